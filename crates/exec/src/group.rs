@@ -1,0 +1,110 @@
+//! A child that leads its own process group.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use crate::pipes::Pipes;
+use crate::{Captured, Output};
+
+/// How long a group has to clean up between TERM and KILL.
+const GRACE: Duration = Duration::from_secs(2);
+const FIRST_PAUSE: Duration = Duration::from_micros(200);
+const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+
+pub(crate) struct Group {
+    leader: Child,
+    reaped: bool,
+}
+
+pub(crate) enum Ending {
+    Exited(Output),
+    Stopped { stdout: Captured, stderr: Captured },
+}
+
+impl Group {
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+        Ok(Self { leader: command.process_group(0).spawn()?, reaped: false })
+    }
+
+    pub(crate) fn supervise(
+        mut self,
+        input: &[u8],
+        timeout: Duration,
+        output_limit: usize,
+    ) -> io::Result<Ending> {
+        let mut pipes = Pipes::take(&mut self.leader, input, output_limit)?;
+        // Only the leader is awaited: a daemon that it leaves behind may hold the pipes for ever.
+        if self.serve(&mut pipes, timeout, |_| true)? {
+            let status = self.reap()?;
+            let (stdout, stderr) = pipes.finish();
+            return Ok(Ending::Exited(Output { status, stdout, stderr }));
+        }
+        self.signal(Signal::TERM);
+        // A process that was suspended for touching the terminal must run to see the TERM.
+        self.signal(Signal::CONT);
+        self.serve(&mut pipes, GRACE, Pipes::outputs_closed)?;
+        let (stdout, stderr) = pipes.finish();
+        Ok(Ending::Stopped { stdout, stderr })
+    }
+
+    /// Serves the pipes until the leader has exited and `settled` holds; false if time ran out.
+    fn serve<'a>(
+        &self,
+        pipes: &mut Pipes<'a>,
+        timeout: Duration,
+        settled: fn(&Pipes<'a>) -> bool,
+    ) -> io::Result<bool> {
+        let started = Instant::now();
+        let mut pause_when_closed = FIRST_PAUSE;
+        loop {
+            // Asked first, so that the transfer includes all that the leader wrote.
+            let exited = self.leader_exited()?;
+            pipes.transfer()?;
+            if exited && settled(pipes) {
+                return Ok(true);
+            }
+            let Some(left) = timeout.checked_sub(started.elapsed()) else {
+                return Ok(false);
+            };
+            let mut pause = LONGEST_PAUSE;
+            if pipes.outputs_closed() {
+                // The exit is probably a moment away, and no pipe will announce it.
+                pause = pause_when_closed;
+                pause_when_closed = (pause * 2).min(LONGEST_PAUSE);
+            }
+            pipes.wait(pause.min(left))?;
+        }
+    }
+
+    /// Leaves the leader unreaped, so that the group's id cannot pass to a stranger.
+    fn leader_exited(&self) -> io::Result<bool> {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        Ok(waitid(WaitId::Pid(Pid::from_child(&self.leader)), options)?.is_some())
+    }
+
+    fn reap(&mut self) -> io::Result<ExitStatus> {
+        self.reaped = true;
+        self.leader.wait()
+    }
+
+    fn signal(&self, signal: Signal) {
+        // This fails only when no process is left that we may signal.
+        let _ = kill_process_group(Pid::from_child(&self.leader), signal);
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        if !self.reaped {
+            self.signal(Signal::KILL);
+            // The leader may have moved to another group.
+            if self.leader.kill().is_ok() {
+                let _ = self.reap();
+            }
+        }
+    }
+}
