@@ -1,0 +1,106 @@
+//! A pull request on the shared Gitea.
+
+use serde_json::{Value, json};
+
+use super::{GiteaRepo, User, number, text};
+use crate::eventually;
+
+/// A pull request. The repository's owner performs every verb that names no user.
+#[derive(Clone, Debug)]
+pub struct GiteaPr<'a> {
+    /// Its number.
+    pub number: u64,
+    pub(super) repo: GiteaRepo<'a>,
+}
+
+/// A review's comment on the new side of the diff: path, line and body.
+pub type Inline<'a> = (&'a str, u32, &'a str);
+
+impl GiteaPr<'_> {
+    /// The pull request as the API shows it now.
+    #[track_caller]
+    pub fn get(&self) -> Value {
+        self.repo.get(&self.path(""))
+    }
+
+    /// The id of its head commit.
+    #[track_caller]
+    pub fn head(&self) -> String {
+        text(&self.get()["head"]["sha"])
+    }
+
+    /// Changes fields such as `title`, `base` or `state`.
+    #[track_caller]
+    pub fn edit(&self, fields: Value) {
+        self.repo.call("PATCH", &self.path(""), fields);
+    }
+
+    /// Reports a [status](GiteaRepo::status) on its head.
+    #[track_caller]
+    pub fn status(&self, context: &str, state: &str) {
+        self.repo.status(&self.head(), context, state);
+    }
+
+    /// Posts a conversation comment and returns its id.
+    #[track_caller]
+    pub fn comment(&self, user: &User, body: &str) -> u64 {
+        let path = format!("/issues/{}/comments", self.number);
+        let reply = self.repo.api(user, "POST", &path, json!({"body": body}));
+        number(&reply.ok()["id"])
+    }
+
+    /// Posts a review and returns its id.
+    ///
+    /// `event` is `APPROVED`, `REQUEST_CHANGES`, `COMMENT`, or `PENDING` for an unsent draft.
+    #[track_caller]
+    pub fn review(&self, user: &User, event: &str, body: &str, inline: &[Inline<'_>]) -> u64 {
+        let comments: Vec<_> = inline
+            .iter()
+            .map(|(path, line, body)| json!({"path": path, "new_position": line, "body": body}))
+            .collect();
+        let review = json!({"event": event, "body": body, "comments": comments});
+        let reply = self.repo.api(user, "POST", &self.path("/reviews"), review);
+        let review = reply.ok();
+        assert_eq!(review["state"], event, "gitea does not know this event");
+        number(&review["id"])
+    }
+
+    /// Submits a pending review.
+    #[track_caller]
+    pub fn submit_review(&self, user: &User, id: u64, event: &str, body: &str) {
+        let path = self.path(&format!("/reviews/{id}"));
+        let verdict = json!({"event": event, "body": body});
+        self.repo.api(user, "POST", &path, verdict).ok();
+    }
+
+    /// Asks `user` for a review.
+    #[track_caller]
+    pub fn request_review(&self, user: &User) {
+        let path = self.path("/requested_reviewers");
+        self.repo.call("POST", &path, json!({"reviewers": [user.login]}));
+    }
+
+    /// Waits until Gitea calls it mergeable.
+    #[track_caller]
+    pub fn wait_until_mergeable(&self) {
+        eventually("the pull request is mergeable", || self.get()["mergeable"] == true);
+    }
+
+    /// Squash-merges it, waiting while Gitea is still checking it. The branch is kept.
+    #[track_caller]
+    pub fn merge(&self) {
+        let (owner, path) = (&self.repo.gitea.owner, self.path("/merge"));
+        eventually("gitea accepts the merge", || {
+            let reply = self.repo.api(owner, "POST", &path, json!({"Do": "squash"}));
+            let checking = reply.body["message"] == "Please try again later";
+            if !checking {
+                reply.ok();
+            }
+            !checking
+        });
+    }
+
+    fn path(&self, rest: &str) -> String {
+        format!("/pulls/{}{rest}", self.number)
+    }
+}
