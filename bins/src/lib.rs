@@ -1,0 +1,1 @@
+//! Takes pull requests from opened to merged and cleaned up.

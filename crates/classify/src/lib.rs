@@ -1,0 +1,1 @@
+//! Pure verdicts and merge readiness for a pull request.

@@ -1,0 +1,1 @@
+//! The sdlc.yaml configuration file.

@@ -1,0 +1,1 @@
+//! The per-PR record of which comments have been reported.

@@ -1,0 +1,107 @@
+//! The root of the facts.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Activity, Actor, BranchRules, Checks, MergeState, Mergeable, PolicyFile, PrNumber, QueueEntry,
+    Repository, ReviewDecision, ReviewRequest, Section, Sha, Stack, Thread, Time,
+};
+
+/// One reading of one pull request.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PrFacts {
+    /// Its number.
+    pub number: PrNumber,
+    /// The id by which the forge's writes name it, where that is not the number.
+    pub node_id: Option<String>,
+    /// Its page.
+    pub url: String,
+    /// Its title, which is untrusted.
+    pub title: String,
+    /// Its description, which is untrusted.
+    pub body: String,
+    /// Open, closed or merged.
+    pub state: PrState,
+    /// Whether it is a draft.
+    pub is_draft: bool,
+    /// Who opened it; `None` for a deleted account.
+    pub author: Option<Actor>,
+    /// The repository that it asks to change.
+    pub repository: Repository,
+    /// The branch that it merges into.
+    pub base_ref: String,
+    /// The live tip of that branch.
+    pub base_sha: Option<Sha>,
+    /// Its own branch.
+    pub head_ref: String,
+    /// Its latest commit.
+    pub head_sha: Option<Sha>,
+    /// Whether its branch is in another repository.
+    pub is_fork: bool,
+    /// When it last changed. Checks and the base move without moving this.
+    pub updated_at: Option<Time>,
+    /// When it was merged.
+    pub merged_at: Option<Time>,
+    /// The commit that merged it.
+    pub merge_commit_sha: Option<Sha>,
+    /// Whether it merges without a conflict.
+    pub mergeable: Mergeable,
+    /// Whether the forge would accept a merge; `None` on a forge that does not say.
+    pub merge_state_status: Option<MergeState>,
+    /// What reported on its head.
+    pub checks: Checks,
+    /// Whether the repository runs CI on pull requests; looked up only when there are no checks.
+    pub repository_runs_ci: Option<bool>,
+    /// What the base demands.
+    pub rules: Section<BranchRules>,
+    /// The forge's summary of the reviews; `None` where the base demands no review.
+    pub review_decision: Option<ReviewDecision>,
+    /// The reviews still awaited.
+    pub review_requests: Section<Vec<ReviewRequest>>,
+    /// Comments, reviews and inline comments, the viewer's unsent drafts included.
+    pub activity: Section<Vec<Activity>>,
+    /// The conversations on the diff.
+    pub threads: Section<Vec<Thread>>,
+    /// How many commits of the base the head lacks; `None` when that is not known.
+    pub behind: Option<u32>,
+    /// How many commits of the head the base lacks; `None` when that is not known.
+    pub ahead: Option<u32>,
+    /// Whether the base has a merge queue.
+    pub has_merge_queue: bool,
+    /// Its place in that queue.
+    pub queue_entry: Option<QueueEntry>,
+    /// What it stands on.
+    pub stack: Section<Stack>,
+    /// The configuration that governs it, if the [trunk](Self::trunk) has one.
+    pub policy: Section<Option<PolicyFile>>,
+    /// When all this was read, so that a replay judges ages as the first reading did.
+    pub read_at: Option<Time>,
+}
+
+impl PrFacts {
+    /// The branch on which this work finally lands: the base, or the base of the whole stack.
+    pub fn trunk(&self) -> &str {
+        let stack = self.stack.seen();
+        match (&stack.native, stack.below.first()) {
+            (Some(native), _) => &native.base_ref,
+            (None, Some(bottom)) => &bottom.base_ref,
+            (None, None) => &self.base_ref,
+        }
+    }
+}
+
+/// Where a pull request is in its life.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PrState {
+    /// Neither merged nor closed.
+    #[default]
+    Open,
+    /// Closed without a merge.
+    Closed,
+    /// Merged.
+    Merged,
+}

@@ -1,0 +1,100 @@
+//! Where a forge is, and how to talk to it.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use drover_facts::Time;
+use url::Url;
+
+/// An API token. It has no `Display`, and its `Debug` hides it.
+#[derive(Clone)]
+pub struct Token(String);
+
+/// The text could not be sent in a header.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("the token is empty, or holds a space or another character that no token has")]
+#[non_exhaustive]
+pub struct InvalidToken;
+
+impl Token {
+    /// Takes a token, less the white space that a file or a pipe leaves around it.
+    pub fn new(secret: &str) -> Result<Self, InvalidToken> {
+        let secret = secret.trim();
+        let is_valid = !secret.is_empty() && secret.bytes().all(|byte| byte.is_ascii_graphic());
+        is_valid.then(|| Self(secret.to_owned())).ok_or(InvalidToken)
+    }
+
+    /// The secret itself, for an `Authorization` header and nothing else.
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Token(hidden)")
+    }
+}
+
+/// The address and credentials of one forge.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Connection {
+    /// The root of the REST API, such as `https://api.github.com` or `https://example.org/api/v1`.
+    pub api_url: Url,
+    /// GitHub's GraphQL endpoint, where it is not the usual one beside `api_url`.
+    pub graphql_url: Option<Url>,
+    /// The token. It is sent to the origins of these two addresses only.
+    pub token: Token,
+    /// How long the forge may go on failing before requests give up.
+    pub patience: Duration,
+    /// The pause before the first retry; each later pause is twice as long.
+    pub first_pause: Duration,
+    /// Told of each request as it ends.
+    pub observer: Option<Arc<dyn Fn(&Exchange) + Send + Sync>>,
+}
+
+impl Connection {
+    /// A connection that gives up within 30 seconds.
+    pub fn new(api_url: Url, token: Token) -> Self {
+        Self {
+            api_url,
+            graphql_url: None,
+            token,
+            patience: Duration::from_secs(25),
+            first_pause: Duration::from_millis(250),
+            observer: None,
+        }
+    }
+}
+
+/// One request and how it ended.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Exchange {
+    /// The method and the path, or the GraphQL operation.
+    pub request: String,
+    /// The HTTP status, if a reply came.
+    pub status: Option<u16>,
+    /// How long it took.
+    pub elapsed: Duration,
+    /// The quota after it, if the forge keeps one.
+    pub quota: Option<Quota>,
+}
+
+/// One of the forge's hourly budgets.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Quota {
+    /// Which budget: `graphql`, or `core` for REST.
+    pub resource: String,
+    /// Its size.
+    pub limit: u32,
+    /// What is left.
+    pub remaining: u32,
+    /// What the last request cost, where the forge says.
+    pub cost: Option<u32>,
+    /// When it fills again.
+    pub resets_at: Time,
+}

@@ -1,0 +1,248 @@
+//! The transport that both adapters share.
+
+mod reply;
+mod retry;
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::io::Read;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+pub(crate) use reqwest::Method;
+use reqwest::blocking::{Client, Response};
+use reqwest::header::{HeaderMap, LOCATION};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::{Host, Url};
+
+pub(crate) use self::reply::Reply;
+use self::retry::Outage;
+pub(crate) use self::retry::Retry;
+use crate::{Connection, Exchange, ForgeError};
+
+/// Above the ten seconds after which GitHub ends a query itself.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(12);
+const MAX_REDIRECTS: usize = 5;
+const MAX_REPLY_BYTES: u64 = 128 << 20;
+
+/// One request.
+pub(crate) struct Request {
+    pub(crate) method: Method,
+    pub(crate) url: Url,
+    pub(crate) body: Option<Value>,
+    pub(crate) headers: Vec<(&'static str, String)>,
+    pub(crate) retry: Retry,
+    /// The GraphQL operation, for the log.
+    pub(crate) operation: Option<&'static str>,
+}
+
+impl Request {
+    pub(crate) fn get(url: Url) -> Self {
+        Self {
+            method: Method::GET,
+            url,
+            body: None,
+            headers: Vec::new(),
+            retry: Retry::Read,
+            operation: None,
+        }
+    }
+
+    pub(crate) fn write(method: Method, url: Url, body: Option<Value>) -> Self {
+        Self { method, body, retry: Retry::Write, ..Self::get(url) }
+    }
+
+    pub(crate) fn query(mut self, key: &str, value: impl ToString) -> Self {
+        self.url.query_pairs_mut().append_pair(key, &value.to_string());
+        self
+    }
+
+    pub(crate) fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.headers.retain(|(present, _)| *present != name);
+        self.headers.push((name, value.into()));
+        self
+    }
+}
+
+/// Sends requests to one forge.
+pub(crate) struct Http {
+    connection: Connection,
+    /// Built on first use, by whether the address needs TLS and whether it is this machine.
+    clients: Mutex<HashMap<(bool, bool), Client>>,
+    outage: Outage,
+}
+
+impl Http {
+    pub(crate) fn new(connection: Connection) -> Self {
+        Self { connection, clients: Mutex::default(), outage: Outage::default() }
+    }
+
+    pub(crate) fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    /// The address of a REST resource. Each segment is escaped, so it may be any text.
+    pub(crate) fn url<'a>(&self, segments: impl IntoIterator<Item = &'a str>) -> Url {
+        let mut url = self.connection.api_url.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(segments);
+        }
+        url
+    }
+
+    /// The reply, whatever its status, unless that is a 401, a rate limit or a server fault.
+    pub(crate) fn send(&self, request: &Request) -> Result<Reply, ForgeError> {
+        self.exchange(request, Ok)
+    }
+
+    /// The decoded body of a successful reply, or `None` for a 404.
+    pub(crate) fn fetch<T: DeserializeOwned>(
+        &self,
+        request: &Request,
+    ) -> Result<Option<T>, ForgeError> {
+        self.exchange(request, |reply| match reply.status {
+            404 => Ok(None),
+            _ => reply.success()?.json().map(Some),
+        })
+    }
+
+    /// Like [`send`](Self::send), and also retries when `decode` finds a passing fault in the body.
+    pub(crate) fn exchange<T>(
+        &self,
+        request: &Request,
+        decode: impl Fn(Reply) -> Result<T, ForgeError>,
+    ) -> Result<T, ForgeError> {
+        self.outage.retry(&self.connection, request.retry, |time_left| {
+            let started = Instant::now();
+            let timeout = Some(time_left.min(REQUEST_TIMEOUT));
+            let reply = self.follow(request, timeout, true).and_then(|open| self.read(open));
+            self.observe(request, started, reply.as_ref().ok());
+            decode(reply?.screened(request.url.host_str().unwrap_or_default())?)
+        })
+    }
+
+    /// A body of any size as a stream, or `None` if it is absent or has expired.
+    /// The token does not follow a redirect, even within the origin.
+    pub(crate) fn download(
+        &self,
+        request: &Request,
+    ) -> Result<Option<Box<dyn Read + Send>>, ForgeError> {
+        self.outage.retry(&self.connection, request.retry, |_| {
+            let started = Instant::now();
+            // With no timeout of its own, a request has the client's for each read.
+            let response = self.follow(request, None, false)?;
+            let head = Reply::new(response.status().as_u16(), HeaderMap::new(), Vec::new());
+            self.observe(request, started, Some(&head));
+            match head.status {
+                200..300 => Ok(Some(Box::new(response) as Box<dyn Read + Send>)),
+                404 | 410 => Ok(None),
+                _ => {
+                    let host = request.url.host_str().unwrap_or_default();
+                    Err(self.read(response)?.screened(host)?.refusal())
+                }
+            }
+        })
+    }
+
+    /// Follows redirects by hand, since a renamed repository must get the same method and body.
+    fn follow(
+        &self,
+        request: &Request,
+        timeout: Option<Duration>,
+        token_follows: bool,
+    ) -> Result<Response, ForgeError> {
+        let mut url = request.url.clone();
+        for hop in 0..=MAX_REDIRECTS {
+            let mut builder = self.client(&url)?.request(request.method.clone(), url.clone());
+            if hop == 0 || (token_follows && url.origin() == request.url.origin()) {
+                builder = builder.bearer_auth(self.connection.token.expose());
+            }
+            for (name, value) in &request.headers {
+                builder = builder.header(*name, value);
+            }
+            if let Some(body) = &request.body {
+                builder = builder.json(body);
+            }
+            if let Some(timeout) = timeout {
+                builder = builder.timeout(timeout);
+            }
+            let response = builder.send().map_err(|error| transport_error(&url, error))?;
+            let location = response.headers().get(LOCATION).and_then(|value| value.to_str().ok());
+            match location.and_then(|location| url.join(location).ok()) {
+                Some(next) if response.status().is_redirection() => url = next,
+                _ => return Ok(response),
+            }
+        }
+        Err(ForgeError::Malformed("too many redirects".to_owned()))
+    }
+
+    fn read(&self, response: Response) -> Result<Reply, ForgeError> {
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let mut body = Vec::new();
+        response.take(MAX_REPLY_BYTES + 1).read_to_end(&mut body).map_err(|error| {
+            ForgeError::Interrupted(format!("the reply was cut off ({})", root_cause(&error)))
+        })?;
+        if body.len() as u64 > MAX_REPLY_BYTES {
+            return Err(ForgeError::Overloaded("the reply is larger than 128 MiB".to_owned()));
+        }
+        // Error bodies end up in messages, and a proxy may echo the request's headers.
+        let token = self.connection.token.expose();
+        if status >= 400 && token.len() >= 8 {
+            body = String::from_utf8_lossy(&body).replace(token, "[token]").into_bytes();
+        }
+        Ok(Reply::new(status, headers, body))
+    }
+
+    fn client(&self, url: &Url) -> Result<Client, ForgeError> {
+        let is_secure = url.scheme() == "https";
+        let is_local = match url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        };
+        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(client) = clients.get(&(is_secure, is_local)) {
+            return Ok(client.clone());
+        }
+        let mut builder = Client::builder()
+            .user_agent(concat!("drover/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none())
+            .timeout(REQUEST_TIMEOUT);
+        if !is_secure {
+            // Loading the system's roots takes milliseconds, and fails where there are none.
+            builder = builder.tls_certs_only([]);
+        }
+        if is_local {
+            builder = builder.no_proxy();
+        }
+        let client =
+            builder.build().map_err(|error| ForgeError::Unreachable(root_cause(&error)))?;
+        clients.insert((is_secure, is_local), client.clone());
+        Ok(client)
+    }
+
+    fn observe(&self, request: &Request, started: Instant, reply: Option<&Reply>) {
+        let Some(observer) = &self.connection.observer else { return };
+        let line = format!("{} {}", request.method, request.url.path());
+        observer(&Exchange {
+            request: request.operation.map_or(line.clone(), |name| format!("{line} {name}")),
+            status: reply.map(|reply| reply.status),
+            elapsed: started.elapsed(),
+            quota: reply.and_then(Reply::quota),
+        });
+    }
+}
+
+fn transport_error(url: &Url, error: reqwest::Error) -> ForgeError {
+    // The origin alone, since a signed address is a secret.
+    let origin = url.origin().ascii_serialization();
+    let was_sent = !(error.is_connect() || error.is_builder());
+    let cause = format!("{origin}: {}", root_cause(&error.without_url()));
+    if was_sent { ForgeError::Interrupted(cause) } else { ForgeError::Unreachable(cause) }
+}
+
+/// reqwest's own message hides the reason, such as an unknown certificate issuer.
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}

@@ -1,0 +1,21 @@
+//! GitHub and Gitea behind one set of traits.
+//!
+//! An adapter is bound to one repository and made from a [`Connection`]: `GitHub::new(connection,
+//! repo)` or `Gitea::new(connection, repo)`, each behind the feature of its name. It reads
+//! [`drover_facts`] through the `Read*` traits and acts through the `Write*` traits, so a function's
+//! bounds show whether it can change anything. Wire types never leave an adapter.
+//!
+//! Reads are retried. A write is sent again only when it cannot have arrived; after an error for
+//! which [`ForgeError::may_have_landed`] holds, read before you repeat it.
+
+mod connection;
+mod error;
+#[cfg(any(feature = "github", feature = "gitea"))]
+mod http;
+mod repo;
+mod traits;
+
+pub use connection::{Connection, Exchange, InvalidToken, Quota, Token};
+pub use error::ForgeError;
+pub use repo::{InvalidRepo, RepoName};
+pub use traits::*;

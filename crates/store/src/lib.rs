@@ -1,0 +1,1 @@
+//! Locked, atomic, versioned state files.
