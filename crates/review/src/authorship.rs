@@ -1,0 +1,35 @@
+//! Who wrote an entry, and when.
+
+use drover_facts::{Activity, PrFacts, Time};
+
+use crate::marker;
+
+/// What others can see: everything but unsent drafts.
+pub(crate) fn published(facts: &PrFacts) -> impl Iterator<Item = &Activity> {
+    facts.activity.seen().iter().filter(|entry| !entry.is_draft())
+}
+
+/// Whether our side wrote it: the pull request's author, or the caller.
+pub(crate) fn is_ours(facts: &PrFacts, entry: &Activity) -> bool {
+    entry.by_viewer || is_by_pr_author(facts, entry)
+}
+
+/// Whether Drover wrote it for our side.
+pub(crate) fn is_drovers(facts: &PrFacts, entry: &Activity) -> bool {
+    marker::is_signed(&entry.body) && is_ours(facts, entry)
+}
+
+pub(crate) fn is_by_pr_author(facts: &PrFacts, entry: &Activity) -> bool {
+    matches!((&facts.author, &entry.author), (Some(left), Some(right)) if left.is_same(right))
+}
+
+/// Whether one account wrote both. Two deleted accounts are never the same.
+pub(crate) fn share_author(left: &Activity, right: &Activity) -> bool {
+    (left.by_viewer && right.by_viewer)
+        || matches!((&left.author, &right.author), (Some(left), Some(right)) if left.is_same(right))
+}
+
+/// When it was written or last edited.
+pub(crate) fn changed_at(entry: &Activity) -> Option<Time> {
+    entry.at.max(entry.edited_at)
+}

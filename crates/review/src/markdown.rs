@@ -1,0 +1,189 @@
+//! As much of Markdown as it takes to tell prose from code and to find `<details>` blocks.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// A text, and where its code is.
+pub(crate) struct Text<'t> {
+    text: &'t str,
+    /// Fenced blocks and code spans, in order.
+    code: Vec<Range<usize>>,
+    fences: Vec<Fence<'t>>,
+}
+
+/// A fenced code block.
+pub(crate) struct Fence<'t> {
+    /// The word after the opening fence.
+    pub(crate) info: &'t str,
+    /// The lines between the fences.
+    pub(crate) content: &'t str,
+}
+
+/// A `<details>` block.
+pub(crate) struct Fold<'t> {
+    pub(crate) whole: Range<usize>,
+    pub(crate) title: &'t str,
+    /// What follows the title.
+    pub(crate) content: Range<usize>,
+    /// Whether its end was found. One that is left open runs to the end of the text.
+    pub(crate) is_closed: bool,
+}
+
+impl<'t> Text<'t> {
+    pub(crate) fn new(text: &'t str) -> Self {
+        let mut parsed = Self { text, code: Vec::new(), fences: Vec::new() };
+        let mut open: Option<(&str, &str, Range<usize>)> = None;
+        for (start, line) in lines(text) {
+            let end = start + line.len();
+            match (&open, fence_of(line)) {
+                (None, Some((fence, info))) => open = Some((fence, info, start..end)),
+                (None, None) => parsed.add_spans(start, line),
+                (Some((fence, info, opening)), Some((closing, "")))
+                    if closing.starts_with(fence) =>
+                {
+                    parsed.code.push(opening.start..end);
+                    parsed.fences.push(Fence { info, content: &text[opening.end..start] });
+                    open = None;
+                }
+                (Some(_), _) => {}
+            }
+        }
+        // A fence that is never closed stays prose, so that it cannot hide what follows.
+        parsed
+    }
+
+    pub(crate) fn as_str(&self) -> &'t str {
+        self.text
+    }
+
+    pub(crate) fn fences(&self) -> &[Fence<'t>] {
+        &self.fences
+    }
+
+    /// Whether `offset` is within code, past its opening mark.
+    pub(crate) fn is_code(&self, offset: usize) -> bool {
+        let after = self.code.partition_point(|code| code.start < offset);
+        after.checked_sub(1).is_some_and(|last| offset < self.code[last].end)
+    }
+
+    pub(crate) fn code(&self) -> &[Range<usize>] {
+        &self.code
+    }
+
+    /// Every `<details>` block, an outer one before those inside it.
+    pub(crate) fn folds(&self) -> Vec<Fold<'t>> {
+        let mut folds: Vec<Fold<'t>> = Vec::new();
+        let mut open = Vec::new();
+        let mut title_start = None;
+        for (at, _) in self.text.match_indices('<').filter(|(at, _)| !self.is_code(*at)) {
+            let rest = &self.text[at..];
+            if rest.starts_with("<details>") || rest.starts_with("<details ") {
+                let whole = at..self.text.len();
+                open.push(folds.len());
+                folds.push(Fold { content: whole.clone(), whole, title: "", is_closed: false });
+                title_start = None;
+            } else if rest.starts_with("<summary>") {
+                title_start = Some(at + "<summary>".len());
+            } else if rest.starts_with("</summary>") {
+                if let (Some(start), Some(&fold)) = (title_start.take(), open.last()) {
+                    folds[fold].title = &self.text[start..at];
+                    folds[fold].content.start = at + "</summary>".len();
+                }
+            } else if rest.starts_with("</details>")
+                && let Some(fold) = open.pop()
+            {
+                folds[fold].whole.end = at + "</details>".len();
+                folds[fold].content.end = at;
+                folds[fold].is_closed = true;
+            }
+        }
+        folds
+    }
+
+    /// Every HTML comment, which a reader of the page never sees.
+    pub(crate) fn hidden(&self) -> Vec<Range<usize>> {
+        let mut hidden: Vec<Range<usize>> = Vec::new();
+        for (at, _) in self.text.match_indices("<!--") {
+            if self.is_code(at) || hidden.last().is_some_and(|last| at < last.end) {
+                continue;
+            }
+            let Some(length) = self.text[at..].find("-->") else { break };
+            hidden.push(at..at + length + "-->".len());
+        }
+        hidden
+    }
+
+    fn add_spans(&mut self, start: usize, line: &str) {
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for (at, _) in line.match_indices('`') {
+            match runs.last_mut() {
+                Some(run) if run.end == at => run.end += 1,
+                _ => runs.push(at..at + 1),
+            }
+        }
+        // A span ends at the next run of backticks that is as long as the one that opened it.
+        let mut next_of_length = HashMap::new();
+        let mut closers: Vec<_> =
+            (0..runs.len()).rev().map(|run| next_of_length.insert(runs[run].len(), run)).collect();
+        closers.reverse();
+        let mut run = 0;
+        while let Some(closer) = closers.get(run) {
+            if let Some(closer) = *closer {
+                self.code.push(start + runs[run].start..start + runs[closer].end);
+                run = closer;
+            }
+            run += 1;
+        }
+    }
+}
+
+/// Each line with its line break, and where it starts.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n').scan(0, |next, line| {
+        let start = *next;
+        *next += line.len();
+        Some((start, line))
+    })
+}
+
+/// The text outside `ranges`, which may overlap and come in any order.
+pub(crate) fn without(text: &str, mut ranges: Vec<Range<usize>>) -> String {
+    ranges.sort_by_key(|range| range.start);
+    let mut kept = String::with_capacity(text.len());
+    let mut from = 0;
+    for range in ranges {
+        kept.push_str(text.get(from..range.start).unwrap_or_default());
+        from = from.max(range.end);
+    }
+    kept + text.get(from..).unwrap_or_default()
+}
+
+/// The text with its block-quote marks taken off. Code keeps any `>` of its own.
+pub(crate) fn unquoted(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut open: Option<(&str, usize)> = None;
+    for mut line in text.split_inclusive('\n') {
+        let mut depth = 0;
+        while open.is_none_or(|(_, outside)| depth < outside)
+            && let Some(rest) = line.trim_start_matches(' ').strip_prefix('>')
+        {
+            line = rest.strip_prefix(' ').unwrap_or(rest);
+            depth += 1;
+        }
+        match (open, fence_of(line)) {
+            (None, Some((fence, _))) => open = Some((fence, depth)),
+            (Some((fence, _)), Some((closing, ""))) if closing.starts_with(fence) => open = None,
+            _ => {}
+        }
+        plain.push_str(line);
+    }
+    plain
+}
+
+/// The fence that a line holds, and the word after it.
+fn fence_of(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim_start_matches([' ', '\t', '>']).trim_end();
+    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let (fence, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+    (fence.len() >= 3 && !info.contains('`')).then_some((fence, info.trim()))
+}

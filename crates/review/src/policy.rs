@@ -1,0 +1,224 @@
+//! Who reviews, and whose words count.
+
+use std::sync::Arc;
+
+use drover_facts::{Activity, ActivityKind, Actor, Association, Check, one_line};
+use serde::Deserialize;
+
+use crate::registry::{BUILT_IN, Definition, ReviewerEntry};
+
+/// The registry of review agents, the reviewers that are asked for, and trust.
+///
+/// The default knows the built-in agents, asks for none, and trusts them and the repository's
+/// owners, members and collaborators.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Policy {
+    /// The user's definitions come first, so that they win an account or a check.
+    registry: Vec<Arc<Definition>>,
+    named: Vec<Named>,
+    trust: Trust,
+}
+
+/// `drover.trust`: who is trusted besides those trusted by default.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Trust {
+    /// People.
+    pub users: Vec<String>,
+    /// Bot accounts. A person of the same name is not covered.
+    pub bots: Vec<String>,
+    /// Bots whose words are never work, even if the registry knows them.
+    pub metadata_bots: Vec<String>,
+    /// Teams, whose members the caller looks up for [`Policy::with_team_members`].
+    pub teams: Vec<String>,
+}
+
+/// Why reviewers and trust make no policy.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PolicyError {
+    /// A name is not in the registry.
+    #[error(
+        "unknown reviewer `{}`; use one of {}, or human:<login>, or define it under drover.reviewers",
+        one_line(.name), .known.join(", ")
+    )]
+    UnknownReviewer {
+        /// The name as it was given.
+        name: String,
+        /// The names in the registry.
+        known: Vec<String>,
+    },
+    /// `human:` is not followed by one login.
+    #[error("`{}` names nobody; write human:<login>", one_line(.0))]
+    NoLogin(String),
+    /// Two definitions have one name.
+    #[error("reviewer `{0}` is defined twice; keep one definition")]
+    DefinedTwice(String),
+    /// A bot is both trusted and metadata-only.
+    #[error("`{}` is in both trust.bots and trust.metadata_bots; keep it in one", one_line(.0))]
+    TrustedAndNot(String),
+}
+
+/// A reviewer that is asked for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Named {
+    Agent(String),
+    Human(String),
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { registry: BUILT_IN.clone(), named: Vec::new(), trust: Trust::default() }
+    }
+}
+
+impl Policy {
+    /// The policy of `drover.reviewers` and `drover.trust`.
+    pub fn new(reviewers: Vec<ReviewerEntry>, mut trust: Trust) -> Result<Self, PolicyError> {
+        for login in trust.users.iter_mut().chain(&mut trust.bots).chain(&mut trust.metadata_bots) {
+            *login = Actor::normalise(login);
+        }
+        if let Some(bot) = trust.bots.iter().find(|bot| trust.metadata_bots.contains(bot)) {
+            return Err(PolicyError::TrustedAndNot(bot.clone()));
+        }
+        let mut registry: Vec<Arc<Definition>> = Vec::new();
+        let mut names = Vec::new();
+        for entry in reviewers {
+            match entry {
+                ReviewerEntry::Name(name) => names.push(name),
+                ReviewerEntry::Definition(definition) => {
+                    if registry.iter().any(|known| known.name == definition.name) {
+                        return Err(PolicyError::DefinedTwice(definition.name.clone()));
+                    }
+                    if definition.awaited != Some(false) {
+                        names.push(definition.name.clone());
+                    }
+                    registry.push(definition);
+                }
+            }
+        }
+        for built_in in BUILT_IN.iter() {
+            if registry.iter().all(|known| known.name != built_in.name) {
+                registry.push(Arc::clone(built_in));
+            }
+        }
+        Self { registry, named: Vec::new(), trust }.with_reviewers(&names)
+    }
+
+    /// Asks for these reviewers in place of the configured ones, as `--reviewers` does.
+    ///
+    /// No names at all leave the configured ones in place.
+    pub fn with_reviewers(mut self, names: &[String]) -> Result<Self, PolicyError> {
+        let mut named = Vec::new();
+        for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+            let reviewer = self.look_up(name)?;
+            if !named.contains(&reviewer) {
+                named.push(reviewer);
+            }
+        }
+        if !named.is_empty() {
+            self.named = named;
+        }
+        Ok(self)
+    }
+
+    /// The teams of `trust.teams`, as they were written.
+    pub fn teams(&self) -> &[String] {
+        &self.trust.teams
+    }
+
+    /// Trusts the active members of [`teams`](Self::teams). A team that is not looked up adds nobody.
+    #[must_use]
+    pub fn with_team_members(mut self, logins: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.trust.users.extend(logins.into_iter().map(|login| Actor::normalise(login.as_ref())));
+        self
+    }
+
+    /// The review agent that this check belongs to; `None` for validation CI.
+    pub fn reviewer_of_check(&self, check: &Check) -> Option<&str> {
+        self.registry.iter().find(|agent| agent.reports(check)).map(|agent| agent.name())
+    }
+
+    /// The review agent that posts from this account.
+    pub fn reviewer_of_account(&self, account: &Actor) -> Option<&str> {
+        self.agent_of(account).map(Definition::name)
+    }
+
+    /// Whether these words may become work for a fixer.
+    pub fn trusts(&self, entry: &Activity) -> bool {
+        let Some(author) = &entry.author else { return false };
+        let login = Actor::normalise(&author.login);
+        if self.is_chatter(entry) {
+            false
+        } else if self.agent_of(author).is_some() {
+            true
+        } else if author.is_bot {
+            self.trust.bots.contains(&login)
+        } else {
+            use Association::{Collaborator, Member, Owner};
+            entry.by_viewer
+                || matches!(entry.association, Some(Owner | Member | Collaborator))
+                || self.trust.users.contains(&login)
+        }
+    }
+
+    /// Whether it is a bot's status report, which is nobody's work.
+    pub(crate) fn is_chatter(&self, entry: &Activity) -> bool {
+        let Some(author) = entry.author.as_ref().filter(|author| self.is_bot(author)) else {
+            return false;
+        };
+        let login = Actor::normalise(&author.login);
+        self.trust.metadata_bots.contains(&login)
+            || (entry.kind == ActivityKind::Comment
+                && self.agent_of(author).is_some_and(|agent| agent.shared_account)
+                && !self.trust.bots.contains(&login))
+    }
+
+    /// Whether the forge or a definition says that the account is a program.
+    pub(crate) fn is_bot(&self, account: &Actor) -> bool {
+        account.is_bot || self.agent_of(account).is_some()
+    }
+
+    pub(crate) fn is_by_bot(&self, entry: &Activity) -> bool {
+        entry.author.as_ref().is_some_and(|author| self.is_bot(author))
+    }
+
+    pub(crate) fn agent_of(&self, account: &Actor) -> Option<&Definition> {
+        let login = Actor::normalise(&account.login);
+        self.agents().find(|agent| agent.posts_as(&login, account.is_bot))
+    }
+
+    pub(crate) fn agent_behind(&self, entry: &Activity) -> Option<&Definition> {
+        self.agent_of(entry.author.as_ref()?)
+    }
+
+    pub(crate) fn agents(&self) -> impl Iterator<Item = &Definition> {
+        self.registry.iter().map(Arc::as_ref)
+    }
+
+    pub(crate) fn named(&self) -> &[Named] {
+        &self.named
+    }
+
+    fn look_up(&self, name: &str) -> Result<Named, PolicyError> {
+        if let Some((kind, login)) = name.split_once(':')
+            && kind.eq_ignore_ascii_case("human")
+        {
+            let login = Actor::normalise(login);
+            if login.is_empty() || login.contains(|c: char| c.is_whitespace() || c.is_control()) {
+                return Err(PolicyError::NoLogin(name.to_owned()));
+            }
+            return Ok(Named::Human(login));
+        }
+        let by_name = self.agents().find(|agent| agent.name.eq_ignore_ascii_case(name));
+        match by_name.or_else(|| self.agents().find(|agent| agent.is_called(name))) {
+            Some(agent) => Ok(Named::Agent(agent.name.clone())),
+            None => Err(PolicyError::UnknownReviewer {
+                name: name.to_owned(),
+                known: self.agents().map(|agent| agent.name.clone()).collect(),
+            }),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Regular expressions that cost nothing until they are used.
+
+use std::sync::OnceLock;
+
+use regex::{Captures, Regex};
+use serde::Deserialize;
+
+use crate::markdown::Text;
+
+/// A regular expression, compiled on first use.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(from = "String")]
+pub(crate) struct Pattern {
+    source: String,
+    compiled: OnceLock<Result<Regex, regex::Error>>,
+}
+
+impl Pattern {
+    /// Why it is no regular expression, if it is none.
+    pub(crate) fn fault(&self) -> Option<String> {
+        let error = self.compiled().as_ref().err()?.to_string();
+        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        Some(format!("`{}` is not a regular expression: {cause}", self.source))
+    }
+
+    /// Its first match in `text`.
+    pub(crate) fn captures<'t>(&self, text: &'t str) -> Option<Captures<'t>> {
+        self.compiled().as_ref().ok()?.captures(text)
+    }
+
+    /// Whether it matches anywhere in `text`.
+    pub(crate) fn is_match(&self, text: &str) -> bool {
+        self.compiled().as_ref().is_ok_and(|regex| regex.is_match(text))
+    }
+
+    /// Its matches that start outside code, where a bot may be quoting anything at all.
+    pub(crate) fn in_prose<'t>(&self, text: &Text<'t>) -> impl Iterator<Item = Captures<'t>> {
+        let regex = self.compiled().as_ref().ok();
+        regex
+            .into_iter()
+            .flat_map(|regex| regex.captures_iter(text.as_str()))
+            .filter(|found| !text.is_code(found.get_match().start()))
+    }
+
+    fn compiled(&self) -> &Result<Regex, regex::Error> {
+        self.compiled.get_or_init(|| Regex::new(&self.source))
+    }
+}
+
+/// Whether any of `patterns` matches outside code.
+pub(crate) fn any_in_prose(patterns: &[Pattern], text: &Text<'_>) -> bool {
+    patterns.iter().any(|pattern| pattern.in_prose(text).next().is_some())
+}
+
+impl From<String> for Pattern {
+    fn from(source: String) -> Self {
+        Self { source, compiled: OnceLock::new() }
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.source == other.source
+    }
+}
+
+impl Eq for Pattern {}
