@@ -1,1 +1,115 @@
-//! Locked, atomic, versioned state files.
+//! State files that many processes can share.
+//!
+//! A file is reached only through its [`Locked`] handle, is replaced in one step so that a kill
+//! never tears it, and is JSON that carries the [version](Versioned) of its format.
+
+mod lock;
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use lock::Locked;
+
+/// A format that is stored as a JSON object, beside a `version` key.
+pub trait Versioned: Serialize + DeserializeOwned {
+    /// The version that is written. Every earlier one must still deserialize.
+    const VERSION: u64;
+    /// Whether later versions only add keys, which this type keeps when it writes.
+    const KEEPS_LATER_KEYS: bool = false;
+}
+
+/// What a file held.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Stored<T> {
+    /// There is no file.
+    Missing,
+    /// The file is not in this format, for the reason given.
+    Damaged(String),
+    /// Its content.
+    Found(T),
+}
+
+/// A state file cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StoreError {
+    /// The file system refused.
+    #[error("cannot write {}: {source}; check the folder's permissions and free space", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        source: io::Error,
+    },
+    /// Another process held the lock for as long as we could wait.
+    #[error("another process is using {}; try again when it has finished", .0.display())]
+    Busy(PathBuf),
+    /// The file is from a later release.
+    #[error("{} was written by a later version of Drover; upgrade to use it", .0.display())]
+    TooNew(PathBuf),
+}
+
+impl Locked {
+    /// Reads the file.
+    pub fn read<T: Versioned>(&self) -> Result<Stored<T>, StoreError> {
+        let bytes = match fs::read(self.path()) {
+            Ok(bytes) => bytes,
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Stored::Missing),
+            Err(error) => return Err(io_error(self.path())(error)),
+        };
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let mut fields: serde_json::Map<String, Value> = match serde_json::from_slice(bytes) {
+            Ok(fields) => fields,
+            Err(error) => return Ok(Stored::Damaged(error.to_string())),
+        };
+        let version = fields.remove("version").and_then(|version| version.as_u64());
+        if version > Some(T::VERSION) && !T::KEEPS_LATER_KEYS {
+            return Err(StoreError::TooNew(self.path().to_owned()));
+        }
+        Ok(serde_json::from_value(fields.into())
+            .map_or_else(|error| Stored::Damaged(error.to_string()), Stored::Found))
+    }
+
+    /// Replaces the file.
+    pub fn write<T: Versioned>(&self, content: &T) -> Result<(), StoreError> {
+        #[derive(Serialize)]
+        struct Stamped<'a, T> {
+            version: u64,
+            #[serde(flatten)]
+            content: &'a T,
+        }
+        let replace = || -> io::Result<()> {
+            let mut bytes = serde_json::to_vec_pretty(&Stamped { version: T::VERSION, content })?;
+            bytes.push(b'\n');
+            let mut file = tempfile::NamedTempFile::new_in(folder_of(self.path()))?;
+            file.write_all(&bytes)?;
+            file.as_file().sync_data()?;
+            file.persist(self.path())?;
+            Ok(())
+        };
+        replace().map_err(io_error(self.path()))
+    }
+}
+
+/// Creates a state folder that git ignores, without touching the project's own `.gitignore`.
+pub fn create_ignored_folder(folder: &Path) -> Result<(), StoreError> {
+    fs::create_dir_all(folder).map_err(io_error(folder))?;
+    let ignore = folder.join(".gitignore");
+    if !fs::metadata(&ignore).is_ok_and(|file| file.len() > 0) {
+        fs::write(&ignore, "*\n").map_err(io_error(&ignore))?;
+    }
+    Ok(())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn io_error(path: &Path) -> impl Fn(io::Error) -> StoreError {
+    move |source| StoreError::Io { path: path.to_owned(), source }
+}

@@ -1,0 +1,48 @@
+//! Says what is wrong, where, and what was probably meant.
+
+use crate::{FILE_NAME, locate};
+
+/// Something in the configuration that cannot be understood.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{FILE_NAME}{}: {message}", line.map(|line| format!(" line {line}")).unwrap_or_default())]
+pub struct Mistake {
+    line: Option<usize>,
+    message: String,
+}
+
+impl Mistake {
+    /// A mistake in the value that `path` leads to in `text`, such as `["drover", "reviewers"]`.
+    pub fn at(text: &str, path: &[impl AsRef<str>], problem: &str) -> Self {
+        let path: Vec<String> = path.iter().map(|step| step.as_ref().to_owned()).collect();
+        let place = path.join(".").replace(".[", "[");
+        let message = format!("{place}: {}", with_suggestion(problem));
+        Self { line: locate::line_of(text, &path), message }
+    }
+
+    pub(crate) fn syntax(error: &serde_yaml::Error) -> Self {
+        let problem = error.to_string();
+        let hint = if problem.contains("flow sequence") {
+            "; put quotes around a name with brackets, such as \"renovate[bot]\""
+        } else if problem.contains("cannot start any token") || problem.contains("tab character") {
+            "; indent with spaces, not tabs, and put quotes around a value that starts with @"
+        } else {
+            ""
+        };
+        Self { line: error.location().map(|place| place.line()), message: problem + hint }
+    }
+}
+
+/// serde says "unknown field `x`, expected one of `a`, `b`"; this adds the nearest of those.
+fn with_suggestion(problem: &str) -> String {
+    let problem = problem.replacen("unknown field", "unknown key", 1);
+    let problem = problem.replacen("unknown variant", "unknown value", 1);
+    let mut quoted = problem.split('`').skip(1).step_by(2);
+    let nearest = quoted.next().filter(|_| problem.starts_with("unknown")).and_then(|written| {
+        let likeness = |known: &str| strsim::jaro_winkler(&written.to_lowercase(), known);
+        quoted.max_by(|left, right| likeness(left).total_cmp(&likeness(right)))
+    });
+    match nearest {
+        Some(nearest) => format!("{problem}; did you mean `{nearest}`?"),
+        None => problem.clone(),
+    }
+}

@@ -1,0 +1,94 @@
+//! The `pr_check:` block.
+
+use serde_yaml::Value;
+
+use crate::{Mistake, yaml};
+
+const BLOCK: &str = "pr_check";
+
+/// Whose comments count as feedback.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PrCheck {
+    /// Logins to ignore, beyond the built-in ones.
+    pub ignored_authors: Vec<String>,
+    /// What the comments of the pull request's own author are.
+    pub author_comments: AuthorComments,
+}
+
+/// What the comments of the pull request's own author are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AuthorComments {
+    /// Feedback like anyone's.
+    #[default]
+    Actionable,
+    /// Notes that need no answer.
+    SelfNotes,
+}
+
+impl PrCheck {
+    /// Reads the block. Each mistake leaves its own key at the default and the others as written.
+    pub fn parse(text: &str) -> (Self, Vec<Mistake>) {
+        let mut settings = Self::default();
+        let mistakes = match yaml::block(text, BLOCK) {
+            Ok(None) => Vec::new(),
+            Ok(Some(Value::Mapping(fields))) => fields
+                .iter()
+                .filter_map(|(key, value)| {
+                    let key = word(key).unwrap_or_default();
+                    let problem = settings.set(&key, value).err()?;
+                    Some(Mistake::at(text, &[BLOCK, &key], &problem))
+                })
+                .collect(),
+            Ok(Some(_)) => {
+                let problem = "expected the keys `ignored_authors` and `author_comments`";
+                vec![Mistake::at(text, &[BLOCK], problem)]
+            }
+            Err(mistake) => vec![mistake],
+        };
+        (settings, mistakes)
+    }
+
+    fn set(&mut self, key: &str, value: &Value) -> Result<(), String> {
+        match key {
+            "author_comments" => {
+                self.author_comments = match word(value).unwrap_or_default().as_str() {
+                    "actionable" => AuthorComments::Actionable,
+                    "self-notes" => AuthorComments::SelfNotes,
+                    other => {
+                        let known = "`actionable` or `self-notes`";
+                        return Err(format!("unknown value `{other}`, expected {known}"));
+                    }
+                };
+            }
+            "ignored_authors" => {
+                let entries =
+                    value.as_sequence().map_or(std::slice::from_ref(value), Vec::as_slice);
+                // No login holds a comma or a space, so `a, b` can only be two.
+                for entry in entries.iter().filter_map(word) {
+                    let logins = entry.split([',', ' ']).filter(|login| !login.is_empty());
+                    self.ignored_authors.extend(logins.map(str::to_owned));
+                }
+                if entries.iter().any(|entry| word(entry).is_none()) {
+                    return Err("expected a list of logins".to_owned());
+                }
+            }
+            other => {
+                let known = "`ignored_authors` or `author_comments`";
+                return Err(format!("unknown key `{other}`, expected {known}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A scalar as text; a login may be all digits.
+fn word(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_owned()),
+        Value::Number(number) => Some(number.to_string()),
+        Value::Bool(flag) => Some(flag.to_string()),
+        _ => None,
+    }
+}

@@ -1,0 +1,78 @@
+//! Finds one of our blocks among other tools' keys.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_yaml::Value;
+
+use crate::Mistake;
+
+/// The value of a top-level key, with merge keys applied and nulls left out.
+pub(crate) fn block(text: &str, name: &str) -> Result<Option<Value>, Mistake> {
+    let mut found = None;
+    for document in serde_yaml::Deserializer::from_str(text) {
+        let block = TopLevel { name, found: &mut found };
+        block.deserialize(document).map_err(|error| Mistake::syntax(&error))?;
+    }
+    let Some(mut block) = found.filter(|block| !block.is_null()) else { return Ok(None) };
+    block.apply_merge().map_err(|error| Mistake::syntax(&error))?;
+    drop_nulls(&mut block);
+    Ok(Some(block))
+}
+
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Sequence(items) => {
+            items.retain(|item| !item.is_null());
+            items.iter_mut().for_each(drop_nulls);
+        }
+        Value::Mapping(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        _ => {}
+    }
+}
+
+/// Skips foreign keys unread, so that their mistakes and aliases cost nothing.
+struct TopLevel<'a> {
+    name: &'a str,
+    found: &'a mut Option<Value>,
+}
+
+impl<'de> DeserializeSeed<'de> for TopLevel<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for TopLevel<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("keys such as `pr_check:` and `drover:`")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_none<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some(key) = map.next_key::<Value>()? {
+            let key = key.as_str().unwrap_or_default();
+            // `PR-Check:` is nobody else's key, and ignoring it would drop the user's settings.
+            if key.to_lowercase().replace(['-', '_'], "") != self.name.replace('_', "") {
+                map.next_value::<IgnoredAny>()?;
+            } else if self.found.replace(map.next_value()?).is_some() {
+                return Err(de::Error::custom(format!("`{key}` is given twice; keep one")));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! The lock on a state file.
+
+use std::ffi::OsString;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use crate::{StoreError, folder_of, io_error};
+
+const POLL: Duration = Duration::from_millis(5);
+
+/// Sole use of one path, until this is dropped or the process ends.
+#[derive(Debug)]
+pub struct Locked {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Locked {
+    /// Takes the lock, waiting at most `patience` for it. The file need not exist; its folder is
+    /// created.
+    pub fn acquire(path: impl Into<PathBuf>, patience: Duration) -> Result<Self, StoreError> {
+        let path = path.into();
+        let folder = folder_of(&path);
+        fs::create_dir_all(folder).map_err(io_error(folder))?;
+
+        // A lock on the file itself would be lost when a write renames another over it.
+        let mut name = OsString::from(".");
+        name.push(path.file_name().unwrap_or_default());
+        name.push(".lock");
+        let lock = File::options().create(true).append(true).open(folder.join(name));
+        let lock = lock.map_err(io_error(&path))?;
+
+        let started = Instant::now();
+        loop {
+            match lock.try_lock() {
+                Ok(()) => return Ok(Self { path, _lock: lock }),
+                Err(TryLockError::Error(error)) => return Err(io_error(&path)(error)),
+                Err(TryLockError::WouldBlock) if started.elapsed() >= patience => {
+                    return Err(StoreError::Busy(path));
+                }
+                Err(TryLockError::WouldBlock) => std::thread::sleep(POLL),
+            }
+        }
+    }
+
+    /// The file that is locked.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
