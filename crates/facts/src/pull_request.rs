@@ -38,6 +38,8 @@ pub struct PrFacts {
     pub head_ref: String,
     /// Its latest commit.
     pub head_sha: Option<Sha>,
+    /// The live tip of its branch, which the forge's `head_sha` can trail.
+    pub branch_sha: Option<Sha>,
     /// Whether its branch is in another repository.
     pub is_fork: bool,
     /// When it last changed. Checks and the base move without moving this.

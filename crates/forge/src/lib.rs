@@ -10,6 +10,10 @@
 
 mod connection;
 mod error;
+#[cfg(feature = "gitea")]
+mod gitea;
+#[cfg(feature = "github")]
+mod github;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod http;
 mod repo;
@@ -17,5 +21,9 @@ mod traits;
 
 pub use connection::{Connection, Exchange, InvalidToken, Quota, Token};
 pub use error::ForgeError;
+#[cfg(feature = "gitea")]
+pub use gitea::Gitea;
+#[cfg(feature = "github")]
+pub use github::GitHub;
 pub use repo::{InvalidRepo, RepoName};
 pub use traits::*;

@@ -7,3 +7,24 @@ mod pulls;
 pub use comments::*;
 pub use landing::*;
 pub use pulls::*;
+
+/// A whole adapter, for callers that choose the forge at run time.
+///
+/// It gains traits from release to release, so only this crate implements it. Write your own
+/// functions against the few traits that they use.
+pub trait Forge:
+    ReadPulls + ReadFleet + ReadLanding + WriteComments + WriteLanding + Send + Sync + sealed::Sealed
+{
+}
+
+impl<T: sealed::Sealed> Forge for T where
+    T: ReadPulls + ReadFleet + ReadLanding + WriteComments + WriteLanding + Send + Sync
+{
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    #[cfg(feature = "github")]
+    impl Sealed for crate::GitHub {}
+}

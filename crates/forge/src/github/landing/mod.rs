@@ -1,0 +1,4 @@
+//! Merging, the queue and branches.
+
+mod read;
+mod write;

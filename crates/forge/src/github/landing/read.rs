@@ -1,0 +1,163 @@
+//! What merging and cleaning up depend on.
+
+use drover_facts::{PrFacts, PrNumber, Sha, Time, build};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::github::graphql::{Call, decode};
+use crate::github::read::{actor, branch, checks};
+use crate::github::{GitHub, wire};
+use crate::{Branch, ForgeError, MergedPull, QueueRemoval, ReadLanding};
+
+/// GitHub lists at most 3,000 files.
+const MAX_FILE_PAGES: u32 = 30;
+
+const DEFAULT_BRANCH: &str = "query DefaultBranch($owner: String!, $name: String!) {
+    rateLimit { cost }
+    repository(owner: $owner, name: $name) { defaultBranchRef { name } }
+}";
+const FILES: &str = "query Files($owner: String!, $name: String!, $number: Int!, $after: String) {
+    rateLimit { cost }
+    repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+        changedFiles files(first: 100, after: $after) { pageInfo { ...Paging } nodes { path changeType } }
+    } }
+}";
+const MERGED_PULLS: &str = "query MergedPulls($owner: String!, $name: String!, $commit: GitObjectID!
+    $branch: String!
+) {
+    rateLimit { cost }
+    repository(owner: $owner, name: $name) {
+        named: pullRequests(headRefName: $branch, states: [MERGED], last: 20) { nodes { number state headRefOid baseRefName } }
+        object(oid: $commit) { ... on Commit {
+            associatedPullRequests(last: 20) { nodes { number state headRefOid baseRefName } }
+        } }
+    }
+}";
+const REMOVALS: &str = "query QueueRemovals($owner: String!, $name: String!, $number: Int!, $size: Int!) {
+    rateLimit { cost }
+    repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+        timelineItems(last: 20, itemTypes: [REMOVED_FROM_MERGE_QUEUE_EVENT, PULL_REQUEST_COMMIT, HEAD_REF_FORCE_PUSHED_EVENT]) {
+            nodes { __typename ... on RemovedFromMergeQueueEvent {
+                reason createdAt actor { ...Account } beforeCommit { ...CommitChecks }
+            } }
+        }
+    } }
+}";
+
+impl ReadLanding for GitHub {
+    fn default_branch(&self) -> Result<String, ForgeError> {
+        let answer = self.graphql(&Call::read("DefaultBranch", DEFAULT_BRANCH, json!({})))?;
+        answer.whole("/repository/defaultBranchRef/name")
+    }
+
+    fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
+        Ok(self.branch_facts(name)?.map(|facts| {
+            let rules = branch::rules(&facts);
+            let protected = rules.known().is_none_or(|rules| rules.protected);
+            build!(Branch { tip: branch::tip(&facts).unwrap_or_default(), protected })
+        }))
+    }
+
+    fn changed_paths(&self, number: PrNumber) -> Result<Vec<String>, ForgeError> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct File {
+            path: String,
+            change_type: String,
+        }
+        let (mut files, mut after) = (Vec::<File>::new(), Value::Null);
+        for _ in 0..MAX_FILE_PAGES {
+            let call = Call::read("Files", FILES, json!({ "number": number, "after": after }));
+            let pull: Value = self.graphql(&call)?.whole("/repository/pullRequest")?;
+            files.extend(decode::<Vec<File>>(&pull["files"]["nodes"])?);
+            if files.len() >= decode(&pull["changedFiles"])? {
+                let has_renames = files.iter().any(|file| file.change_type == "RENAMED");
+                let former =
+                    if has_renames { self.former_paths(number, files.len())? } else { vec![] };
+                return Ok(files.into_iter().map(|file| file.path).chain(former).collect());
+            }
+            if pull["files"]["pageInfo"]["hasNextPage"] != true {
+                break;
+            }
+            after = pull["files"]["pageInfo"]["endCursor"].clone();
+        }
+        Err(ForgeError::Rejected(format!("GitHub does not list all the files of #{number}")))
+    }
+
+    fn merged_pulls(
+        &self,
+        branch: Option<&str>,
+        commit: &Sha,
+    ) -> Result<Vec<MergedPull>, ForgeError> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Candidate {
+            number: PrNumber,
+            head_ref_oid: Sha,
+            base_ref_name: String,
+        }
+        let omitted: &[_] = if branch.is_some() { &[] } else { &["named"] };
+        let variables = json!({ "branch": branch, "commit": commit });
+        let call = Call { omitted, ..Call::read("MergedPulls", MERGED_PULLS, variables) };
+        let found: Value = self.graphql(&call)?.whole("/repository")?;
+        let lists = [&found["named"]["nodes"], &found["object"]["associatedPullRequests"]["nodes"]];
+        let mut merged = Vec::new();
+        for pull in lists.into_iter().filter_map(Value::as_array).flatten() {
+            let Candidate { number, head_ref_oid: head, base_ref_name: base_ref } = decode(pull)?;
+            let candidate = build!(MergedPull { number, head, base_ref });
+            if pull["state"] == "MERGED" && !merged.contains(&candidate) {
+                merged.push(candidate);
+            }
+        }
+        Ok(merged)
+    }
+
+    fn queue_removals(&self, pr: &PrFacts) -> Result<Vec<QueueRemoval>, ForgeError> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Removal {
+            reason: Option<String>,
+            created_at: Time,
+            actor: Option<wire::Account>,
+            before_commit: Option<wire::CommitChecks>,
+        }
+        if !pr.has_merge_queue {
+            return Ok(Vec::new());
+        }
+        let call =
+            Call::read("QueueRemovals", REMOVALS, json!({ "number": pr.number, "size": 100 }));
+        let mut answer = self.graphql(&Call { omitted: &["annotations"], ..call })?;
+        // The group's checks only add detail, and a fine-grained token may not read them.
+        answer.problems.retain(|it| !it.path.iter().any(|step| step == "beforeCommit"));
+        let events: Vec<Value> = answer.whole("/repository/pullRequest/timelineItems/nodes")?;
+        let is_push = |event: &Value| event["__typename"] != "RemovedFromMergeQueueEvent";
+        let since_last_push = events.rsplit(is_push).next().unwrap_or_default();
+        let convert = |removal: Removal| {
+            build!(QueueRemoval {
+                reason: removal.reason.map(|reason| reason.to_lowercase()),
+                actor: removal.actor.map(actor),
+                at: Some(removal.created_at),
+                group_checks: checks::convert(removal.before_commit).0,
+            })
+        };
+        since_last_push.iter().map(|event| decode(event).map(convert)).collect()
+    }
+}
+
+impl GitHub {
+    /// Only REST gives the old name of a renamed file.
+    fn former_paths(&self, number: PrNumber, count: usize) -> Result<Vec<String>, ForgeError> {
+        #[derive(Deserialize)]
+        struct File {
+            previous_filename: Option<String>,
+        }
+        let mut paths = Vec::new();
+        for page in 1..=count.div_ceil(100) {
+            let request = self.get(&["pulls", &number.to_string(), "files"]);
+            let reply = self.http.send(&request.query("per_page", 100).query("page", page))?;
+            let files: Vec<File> = reply.success()?.json()?;
+            paths.extend(files.into_iter().filter_map(|file| file.previous_filename));
+        }
+        Ok(paths)
+    }
+}

@@ -1,0 +1,149 @@
+//! Pinned writes, and the reading of GitHub's refusals.
+
+use std::time::Instant;
+
+use drover_facts::{MergeMethod, PrFacts, PrNumber, Sha};
+use serde_json::{Value, json};
+
+use crate::github::GitHub;
+use crate::github::graphql::Call;
+use crate::http::{Method, Reply};
+use crate::{ForgeError, ReadLanding, WriteError, WriteLanding};
+
+const ENQUEUE: &str = "mutation Enqueue($pull: ID!, $head: GitObjectID!) {
+    enqueuePullRequest(input: {pullRequestId: $pull, expectedHeadOid: $head}) { mergeQueueEntry { position } }
+}";
+const REPOSITORY_ID: &str = "query RepositoryId($owner: String!, $name: String!) {
+    repository(owner: $owner, name: $name) { id }
+}";
+const DELETE_REF: &str = "mutation DeleteRef($repository: ID!, $update: RefUpdate!) {
+    updateRefs(input: {repositoryId: $repository, refUpdates: [$update]}) { clientMutationId }
+}";
+
+impl WriteLanding for GitHub {
+    fn merge(&self, pr: &PrFacts, head: &Sha, method: MergeMethod) -> Result<(), WriteError> {
+        let number = pr.number.to_string();
+        let mut body = json!({ "sha": head, "merge_method": method });
+        if pr.stack.seen().native.is_some() {
+            body["merge_action"] = "direct_merge".into();
+            return self.merge_stacked(&number, body);
+        }
+        accepted(&self.http.send(&self.change(Method::PUT, &["pulls", &number, "merge"], body))?)
+    }
+
+    fn enqueue(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError> {
+        let call = Call::write("Enqueue", ENQUEUE, json!({ "pull": pr.node_id, "head": head }));
+        match self.graphql(&call).and_then(|answer| answer.whole::<Value>("")) {
+            Ok(_) => Ok(()),
+            Err(ForgeError::Rejected(message)) => refusal(message),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn update_branch(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError> {
+        let path = ["pulls", &pr.number.to_string(), "update-branch"];
+        let body = json!({ "expected_head_sha": head });
+        accepted(&self.http.send(&self.change(Method::PUT, &path, body))?)
+    }
+
+    fn retarget(&self, number: PrNumber, base: &str) -> Result<(), WriteError> {
+        let path = ["pulls", &number.to_string()];
+        accepted(&self.http.send(&self.change(Method::PATCH, &path, json!({ "base": base })))?)
+    }
+
+    fn delete_branch(&self, name: &str, tip: &Sha) -> Result<(), WriteError> {
+        let call = Call::read("RepositoryId", REPOSITORY_ID, json!({}));
+        let repository: String = self.graphql(&call)?.whole("/repository/id")?;
+        let update = json!({
+            "name": format!("refs/heads/{name}"),
+            "beforeOid": tip,
+            "afterOid": "0".repeat(tip.as_str().len()),
+        });
+        let variables = json!({ "repository": repository, "update": update });
+        let answer = self.graphql(&Call::write("DeleteRef", DELETE_REF, variables));
+        match answer.and_then(|answer| answer.whole::<Value>("")) {
+            Ok(_) => return Ok(()),
+            Err(error) if error.is_transient() && !error.may_have_landed() => Err(error)?,
+            Err(_) => {}
+        }
+        // The refusal does not say whether the branch is gone, has moved, or the server is too old
+        // for a guarded delete.
+        match self.branch(name)? {
+            None => Ok(()),
+            Some(branch) if branch.tip != *tip => Err(WriteError::HeadMoved),
+            Some(_) => {
+                let path: Vec<_> =
+                    ["git", "refs", "heads"].into_iter().chain(name.split('/')).collect();
+                accepted(&self.http.send(&self.change(Method::DELETE, &path, json!({})))?)
+            }
+        }
+    }
+}
+
+impl GitHub {
+    /// A layer of a native stack merges in the background, and is judged only after it is accepted.
+    fn merge_stacked(&self, number: &str, body: Value) -> Result<(), WriteError> {
+        let mut reply =
+            self.http.send(&self.change(Method::PUT, &["pulls", number, "merge-async"], body))?;
+        let mut job: Value = reply.json().unwrap_or_default();
+        // A conflict names the earlier request, which is the one to follow.
+        let uuid = job["details"]["uuid"].as_str().map(str::to_owned);
+        let (started, connection) = (Instant::now(), self.http.connection());
+        loop {
+            match (job["status"].as_str(), &uuid) {
+                (Some("merged" | "enqueued"), _) => return Ok(()),
+                (Some("failed"), _) => {
+                    let message = job["details"]["message"].as_str();
+                    return refusal(message.unwrap_or("the merge failed").to_owned());
+                }
+                (_, None) => return accepted(&reply),
+                _ if started.elapsed() > connection.patience => {
+                    return Err(ForgeError::Interrupted("the merge is still running".into()).into());
+                }
+                (_, Some(uuid)) => {
+                    std::thread::sleep(connection.first_pause * 2);
+                    reply = self.http.send(&self.get(&["pulls", number, "merge-async", uuid]))?;
+                    job = reply.json()?;
+                    accepted(&reply)?;
+                }
+            }
+        }
+    }
+}
+
+fn accepted(reply: &Reply) -> Result<(), WriteError> {
+    match reply.status {
+        200..300 => Ok(()),
+        400 | 405 | 409 | 422 => refusal(reply.message()),
+        _ => Err(reply.refusal().into()),
+    }
+}
+
+/// GitHub gives passing and lasting refusals the same status, so only the words tell them apart.
+fn refusal(message: String) -> Result<(), WriteError> {
+    const ALREADY_DONE: [&str; 3] =
+        ["already in the queue", "no new commits", "reference does not exist"];
+    const HEAD_MOVED: [&str; 4] =
+        ["head branch was modified", "expected head", "expectedheadoid", "head sha"];
+    const PASSING: [&str; 5] = [
+        "base branch was modified",
+        "already in progress",
+        "not mergeable",
+        "mergeability",
+        "try again",
+    ];
+    let words = message.to_lowercase();
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
+    if says(&ALREADY_DONE) {
+        return Ok(());
+    }
+    Err(if says(&HEAD_MOVED) {
+        WriteError::HeadMoved
+    } else if says(&["merge conflict"]) {
+        WriteError::Conflict
+    } else if says(&PASSING) {
+        WriteError::NotNow(message)
+    } else {
+        WriteError::Refused(message)
+    })
+}

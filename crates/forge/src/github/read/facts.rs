@@ -1,0 +1,110 @@
+//! Turns a pull request on the wire into facts.
+
+use chrono::{SubsecRound, Utc};
+use drover_facts::{
+    MergeMethod, PrFacts, PrNumber, PrState, QueueEntry, Repository, Section, build,
+};
+use serde_json::Value;
+
+use super::{Reading, activity, branch, checks};
+use crate::ForgeError;
+use crate::github::wire::{self, word};
+
+pub(super) fn convert(
+    repository: &wire::RepositoryFacts,
+    wire: wire::PullRequestRepositoryPullRequest,
+) -> Result<Reading, ForgeError> {
+    let pull = wire.pull_facts;
+    let distance = wire.distance.and_then(|base| base.compare);
+    let head_commit = pull.commits.nodes.into_iter().flatten().flatten().next();
+    let (checks, unexplained) = checks::convert(head_commit.map(|node| node.commit));
+    let (activity, threads) = activity::convert(pull.comments, pull.reviews, wire.review_threads);
+    let facts = build!(PrFacts {
+        number: PrNumber(count(pull.number)),
+        node_id: Some(pull.id),
+        url: pull.url,
+        title: pull.title,
+        body: pull.body,
+        state: state(&pull.state)?,
+        is_draft: pull.is_draft,
+        author: pull.author.map(activity::actor),
+        repository: convert_repository(repository),
+        base_ref: pull.base_ref_name,
+        base_sha: pull.base_ref.as_ref().and_then(branch::tip),
+        head_ref: pull.head_ref_name,
+        head_sha: Some(pull.head_ref_oid),
+        branch_sha: pull.head_ref.and_then(|head| head.target).map(|tip| tip.oid),
+        is_fork: pull.is_cross_repository,
+        updated_at: Some(pull.updated_at),
+        merged_at: pull.merged_at,
+        merge_commit_sha: pull.merge_commit.map(|commit| commit.oid),
+        mergeable: word(&pull.mergeable).into(),
+        merge_state_status: Some(word(&pull.merge_state_status).into()),
+        checks,
+        rules: pull.base_ref.as_ref().map(branch::rules).unwrap_or_default(),
+        review_decision: pull.review_decision.map(|decision| word(&decision).into()),
+        review_requests: activity::requests(pull.review_requests),
+        activity,
+        threads,
+        behind: distance.as_ref().map(|distance| count(distance.behind_by)),
+        ahead: distance.as_ref().map(|distance| count(distance.ahead_by)),
+        has_merge_queue: pull.is_merge_queue_enabled,
+        queue_entry: pull.merge_queue_entry.map(|entry| build!(QueueEntry {
+            position: count(entry.position),
+            state: word(&entry.state).to_lowercase(),
+        })),
+        read_at: Some(Utc::now().trunc_subsecs(0)),
+    });
+    Ok(Reading { facts, unexplained })
+}
+
+/// Gives each non-null field that was left out of the query its empty value.
+pub(super) fn fill_omitted_fields(pull: &mut Value) {
+    fn fill(object: Option<&mut Value>, field: &str, value: Value) {
+        if let Some(Value::Object(fields)) = object {
+            fields.entry(field).or_insert(value);
+        }
+    }
+    fill(Some(pull), "isMergeQueueEnabled", false.into());
+    fill(pull.get_mut("baseRef"), "associatedPullRequests", serde_json::json!({}));
+    let suites = pull.pointer_mut("/commits/nodes/0/commit/checkSuites/nodes");
+    for suite in suites.and_then(Value::as_array_mut).into_iter().flatten() {
+        fill(suite.get_mut("workflowRun"), "event", "".into());
+    }
+}
+
+pub(super) fn state(state: &wire::PullRequestState) -> Result<PrState, ForgeError> {
+    match state {
+        wire::PullRequestState::OPEN => Ok(PrState::Open),
+        wire::PullRequestState::CLOSED => Ok(PrState::Closed),
+        wire::PullRequestState::MERGED => Ok(PrState::Merged),
+        wire::PullRequestState::Other(word) => Err(ForgeError::Rejected(format!(
+            "the pull request's state is `{word}`, which this version does not know; upgrade Drover"
+        ))),
+    }
+}
+
+/// The nodes of a list. A null one was not read, which leaves a gap in `section`.
+pub(super) fn nodes<N, T>(nodes: Option<Vec<Option<N>>>, section: &mut Section<T>) -> Vec<N> {
+    if nodes.as_ref().is_none_or(|nodes| nodes.iter().any(Option::is_none)) {
+        section.mark_unknown("GitHub left out part of the list");
+    }
+    nodes.into_iter().flatten().flatten().collect()
+}
+
+pub(super) fn count(number: i64) -> u32 {
+    u32::try_from(number).unwrap_or_default()
+}
+
+fn convert_repository(repository: &wire::RepositoryFacts) -> Repository {
+    let methods = [
+        (MergeMethod::Squash, repository.squash_merge_allowed),
+        (MergeMethod::Merge, repository.merge_commit_allowed),
+        (MergeMethod::Rebase, repository.rebase_merge_allowed),
+    ];
+    build!(Repository {
+        name_with_owner: repository.name_with_owner.clone(),
+        default_branch: repository.default_branch_ref.as_ref().map(|branch| branch.name.clone()),
+        merge_methods: methods.iter().filter(|(_, allowed)| *allowed).map(|(it, _)| *it).collect(),
+    })
+}

@@ -1,0 +1,207 @@
+//! Many pull requests in few requests.
+//!
+//! GitHub charges for each list once per parent that could exist. So a batch asks for exactly as
+//! many threads as the listing counted, and leaves annotations to one look-up of the failed jobs.
+
+use drover_facts::{PrFacts, PrNumber};
+use serde_json::json;
+
+use super::lookups::Lookups;
+use super::{Asked, PAGE_SIZES, READS, Reading, checks, is_unsettled};
+use crate::github::graphql::{Call, decode};
+use crate::github::{GitHub, wire};
+use crate::http::Retry;
+use crate::{ForgeError, PrSummary, ReadFleet, Scope};
+
+/// Larger batches often outlast GitHub's ten seconds.
+const BATCH: usize = 25;
+const MAX_NODE_IDS: usize = 100;
+/// After this many pull requests in a row fail for a passing cause, the forge is taken to be down.
+const MAX_FAILURES_IN_A_ROW: usize = 3;
+const OMITTED: [&str; 1] = ["annotations"];
+
+const ANNOTATIONS: &str = "query Annotations($ids: [ID!]!) {
+    rateLimit { cost }
+    nodes(ids: $ids) { ... on CheckRun { annotations(first: 10) { ...Annotations } } }
+}";
+
+impl ReadFleet for GitHub {
+    fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
+        self.summaries(base)
+    }
+
+    fn read_each(
+        &self,
+        pulls: &[PrSummary],
+        each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
+    ) {
+        let mut reader = FleetReader {
+            github: self,
+            lookups: Lookups::new(self),
+            each,
+            batch_size: BATCH,
+            failures_in_a_row: 0,
+            outage: None,
+            is_last_read: false,
+            unsettled: Vec::new(),
+            unexplained: Vec::new(),
+        };
+        reader.read(&pulls.iter().collect::<Vec<_>>());
+        for read in 1..READS {
+            let unsettled = std::mem::take(&mut reader.unsettled);
+            if !unsettled.is_empty() {
+                self.pause(read);
+                reader.is_last_read = read + 1 == READS;
+                reader.read(&unsettled);
+            }
+        }
+        reader.explain_failures();
+    }
+}
+
+struct FleetReader<'a> {
+    github: &'a GitHub,
+    lookups: Lookups<'a>,
+    each: &'a mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
+    batch_size: usize,
+    failures_in_a_row: usize,
+    outage: Option<ForgeError>,
+    is_last_read: bool,
+    /// To be read again after a pause.
+    unsettled: Vec<&'a PrSummary>,
+    /// Read, and waiting for their failed jobs' annotations.
+    unexplained: Vec<Reading>,
+}
+
+impl<'a> FleetReader<'a> {
+    /// Says whether every batch was answered.
+    fn read(&mut self, mut pulls: &[&'a PrSummary]) -> bool {
+        let mut all_answered = true;
+        while !pulls.is_empty() {
+            let (batch, rest) = pulls.split_at(self.batch_size.min(pulls.len()));
+            all_answered &= self.read_batch(batch);
+            pulls = rest;
+        }
+        all_answered
+    }
+
+    fn read_batch(&mut self, batch: &[&'a PrSummary]) -> bool {
+        if let Some(error) = self.outage.clone() {
+            batch.iter().for_each(|pull| (self.each)(pull.number, Err(error.clone())));
+            return false;
+        }
+        if let [pull] = batch {
+            return self.read_alone(pull);
+        }
+        let operation = batch_operation(batch);
+        let call = Call::read("PullRequests", &operation, json!({ "size": PAGE_SIZES[0] }));
+        match self.github.graphql(&Call { omitted: &OMITTED, retry: Retry::Shrinkable, ..call }) {
+            Ok(mut answer) => {
+                self.failures_in_a_row = 0;
+                for pull in batch {
+                    let asked = Asked {
+                        number: pull.number,
+                        alias: &format!("pr{}", pull.number),
+                        scope: Scope::Full,
+                        page_size: PAGE_SIZES[0],
+                        omitted: &OMITTED,
+                    };
+                    let reading = self.github.finish(&mut answer, asked, &mut self.lookups);
+                    self.accept(pull, reading);
+                }
+                true
+            }
+            Err(
+                ForgeError::Overloaded(_) | ForgeError::Interrupted(_) | ForgeError::Rejected(_),
+            ) => {
+                let (front, back) = batch.split_at(batch.len().div_ceil(2));
+                let both_answered = self.read(front) & self.read(back);
+                // If a half failed too, one pull request was to blame and not the size.
+                if both_answered {
+                    self.batch_size = self.batch_size.min(front.len());
+                }
+                both_answered
+            }
+            Err(error) => {
+                self.outage = Some(error);
+                self.read_batch(batch)
+            }
+        }
+    }
+
+    fn read_alone(&mut self, pull: &'a PrSummary) -> bool {
+        let outcome = self.github.read_once(pull.number, Scope::Full, &mut self.lookups);
+        let passing_fault = outcome.as_ref().err().filter(|error| error.is_transient());
+        self.failures_in_a_row = passing_fault.map_or(0, |_| self.failures_in_a_row + 1);
+        if self.failures_in_a_row == MAX_FAILURES_IN_A_ROW {
+            self.outage = passing_fault.cloned();
+        }
+        let is_answered = outcome.is_ok();
+        self.accept(pull, outcome.map(|facts| Reading { facts, unexplained: Vec::new() }));
+        is_answered
+    }
+
+    fn accept(&mut self, pull: &'a PrSummary, outcome: Result<Reading, ForgeError>) {
+        if !self.is_last_read && is_unsettled(outcome.as_ref().map(|reading| &reading.facts)) {
+            return self.unsettled.push(pull);
+        }
+        match outcome {
+            Ok(reading) if !reading.unexplained.is_empty() => self.unexplained.push(reading),
+            outcome => (self.each)(pull.number, outcome.map(|reading| reading.facts)),
+        }
+        if self.unexplained.len() == MAX_NODE_IDS {
+            self.explain_failures();
+        }
+    }
+
+    fn explain_failures(&mut self) {
+        let mut readings = std::mem::take(&mut self.unexplained);
+        let jobs = readings.iter().flat_map(|reading| &reading.unexplained);
+        let ids: Vec<&str> = jobs.map(|(_, id)| id.as_str()).collect();
+        let found: Vec<_> =
+            ids.chunks(MAX_NODE_IDS).flat_map(|ids| self.github.annotations(ids)).collect();
+        let mut found = found.into_iter();
+        for reading in &mut readings {
+            for ((row, _), annotations) in reading.unexplained.iter().zip(&mut found) {
+                let row = reading.facts.checks.rows.seen_mut().get_mut(*row);
+                if let (Some(row), Some(annotations)) = (row, annotations) {
+                    row.annotations = checks::annotations(annotations);
+                }
+            }
+        }
+        readings.into_iter().for_each(|it| (self.each)(it.facts.number, Ok(it.facts)));
+    }
+}
+
+impl GitHub {
+    /// One entry for each id. Where the look-up fails, a failure stays a failure.
+    fn annotations(&self, ids: &[&str]) -> Vec<Option<wire::Annotations>> {
+        let answer = self.graphql(&Call::read("Annotations", ANNOTATIONS, json!({ "ids": ids })));
+        let data = answer.map(|answer| answer.data).unwrap_or_default();
+        (0..ids.len()).map(|index| decode(&data["nodes"][index]["annotations"]).ok()).collect()
+    }
+}
+
+fn batch_operation(batch: &[&PrSummary]) -> String {
+    let uncounted = (PAGE_SIZES[0] / batch.len() as i64).max(10);
+    let selections = batch.iter().map(|PrSummary { number, thread_count, .. }| {
+        let threads = thread_count.map_or(uncounted, i64::from).clamp(1, PAGE_SIZES[0]);
+        format!(
+            "pr{number}: pullRequest(number: {number}) {{
+                ...PullFacts
+                reviewThreads(first: {threads}) {{ ...ThreadPage }}
+                distance: baseRef {{ compare(headRef: \"refs/pull/{number}/head\") {{ aheadBy behindBy }} }}
+            }}\n"
+        )
+    });
+    format!(
+        "query PullRequests($owner: String!, $name: String!, $size: Int!) {{
+            rateLimit {{ cost }}
+            repository(owner: $owner, name: $name) {{
+                ...RepositoryFacts
+                {}
+            }}
+        }}",
+        selections.collect::<String>()
+    )
+}

@@ -1,0 +1,149 @@
+//! Reads every list to its end, by appending later pages to the first before it is decoded.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::Asked;
+use super::gaps::Gaps;
+use crate::ForgeError;
+use crate::github::GitHub;
+use crate::github::graphql::Call;
+
+const MAX_PAGES: usize = 200;
+const HEAD_COMMIT: &str = "/commits/nodes/0/commit/oid";
+
+/// Each list of a pull request: where it is, and how to select its next page.
+const LISTS: [(&str, &str); 7] = [
+    ("/comments", "comments(PAGE) { ...CommentPage }"),
+    ("/reviews", "reviews(PAGE) { ...ReviewPage }"),
+    ("/reviewRequests", "reviewRequests(PAGE) { ...RequestPage }"),
+    ("/reviewThreads", "reviewThreads(PAGE) { ...ThreadPage }"),
+    ("/baseRef/rules", "baseRef { rules(PAGE) { ...RulePage } }"),
+    (
+        "/commits/nodes/0/commit/statusCheckRollup/contexts",
+        "commits(last: 1) { nodes { commit { oid statusCheckRollup { contexts(PAGE) { ...ContextPage } } } } }",
+    ),
+    (
+        "/commits/nodes/0/commit/checkSuites",
+        "commits(last: 1) { nodes { commit { oid checkSuites(PAGE) { ...SuitePage } } } }",
+    ),
+];
+const REPLIES: &str =
+    "node(id: $thread) { ... on PullRequestReviewThread { comments(PAGE) { ...ReplyPage } } }";
+
+/// How to ask for one list's next page.
+struct NextPage {
+    operation: String,
+    /// Where the page is in the answer.
+    pointer: String,
+    thread: Value,
+}
+
+/// Pages through one pull request.
+struct Pager<'a> {
+    github: &'a GitHub,
+    asked: Asked<'a>,
+    head: Value,
+    head_commit: Option<Value>,
+    gaps: &'a mut Gaps,
+}
+
+impl GitHub {
+    /// A list that cannot be finished leaves a gap; only a moved head is an error.
+    pub(super) fn read_later_pages(
+        &self,
+        pull: &mut Value,
+        asked: Asked<'_>,
+        gaps: &mut Gaps,
+    ) -> Result<(), ForgeError> {
+        let (head, head_commit) = (pull["headRefOid"].clone(), pull.pointer(HEAD_COMMIT).cloned());
+        let mut pager = Pager { github: self, asked, head, head_commit, gaps };
+        for (pointer, selection) in LISTS {
+            if let Some(list) = pull.pointer_mut(pointer).filter(|list| has_more(list)) {
+                let next = NextPage {
+                    operation: operation(selection, ""),
+                    pointer: format!("/repository/pullRequest{pointer}"),
+                    thread: Value::Null,
+                };
+                pager.extend(list, &next, pointer)?;
+            }
+        }
+        let threads = pull.pointer_mut("/reviewThreads/nodes").and_then(Value::as_array_mut);
+        for thread in threads.into_iter().flatten().filter(|it| has_more(&it["comments"])) {
+            let next = NextPage {
+                operation: operation("", REPLIES),
+                pointer: "/node/comments".to_owned(),
+                thread: thread["id"].clone(),
+            };
+            pager.extend(&mut thread["comments"], &next, "/reviewThreads")?;
+        }
+        Ok(())
+    }
+}
+
+impl Pager<'_> {
+    fn extend(&mut self, list: &mut Value, next: &NextPage, place: &str) -> Result<(), ForgeError> {
+        match self.append_pages(list, next) {
+            Err(ForgeError::HeadKeptMoving) => return Err(ForgeError::HeadKeptMoving),
+            Err(error) => self.gaps.cut_short(place, error),
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+
+    fn append_pages(&mut self, list: &mut Value, next: &NextPage) -> Result<(), ForgeError> {
+        let mut cursors = HashSet::new();
+        while has_more(list) {
+            let after = list["pageInfo"]["endCursor"].as_str().unwrap_or_default().to_owned();
+            if after.is_empty() || !cursors.insert(after.clone()) || cursors.len() > MAX_PAGES {
+                return Err(ForgeError::Interrupted("a list has no last page".to_owned()));
+            }
+            let mut page = self.fetch(next, &after)?;
+            list["pageInfo"] = page["pageInfo"].take();
+            match (list["nodes"].as_array_mut(), page["nodes"].take()) {
+                (Some(nodes), Value::Array(more)) => nodes.extend(more),
+                _ => return Err(ForgeError::Interrupted("a page is missing".to_owned())),
+            }
+        }
+        Ok(())
+    }
+
+    fn fetch(&mut self, next: &NextPage, after: &str) -> Result<Value, ForgeError> {
+        let Asked { number, page_size, omitted, .. } = self.asked;
+        let variables =
+            json!({ "number": number, "size": page_size, "after": after, "thread": next.thread });
+        let call = Call { omitted, ..Call::read("NextPage", &next.operation, variables) };
+        let mut answer = self.github.graphql(&call)?;
+        self.gaps.note(&answer.problems, "pullRequest");
+
+        let pull = &answer.data["repository"]["pullRequest"];
+        let has_moved = pull.get("headRefOid").is_some_and(|head| *head != self.head)
+            || pull.pointer(HEAD_COMMIT).is_some_and(|it| Some(it) != self.head_commit.as_ref());
+        if has_moved {
+            return Err(ForgeError::HeadKeptMoving);
+        }
+        let page = answer.data.pointer_mut(&next.pointer).map(Value::take);
+        page.filter(|page| page["pageInfo"].is_object())
+            .ok_or_else(|| ForgeError::Interrupted("a page is missing".to_owned()))
+    }
+}
+
+fn has_more(list: &Value) -> bool {
+    list["pageInfo"]["hasNextPage"] == true
+}
+
+fn operation(under_pull: &str, beside_repository: &str) -> String {
+    format!(
+        "query NextPage($owner: String!, $name: String!, $number: Int!, $size: Int!, $after: String!
+            $thread: ID!
+        ) {{
+            rateLimit {{ cost }}
+            repository(owner: $owner, name: $name) {{
+                pullRequest(number: $number) {{ headRefOid {under_pull} }}
+            }}
+            {beside_repository}
+        }}"
+    )
+    .replace("PAGE", "first: $size, after: $after")
+}
