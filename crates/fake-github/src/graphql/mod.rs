@@ -1,0 +1,17 @@
+//! The GraphQL API: apollo-compiler validates and executes, and the model answers.
+
+#[macro_use]
+mod value;
+
+mod connection;
+mod document;
+mod mutation;
+mod price;
+mod resolver;
+mod schema;
+mod types;
+mod undefined;
+
+pub(crate) use document::{Documents, Prepared};
+pub(crate) use resolver::execute;
+pub(crate) use schema::load_schema;

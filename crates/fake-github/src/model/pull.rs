@@ -1,0 +1,201 @@
+//! Pull requests.
+
+use super::{
+    Clock, Comment, GHOST, MergeMethod, MergeState, Mergeable, PrState, QueueEvent, Review,
+    ReviewDecision, ReviewState, Script, Thread, Time,
+};
+
+/// A pull request.
+#[derive(Clone, Debug)]
+pub struct PullRequest {
+    /// The database id.
+    pub id: u64,
+    /// Its number.
+    pub number: u64,
+    /// Its title.
+    pub title: String,
+    /// Its description.
+    pub body: String,
+    /// Its author; the owner of the standard token at first.
+    pub author: String,
+    /// Open, closed or merged.
+    pub state: PrState,
+    /// Whether it is a draft.
+    pub draft: bool,
+    /// The branch that it comes from.
+    pub head_branch: String,
+    /// The branch that it goes into.
+    pub base_branch: String,
+    /// The owner of the fork that it comes from.
+    pub fork_owner: Option<String>,
+    /// The head commit.
+    pub head: String,
+    /// `baseRefOid`, which GitHub does not keep up with the base.
+    pub base_oid: String,
+    /// Its commits, oldest first.
+    pub commits: Vec<String>,
+    /// Whether `commits` and the rollup still show the commit before the head.
+    pub commits_trail: bool,
+    /// The files that it changes.
+    pub files: Vec<ChangedFile>,
+    /// Its labels.
+    pub labels: Vec<String>,
+    /// Its conversation comments.
+    pub comments: Vec<Comment>,
+    /// Its reviews, oldest first.
+    pub reviews: Vec<Review>,
+    /// Its review threads.
+    pub threads: Vec<Thread>,
+    /// Whose review is awaited: `alice`, `name[bot]` or `org/team`.
+    pub review_requests: Vec<String>,
+    /// Who reacted to the description, and with what.
+    pub reactions: Vec<(String, String)>,
+    /// Whether it conflicts with its base.
+    pub conflicts: bool,
+    /// While this reads true, `mergeable` and `mergeStateStatus` are `UNKNOWN`.
+    pub computing: Script<bool>,
+    /// Overrides `mergeable`.
+    pub mergeable: Script<Mergeable>,
+    /// Overrides `mergeStateStatus`.
+    pub merge_state: Script<MergeState>,
+    /// Overrides `reviewDecision`.
+    pub review_decision: Script<Option<ReviewDecision>>,
+    /// The method of auto-merge, if that is switched on.
+    pub auto_merge: Option<MergeMethod>,
+    /// Its entries into and removals from the merge queue.
+    pub queue_events: Vec<QueueEvent>,
+    /// The commit that landed it.
+    pub merge_commit: Option<String>,
+    /// Who merged it.
+    pub merged_by: Option<String>,
+    /// How it was merged.
+    pub merged_with: Option<MergeMethod>,
+    /// Whether every read of it is refused.
+    pub unreadable: bool,
+    /// Whether its conversation is locked.
+    pub locked: bool,
+    /// When it was opened.
+    pub created_at: Time,
+    /// `updatedAt`. Checks, edited comments, resolved threads and a moved base leave it alone.
+    pub updated_at: Time,
+    /// When it was closed or merged.
+    pub closed_at: Option<Time>,
+}
+
+/// A file that a pull request changes.
+#[derive(Clone, Debug)]
+pub struct ChangedFile {
+    /// Its path.
+    pub path: String,
+    /// Lines added.
+    pub additions: u64,
+    /// Lines removed.
+    pub deletions: u64,
+    /// `ADDED`, `MODIFIED`, `DELETED` or `RENAMED`.
+    pub change: String,
+}
+
+impl PullRequest {
+    pub(crate) fn new(clock: &Clock, number: u64, head_branch: &str, base_branch: &str) -> Self {
+        Self {
+            id: clock.id(),
+            number,
+            title: format!("Change {number}"),
+            body: String::new(),
+            author: crate::VIEWER.into(),
+            state: PrState::Open,
+            draft: false,
+            head_branch: head_branch.into(),
+            base_branch: base_branch.into(),
+            fork_owner: None,
+            head: String::new(),
+            base_oid: String::new(),
+            commits: Vec::new(),
+            commits_trail: false,
+            files: Vec::new(),
+            labels: Vec::new(),
+            comments: Vec::new(),
+            reviews: Vec::new(),
+            threads: Vec::new(),
+            review_requests: Vec::new(),
+            reactions: Vec::new(),
+            conflicts: false,
+            computing: Script::default(),
+            mergeable: Script::default(),
+            merge_state: Script::default(),
+            review_decision: Script::default(),
+            auto_merge: None,
+            queue_events: Vec::new(),
+            merge_commit: None,
+            merged_by: None,
+            merged_with: None,
+            unreadable: false,
+            locked: false,
+            created_at: clock.now(),
+            updated_at: clock.now(),
+            closed_at: None,
+        }
+    }
+
+    pub(crate) fn touch(&mut self, now: Time) {
+        self.updated_at = self.updated_at.max(now);
+    }
+
+    pub(crate) fn move_head(&mut self, oid: &str, now: Time) {
+        self.head = oid.into();
+        self.commits.push(oid.into());
+        self.touch(now);
+    }
+
+    /// Whether it comes from that branch of its own repository.
+    pub(crate) fn is_from(&self, branch: &str) -> bool {
+        self.fork_owner.is_none() && self.head_branch == branch
+    }
+
+    /// Whether GitHub lists it for a commit: one of its own or its merge, unless it was abandoned.
+    pub(crate) fn is_associated_with(&self, oid: &str) -> bool {
+        let mut oids = self.commits.iter().chain(&self.merge_commit);
+        self.state != PrState::Closed && oids.any(|own| own == oid)
+    }
+
+    pub(crate) fn merged_at(&self) -> Option<Time> {
+        self.closed_at.filter(|_| self.state == PrState::Merged)
+    }
+
+    pub(crate) fn listed_commits(&self) -> &[String] {
+        let hidden = usize::from(self.commits_trail && self.commits.len() > 1);
+        &self.commits[..self.commits.len() - hidden]
+    }
+
+    pub(crate) fn inline_comments(&self) -> impl Iterator<Item = (&Thread, &Comment)> {
+        let threads = self.threads.iter();
+        threads.flat_map(|thread| thread.comments.iter().map(move |comment| (thread, comment)))
+    }
+
+    /// Each author's last review among those that `counts` picks.
+    pub(crate) fn latest_reviews(&self, counts: impl Fn(ReviewState) -> bool) -> Vec<&Review> {
+        let mut latest: Vec<&Review> = Vec::new();
+        for review in self.reviews.iter().filter(|review| counts(review.state)) {
+            latest.retain(|earlier| earlier.author != review.author || review.author == GHOST);
+            latest.push(review);
+        }
+        latest
+    }
+
+    /// Each author's standing approval or request for changes.
+    pub(crate) fn verdicts(&self) -> Vec<&Review> {
+        let mut latest = self.latest_reviews(|state| state > ReviewState::Commented);
+        latest.retain(|review| review.state != ReviewState::Dismissed);
+        latest
+    }
+
+    pub(crate) fn oids_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let inline = self.threads.iter_mut().flat_map(|thread| &mut thread.comments);
+        let reviews = self.reviews.iter_mut().map(|review| &mut review.text);
+        [&mut self.head, &mut self.base_oid]
+            .into_iter()
+            .chain(&mut self.commits)
+            .chain(&mut self.merge_commit)
+            .chain(inline.chain(reviews).map(|comment| &mut comment.commit))
+    }
+}
