@@ -4,6 +4,7 @@ mod lifeline;
 mod pull;
 mod repo;
 mod server;
+mod web;
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -121,6 +122,7 @@ impl Gitea {
     fn start(program: &Path) -> Self {
         let client = Client::builder()
             .no_proxy()
+            .redirect(reqwest::redirect::Policy::none())
             .tls_certs_only([])
             .timeout(REQUEST_TIMEOUT)
             .build()

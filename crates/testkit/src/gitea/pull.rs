@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::web::Browser;
 use super::{GiteaRepo, User, number, text};
 use crate::eventually;
 
@@ -71,6 +72,15 @@ impl GiteaPr<'_> {
         let path = self.path(&format!("/reviews/{id}"));
         let verdict = json!({"event": event, "body": body});
         self.repo.api(user, "POST", &path, verdict).ok();
+    }
+
+    /// Resolves the conversation that a review began, as a person does in the browser.
+    #[track_caller]
+    pub fn resolve(&self, review: u64) {
+        let comments = self.repo.get(&self.path(&format!("/reviews/{review}/comments")));
+        let form = format!("origin=timeline&action=Resolve&comment_id={}", comments[0]["id"]);
+        let path = format!("/{}/issues/resolve_conversation", self.repo.slug());
+        Browser::sign_in(self.repo.gitea, &self.repo.gitea.owner).post(&path, &form);
     }
 
     /// Asks `user` for a review.
