@@ -1,0 +1,79 @@
+//! What merging and cleaning up depend on.
+
+use std::collections::BTreeSet;
+
+use drover_facts::{PrFacts, PrNumber, PrState, Sha};
+use serde::Deserialize;
+
+use super::{Gitea, commits, wire};
+use crate::{Branch, ForgeError, MergedPull, QueueRemoval, ReadLanding};
+
+#[derive(Deserialize)]
+struct Reference {
+    object: Object,
+}
+
+#[derive(Deserialize)]
+struct Object {
+    sha: Sha,
+}
+
+impl ReadLanding for Gitea {
+    fn default_branch(&self) -> Result<String, ForgeError> {
+        Ok(self.repository()?.default_branch)
+    }
+
+    fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
+        let found = self.find_branch(name)?;
+        Ok(found.map(|branch| Branch { tip: branch.commit.id, protected: branch.protected }))
+    }
+
+    fn changed_paths(&self, number: PrNumber) -> Result<Vec<String>, ForgeError> {
+        Ok(self.paths_of(number)?.into_iter().collect())
+    }
+
+    fn merged_pulls(
+        &self,
+        branch: Option<&str>,
+        commit: &Sha,
+    ) -> Result<Vec<MergedPull>, ForgeError> {
+        let is_candidate = |pull: &wire::Pull| {
+            pull.state() == PrState::Merged
+                && (Some(pull.head.branch.as_str()) == branch || pull.head.sha == *commit)
+        };
+        let mut candidates = self.recently_closed()?;
+        candidates.retain(is_candidate);
+        if let (true, Some(branch)) = (candidates.is_empty(), branch) {
+            candidates.extend(self.pull_into_default(None, branch)?.filter(is_candidate));
+        }
+        let merged = |pull: wire::Pull| {
+            let head = self.proposed_head(&pull)?;
+            Ok(MergedPull { number: pull.number, head, base_ref: pull.base.branch })
+        };
+        candidates.into_iter().map(merged).collect()
+    }
+
+    fn queue_removals(&self, _: &PrFacts) -> Result<Vec<QueueRemoval>, ForgeError> {
+        Ok(Vec::new())
+    }
+}
+
+impl Gitea {
+    /// The head, or what it was at the merge. `head.sha` goes on following a branch that is kept,
+    /// and would pass off later commits as landed.
+    pub(super) fn proposed_head(&self, pull: &wire::Pull) -> Result<Sha, ForgeError> {
+        if pull.state() != PrState::Merged {
+            return Ok(pull.head.sha.clone());
+        }
+        let request = self.get(&["git/refs/pull", &pull.number.to_string(), "head"]);
+        let references = self.http.fetch::<Vec<Reference>>(&request)?;
+        // A migrated pull request may have no such ref, and then its head is not known.
+        let reference = references.into_iter().flatten().next();
+        Ok(reference.map(|reference| reference.object.sha).unwrap_or_default())
+    }
+
+    pub(super) fn paths_of(&self, number: PrNumber) -> Result<BTreeSet<String>, ForgeError> {
+        let files = self.list(|| self.get(&["pulls", &number.to_string(), "files"]));
+        Ok(commits::paths(files.whole()?))
+    }
+}

@@ -1,0 +1,113 @@
+//! Listing pull requests, and finding one by its branch, which Gitea has no filter for.
+
+use drover_facts::{PrFacts, PrNumber};
+
+use super::branches::fits_in_a_path;
+use super::{Gitea, parallel, wire};
+use crate::{ForgeError, PrSummary, ReadFleet, ReadPulls, Scope};
+
+/// How far back the closed pull requests are searched.
+const CLOSED_PAGES: usize = 4;
+
+impl ReadFleet for Gitea {
+    fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
+        let summary = |pull: wire::Pull| PrSummary {
+            number: pull.number,
+            author: wire::actor(pull.user.as_ref()),
+            labels: pull.labels.into_iter().flatten().map(|label| label.name).collect(),
+            title: pull.title,
+            url: pull.html_url,
+            thread_count: None,
+        };
+        Ok(self.open(base)?.into_iter().map(summary).collect())
+    }
+
+    fn read_each(
+        &self,
+        pulls: &[PrSummary],
+        each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
+    ) {
+        let read = |pull: &PrSummary| self.pull_request(pull.number, Scope::Full);
+        parallel::for_each(pulls, read, |index, facts| each(pulls[index].number, facts));
+    }
+}
+
+impl Gitea {
+    /// The open pull requests, oldest first.
+    pub(super) fn open(&self, base: Option<&str>) -> Result<Vec<wire::Pull>, ForgeError> {
+        let request = || {
+            let all = self.get(&["pulls"]).query("state", "open").query("sort", "oldest");
+            base.into_iter().fold(all, |request, base| request.query("base_branch", base))
+        };
+        let mut pulls = self.list::<wire::Pull>(request).whole()?;
+        // An older server ignores the filter.
+        pulls.retain(|pull| base.is_none_or(|base| pull.base.branch == base));
+        pulls.sort_by_key(|pull| pull.number);
+        Ok(pulls)
+    }
+
+    /// The closed and merged pull requests that were last active.
+    pub(super) fn recently_closed(&self) -> Result<Vec<wire::Pull>, ForgeError> {
+        let mut pulls = Vec::new();
+        for number in 1..=CLOSED_PAGES {
+            let list = self.get(&["pulls"]).query("state", "closed").query("sort", "recentupdate");
+            let page = self.page(list, number)?;
+            let is_empty = page.rows.is_empty();
+            pulls.extend(page.rows);
+            if is_empty || page.total.is_some_and(|total| pulls.len() >= total) {
+                break;
+            }
+        }
+        Ok(pulls)
+    }
+
+    /// The open pull request from a branch, else the latest.
+    pub(super) fn pull_from(
+        &self,
+        owner: Option<&str>,
+        branch: &str,
+    ) -> Result<Option<wire::Pull>, ForgeError> {
+        let latest = |pulls: Vec<wire::Pull>| {
+            let matching = pulls.into_iter().filter(|pull| comes_from(pull, owner, branch));
+            matching.max_by_key(|pull| pull.number)
+        };
+        if let Some(open) = latest(self.open(None)?) {
+            return Ok(Some(open));
+        }
+        match latest(self.recently_closed()?) {
+            Some(closed) => Ok(Some(closed)),
+            None => self.pull_into_default(owner, branch),
+        }
+    }
+
+    /// A pull request of any age can be asked for, but only by both of its branches.
+    pub(super) fn pull_into_default(
+        &self,
+        owner: Option<&str>,
+        branch: &str,
+    ) -> Result<Option<wire::Pull>, ForgeError> {
+        if !fits_in_a_path(branch) {
+            return Ok(None);
+        }
+        let fork_owner = owner.filter(|owner| !owner.eq_ignore_ascii_case(self.repo.owner()));
+        let head =
+            fork_owner.map_or_else(|| branch.to_owned(), |owner| format!("{owner}:{branch}"));
+        let base = self.repository()?.default_branch;
+        let mut request = self.get(&["pulls"]);
+        if let Ok(mut path) = request.url.path_segments_mut() {
+            // Escaped whole, since a slash would not say where the base ends.
+            path.extend([base, head]);
+        }
+        let pull = self.http.fetch::<wire::Pull>(&request)?;
+        Ok(pull.filter(|pull| comes_from(pull, owner, branch)))
+    }
+}
+
+fn comes_from(pull: &wire::Pull, owner: Option<&str>, branch: &str) -> bool {
+    let is_their_repository = match (owner, &pull.head.repo) {
+        (None, _) => !pull.is_fork(),
+        (Some(owner), Some(repo)) => repo.owner.login.eq_ignore_ascii_case(owner),
+        (Some(_), None) => false,
+    };
+    is_their_repository && pull.head.branch == branch
+}

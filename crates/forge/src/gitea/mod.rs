@@ -1,0 +1,82 @@
+//! The Gitea adapter, which also speaks to Forgejo.
+//!
+//! Gitea has no rollups, so one pull request is pieced together from several REST resources, and
+//! its threads, review decision and conflicts are derived here.
+
+mod activity;
+mod branches;
+mod commits;
+mod landing;
+mod listing;
+mod mergeability;
+mod paging;
+mod parallel;
+mod people;
+mod reviews;
+mod snapshot;
+mod stack;
+mod statuses;
+mod threads;
+mod wire;
+mod writes;
+
+use std::sync::OnceLock;
+
+use drover_facts::{Actor, PrNumber};
+use serde::de::DeserializeOwned;
+use url::Url;
+
+use crate::http::{Http, Request};
+use crate::{Connection, ForgeError, RepoName};
+
+/// One repository on a Gitea or Forgejo server.
+pub struct Gitea {
+    http: Http,
+    repo: RepoName,
+    /// The token's account, or the lasting reason why it cannot be read.
+    viewer: OnceLock<Result<Actor, ForgeError>>,
+}
+
+impl Gitea {
+    /// Binds to `repo`, sending nothing yet. The connection's `api_url` ends in `/api/v1`.
+    pub fn new(connection: Connection, repo: RepoName) -> Self {
+        Self { http: Http::new(connection), repo, viewer: OnceLock::new() }
+    }
+
+    /// The address of a resource under the repository. A part may be a name with slashes.
+    fn url(&self, parts: &[&str]) -> Url {
+        let repository = ["repos", self.repo.owner(), self.repo.name()];
+        self.http.url(repository.into_iter().chain(parts.iter().flat_map(|part| part.split('/'))))
+    }
+
+    fn get(&self, parts: &[&str]) -> Request {
+        Request::get(self.url(parts))
+    }
+
+    /// Reads a resource that has no good reason to be absent.
+    fn read<T: DeserializeOwned>(&self, request: &Request) -> Result<T, ForgeError> {
+        self.http.fetch(request)?.ok_or_else(|| self.absent(request))
+    }
+
+    fn repository(&self) -> Result<wire::Repository, ForgeError> {
+        let repository = self.http.fetch(&self.get(&[]))?;
+        repository.ok_or_else(|| ForgeError::NoRepository(self.repo.to_string()))
+    }
+
+    fn pull(&self, number: PrNumber) -> Result<wire::Pull, ForgeError> {
+        let pull = self.http.fetch(&self.get(&["pulls", &number.to_string()]))?;
+        pull.ok_or_else(|| self.no_pull(number))
+    }
+
+    /// A 404 does not say whether it is the repository that is missing, so this asks.
+    fn no_pull(&self, number: PrNumber) -> ForgeError {
+        let no_pull = || ForgeError::NoPullRequest(self.repo.to_string(), number);
+        self.repository().err().unwrap_or_else(no_pull)
+    }
+
+    fn absent(&self, request: &Request) -> ForgeError {
+        let path = request.url.path();
+        let absent = || ForgeError::Rejected(format!("{path} was not found (HTTP 404)"));
+        self.repository().err().unwrap_or_else(absent)
+    }
+}

@@ -1,0 +1,126 @@
+//! One pull request's facts, all at one head.
+
+use std::thread;
+
+use chrono::Utc;
+use drover_facts::{Actor, PrFacts, PrNumber, PrState, Repository, Section, build};
+
+use super::mergeability::Settled;
+use super::{Gitea, parallel, reviews, wire};
+use crate::{ForgeError, ReadPulls, Scope};
+
+const ATTEMPTS: usize = 3;
+const NOT_ASKED_FOR: &str = "not read for a verdict";
+
+impl ReadPulls for Gitea {
+    fn pull_request(&self, number: PrNumber, scope: Scope) -> Result<PrFacts, ForgeError> {
+        for _ in 0..ATTEMPTS {
+            let first = self.pull(number)?;
+            let mut facts = self.sections(&first, scope)?;
+            // Reading it again at the end proves that every section is about this head.
+            let Some(settled) = self.settle(&first, scope)? else { continue };
+            if settled.pull.state() != first.state() {
+                continue;
+            }
+            describe(&mut facts, settled);
+            return Ok(facts);
+        }
+        Err(ForgeError::HeadKeptMoving)
+    }
+
+    fn find_by_branch(
+        &self,
+        owner: Option<&str>,
+        branch: &str,
+    ) -> Result<Option<PrNumber>, ForgeError> {
+        Ok(self.pull_from(owner, branch)?.map(|pull| pull.number))
+    }
+
+    fn viewer(&self) -> Result<Actor, ForgeError> {
+        self.account()
+    }
+}
+
+impl Gitea {
+    /// Everything that takes requests of its own.
+    fn sections(&self, pull: &wire::Pull, scope: Scope) -> Result<PrFacts, ForgeError> {
+        let head = self.proposed_head(pull)?;
+        let mut facts = build!(PrFacts {
+            base_ref: pull.base.branch.clone(),
+            head_sha: wire::known(&head),
+            stack: Section::unknown(NOT_ASKED_FOR),
+            policy: Section::unknown(NOT_ASKED_FOR),
+        });
+        let conversation = thread::scope(|threads| {
+            let checks = threads.spawn(|| self.checks(&head));
+            let conversation = threads.spawn(|| self.conversation(pull));
+            facts.rules = section(self.rules(&pull.base.branch));
+            if scope == Scope::Full {
+                self.add_landing(&mut facts, pull);
+            }
+            facts.checks = parallel::join(checks);
+            parallel::join(conversation)
+        });
+        let has_no_checks = facts.checks.rows.known().is_some_and(Vec::is_empty);
+        if scope == Scope::Full && has_no_checks && pull.state() == PrState::Open {
+            facts.repository_runs_ci = self.runs_ci(pull).ok();
+        }
+
+        facts.activity = conversation.activity;
+        facts.threads = conversation.threads;
+        let listing = conversation.reviews;
+        facts.review_requests = reviews::requests(&listing.rows).into();
+        listing.failure.as_ref().inspect(|failure| failure.mark(&mut facts.review_requests));
+        // Without every review and the rules, only an objection can be concluded.
+        let rules = facts.rules.known().filter(|_| listing.failure.is_none());
+        let required = rules.map(|rules| rules.required_approvals);
+        facts.review_decision = reviews::decision(&listing.rows, required);
+        Ok(facts)
+    }
+
+    fn add_landing(&self, facts: &mut PrFacts, pull: &wire::Pull) {
+        if pull.state() == PrState::Open {
+            facts.ahead = self.count_commits(&pull.head.sha, &pull.base.sha);
+        }
+        facts.stack = section(self.stack(pull));
+        facts.policy = if facts.stack.known().is_some() {
+            let tip = wire::known(&pull.base.sha).filter(|_| facts.trunk() == pull.base.branch);
+            section(self.policy(facts.trunk(), tip))
+        } else {
+            Section::unknown("the stack could not be read, so its trunk is not known")
+        };
+    }
+}
+
+fn describe(facts: &mut PrFacts, Settled { pull, mergeable, behind }: Settled) {
+    facts.number = pull.number;
+    facts.state = pull.state();
+    facts.is_draft = pull.draft;
+    facts.is_fork = pull.is_fork();
+    facts.author = wire::actor(pull.user.as_ref());
+    facts.repository = build!(Repository {
+        merge_methods: pull.base.repo.merge_methods(),
+        name_with_owner: pull.base.repo.full_name,
+        default_branch: Some(pull.base.repo.default_branch),
+        cannot_resolve_threads: true,
+    });
+    facts.url = pull.html_url;
+    facts.title = pull.title;
+    facts.body = pull.body.unwrap_or_default();
+    facts.base_sha = wire::known(&pull.base.sha);
+    facts.head_ref = pull.head.branch;
+    facts.updated_at = pull.updated_at;
+    facts.merged_at = pull.merged_at;
+    facts.merge_commit_sha = pull.merge_commit_sha.as_ref().and_then(wire::known);
+    facts.mergeable = mergeable;
+    facts.behind = behind;
+    facts.read_at = Some(Utc::now());
+}
+
+fn section<T: Default>(result: Result<T, ForgeError>) -> Section<T> {
+    result.map(Section::from).unwrap_or_else(|error| {
+        let mut section = Section::default();
+        error.mark(&mut section);
+        section
+    })
+}

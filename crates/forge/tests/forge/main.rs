@@ -1,0 +1,5 @@
+//! The adapters, against the fake GitHub and a real Gitea.
+#![cfg(test)]
+
+#[cfg(feature = "gitea")]
+mod gitea;
