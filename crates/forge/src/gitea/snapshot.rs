@@ -108,6 +108,7 @@ fn describe(facts: &mut PrFacts, Settled { pull, mergeable, behind }: Settled) {
     facts.title = pull.title;
     facts.body = pull.body.unwrap_or_default();
     facts.base_sha = wire::known(&pull.base.sha);
+    facts.branch_sha = pull.head.branch_tip();
     facts.head_ref = pull.head.branch;
     facts.updated_at = pull.updated_at;
     facts.merged_at = pull.merged_at;

@@ -95,10 +95,19 @@ pub(super) struct Head {
     /// Unlike `ref`, this keeps the name of a deleted branch.
     #[serde(rename = "label")]
     pub(super) branch: String,
+    #[serde(rename = "ref")]
+    reference: String,
     pub(super) sha: Sha,
     repo_id: i64,
     /// `None` once a fork is deleted.
     pub(super) repo: Option<HeadRepository>,
+}
+
+impl Head {
+    /// Once the branch is gone, `ref` and `sha` are those of the pull request's own ref.
+    pub(super) fn branch_tip(&self) -> Option<Sha> {
+        known(&self.sha).filter(|_| self.reference == self.branch)
+    }
 }
 
 #[derive(Deserialize)]

@@ -27,4 +27,6 @@ mod sealed {
 
     #[cfg(feature = "github")]
     impl Sealed for crate::GitHub {}
+    #[cfg(feature = "gitea")]
+    impl Sealed for crate::Gitea {}
 }

@@ -67,7 +67,8 @@ fn a_commit_pushed_after_the_merge_has_not_landed() {
         merged.into_iter().map(|pull| (pull.number, pull.head)).collect::<Vec<_>>()
     };
 
-    assert_eq!(head(&read(&forge, &pr)), &landed);
+    let merged = read(&forge, &pr);
+    assert_eq!((head(&merged), merged.branch_sha.as_ref()), (&landed, Some(&late)));
     assert_eq!(candidates(Some("feature"), &late), [(number(&pr), landed.clone())]);
     assert_eq!(candidates(None, &landed), [(number(&pr), landed.clone())]);
     assert_eq!(candidates(Some("other"), &late), []);
@@ -76,7 +77,8 @@ fn a_commit_pushed_after_the_merge_has_not_landed() {
     assert_eq!(forge.delete_branch("feature", &late), Ok(()));
     assert_eq!(forge.delete_branch("feature", &late), Ok(()));
     assert_eq!(forge.branch("feature"), Ok(None));
-    assert_eq!(read(&forge, &pr).head_ref, "feature");
+    let tidied = read(&forge, &pr);
+    assert_eq!((&*tidied.head_ref, tidied.branch_sha), ("feature", None));
     assert_eq!(forge.find_by_branch(None, "feature"), Ok(Some(number(&pr))));
 }
 
