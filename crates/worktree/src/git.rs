@@ -1,0 +1,143 @@
+//! Runs `git` in one folder.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::time::Duration;
+
+use drover_exec::{Exec, Output};
+
+const TIMEOUT: Duration = Duration::from_secs(300);
+/// A hook sets these, and they would override the folder.
+const LOCATION_VARIABLES: [&str; 4] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+
+/// The `git` program, and the folder that it runs in.
+#[derive(Clone)]
+pub struct Git {
+    folder: PathBuf,
+    launcher: Arc<dyn Fn() -> Command + Send + Sync>,
+}
+
+/// `git` failed, or something that it needs is amiss.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct GitError(pub(crate) String);
+
+impl Git {
+    /// The `git` on the path, run in `folder`.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self::with_launcher(folder, || Command::new("git"))
+    }
+
+    /// Like [`new`](Self::new), with the caller's choice of program and environment.
+    pub fn with_launcher(
+        folder: impl Into<PathBuf>,
+        launcher: impl Fn() -> Command + Send + Sync + 'static,
+    ) -> Self {
+        Self { folder: folder.into(), launcher: Arc::new(launcher) }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub(crate) fn at(&self, folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), launcher: self.launcher.clone() }
+    }
+
+    pub(crate) fn call(&self, arguments: &[&str]) -> Call {
+        let mut command = (self.launcher)();
+        for variable in LOCATION_VARIABLES {
+            command.env_remove(variable);
+        }
+        command.arg("-C").arg(&self.folder).args(arguments).envs([
+            ("GIT_TERMINAL_PROMPT", "0"),
+            ("GIT_OPTIONAL_LOCKS", "0"),
+            // A replaced commit could make work look landed.
+            ("GIT_NO_REPLACE_OBJECTS", "1"),
+        ]);
+        Call(command)
+    }
+
+    /// The commit that `name` stands for, if it is here.
+    pub(crate) fn commit(&self, name: &str) -> Option<String> {
+        let name = format!("{name}^{{commit}}");
+        self.call(&["rev-parse", "--verify", "--quiet", "--end-of-options", &name]).text().ok()
+    }
+
+    /// Whether `commit` is known to be `tip` or behind it.
+    pub(crate) fn is_in(&self, commit: &str, tip: &str) -> bool {
+        let arguments = ["merge-base", "--is-ancestor", "--end-of-options", commit, tip];
+        commit == tip || self.call(&arguments).text().is_ok()
+    }
+
+    /// Brings in the commits of a remote's ref, and changes no ref here.
+    pub(crate) fn fetch_objects(&self, remote: &str, name: &str) -> Result<(), GitError> {
+        let quiet = ["fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+        self.call(&quiet).args(["--no-prune", "--refmap=", "--", remote, name]).text().map(drop)
+    }
+}
+
+/// One run of `git`.
+#[must_use]
+pub(crate) struct Call(Command);
+
+impl Call {
+    pub(crate) fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.0.args(arguments);
+        self
+    }
+
+    pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.0.env(name, value);
+        self
+    }
+
+    /// What it printed, without the final newline.
+    pub(crate) fn bytes(mut self) -> Result<Vec<u8>, GitError> {
+        let exec = Exec::new(&mut self.0, TIMEOUT).keep_tokens().output_limit(usize::MAX / 4);
+        let output = exec.run().map_err(|error| GitError(error.to_string()))?;
+        if !output.status.success() {
+            return Err(complaint(&output));
+        }
+        let mut bytes = output.stdout.bytes;
+        bytes.pop_if(|byte| *byte == b'\n');
+        Ok(bytes)
+    }
+
+    pub(crate) fn text(self) -> Result<String, GitError> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
+    }
+
+    pub(crate) fn path(self) -> Result<PathBuf, GitError> {
+        Ok(path_of(&self.bytes()?))
+    }
+
+    /// The records of a command that was given `-z`.
+    pub(crate) fn records(self) -> Result<Vec<Vec<u8>>, GitError> {
+        let bytes = self.bytes()?;
+        let records = bytes.split(|byte| *byte == 0).filter(|record| !record.is_empty());
+        Ok(records.map(<[u8]>::to_vec).collect())
+    }
+}
+
+pub(crate) fn path_of(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+/// Git's own words on one line, less the credentials that an address may hold.
+fn complaint(output: &Output) -> GitError {
+    let stderr = output.stderr.text();
+    let lines = stderr.lines().filter(|line| !line.starts_with("hint:")).take(6);
+    let words = lines.flat_map(str::split_whitespace).map(|word| {
+        match word.split_once("://").zip(word.rsplit_once('@')) {
+            Some(((scheme, _), (_, address))) => format!("{scheme}://{address}"),
+            None => word.to_owned(),
+        }
+    });
+    let said = words.collect::<Vec<_>>().join(" ");
+    GitError(if said.is_empty() { format!("git ended with {}", output.status) } else { said })
+}

@@ -1,0 +1,161 @@
+//! Decides what goes. Nothing here touches the repository.
+
+use super::inspect::Worktree;
+use super::landing::{Landing, Proof};
+use super::reconcile::{self, FastForward};
+use super::report::{Hold, Reason};
+use super::survey::{Survey, SurveyedBranch, SurveyedWorktree};
+use super::{Checkout, Held, Kind, Removed, Report};
+
+pub(super) struct Plan {
+    pub(super) worktrees: Vec<WorktreeRemoval>,
+    pub(super) checkout: Result<FastForward, Checkout>,
+    pub(super) branches: Vec<Removed>,
+    pub(super) held: Vec<Held>,
+}
+
+pub(super) struct WorktreeRemoval {
+    pub(super) worktree: Worktree,
+    pub(super) is_forced: bool,
+    pub(super) entry: Removed,
+}
+
+pub(super) fn plan(survey: &Survey, force: bool) -> Plan {
+    let checkout = reconcile::decide(&survey.main, &survey.trunk);
+    let mut plan = Plan { worktrees: Vec::new(), checkout, branches: Vec::new(), held: Vec::new() };
+    for path in &survey.strangers {
+        let hold = Hold::new(Reason::NotAWorktree, "it is not a worktree of this repository");
+        plan.held.push(hold.on(Kind::Worktree, path.display()));
+    }
+    // Innermost first, since a worktree can go only after those inside it.
+    let mut worktrees: Vec<_> = survey.worktrees.iter().collect();
+    worktrees.sort_by_key(|it| std::cmp::Reverse(it.worktree.path.components().count()));
+    for surveyed in worktrees {
+        let SurveyedWorktree { worktree, is_named, .. } = surveyed;
+        let is_forced = force && *is_named;
+        let name = worktree.path.display().to_string();
+        match plan.judge_worktree(survey, surveyed, is_forced) {
+            Ok(detail) => {
+                let commit = worktree.head.clone();
+                let entry = Removed { kind: Kind::Worktree, name, commit, detail };
+                plan.worktrees.push(WorktreeRemoval {
+                    worktree: worktree.clone(),
+                    is_forced,
+                    entry,
+                });
+            }
+            Err(hold) => plan.held.push(hold.on(Kind::Worktree, name)),
+        }
+    }
+    for surveyed in &survey.branches {
+        let name = surveyed.branch.name.clone();
+        let is_on = |worktree: &Worktree| worktree.branch.as_ref() == Some(&name);
+        let freed_by = plan.worktrees.iter().find(|removal| is_on(&removal.worktree));
+        // A held worktree's line speaks for its branch.
+        if freed_by.is_none() && survey.worktrees.iter().any(|it| is_on(&it.worktree)) {
+            continue;
+        }
+        match plan.judge_branch(survey, surveyed, freed_by.is_some_and(|it| it.is_forced)) {
+            Ok(detail) => {
+                let commit = surveyed.branch.tip.clone();
+                plan.branches.push(Removed { kind: Kind::Branch, name, commit, detail });
+            }
+            Err(hold) => plan.held.push(hold.on(Kind::Branch, name)),
+        }
+    }
+    plan
+}
+
+impl Plan {
+    /// The report that carrying the plan out should give.
+    pub(super) fn preview(self, survey: &Survey) -> Report {
+        let worktrees = self.worktrees.into_iter().map(|removal| removal.entry);
+        Report {
+            dry_run: true,
+            removed: worktrees.chain(self.branches).collect(),
+            held: self.held,
+            checkout: self.checkout.map_or_else(|outcome| outcome, |step| step.outcome()),
+            stashes: survey.stashes,
+            notes: survey.notes.clone(),
+        }
+    }
+
+    fn stays(&self, worktree: &Worktree) -> bool {
+        self.worktrees.iter().all(|removal| removal.worktree.path != worktree.path)
+    }
+
+    /// The guards in order. Force gets past only the later ones.
+    fn judge_worktree(
+        &self,
+        survey: &Survey,
+        surveyed: &SurveyedWorktree,
+        is_forced: bool,
+    ) -> Result<String, Hold> {
+        let SurveyedWorktree { worktree, contents, landing, is_named } = surveyed;
+        let in_use = |detail: &str| Err(Hold::new(Reason::InUse, detail));
+        let is_inside =
+            |it: &Worktree| it.path != worktree.path && it.path.starts_with(&worktree.path);
+        if survey.listed.first() == Some(worktree) {
+            return in_use("it is the main checkout");
+        }
+        if survey.caller.starts_with(&worktree.path) {
+            return in_use("you are in it; run pr-teardown from the main checkout");
+        }
+        if survey.listed.iter().any(|other| is_inside(other) && self.stays(other)) {
+            return in_use("another worktree is inside it");
+        }
+        let contents = contents.as_ref().map_err(|error| Hold::new(Reason::Unknown, error))?;
+        if is_forced {
+            return Ok("forced".into());
+        }
+        if worktree.is_locked {
+            return Err(Hold::new(Reason::Locked, "unlock it with git worktree unlock"));
+        }
+        if let Some(hold) = contents.hold() {
+            return Err(hold);
+        }
+        if !is_named && worktree.branch.as_ref() == Some(&survey.trunk.branch) {
+            return Err(Hold::new(Reason::DefaultBranch, "it is on the default branch"));
+        }
+        proof(survey, landing)
+    }
+
+    fn judge_branch(
+        &self,
+        survey: &Survey,
+        surveyed: &SurveyedBranch,
+        is_forced: bool,
+    ) -> Result<String, Hold> {
+        let SurveyedBranch { branch, landing, is_open_base } = surveyed;
+        if branch.name == survey.trunk.branch {
+            return Err(Hold::new(Reason::DefaultBranch, "it is the default branch"));
+        }
+        let detail = if is_forced { "forced".into() } else { proof(survey, landing)? };
+        let user = survey.listed.iter().enumerate().find(|(place, worktree)| {
+            let is_leaving = *place == 0 && self.checkout.is_ok();
+            worktree.branch.as_ref() == Some(&branch.name) && self.stays(worktree) && !is_leaving
+        });
+        if let Some((_, worktree)) = user {
+            return Err(checked_out(worktree));
+        }
+        match is_open_base {
+            Ok(false) => Ok(detail),
+            Ok(true) => Err(Hold::new(Reason::OpenBase, "an open PR merges into it")),
+            Err(error) => Err(Hold::new(
+                Reason::Unknown,
+                format!("cannot ask whether an open PR merges into it: {error}"),
+            )),
+        }
+    }
+}
+
+pub(super) fn checked_out(worktree: &Worktree) -> Hold {
+    Hold::new(Reason::CheckedOut, format!("it is checked out in {}", worktree.path.display()))
+}
+
+fn proof(survey: &Survey, landing: &Landing) -> Result<String, Hold> {
+    Ok(match landing.clone()? {
+        Proof::InTrunk => format!("in {}", survey.trunk.branch),
+        Proof::InPull(number) => format!("merged in #{number}"),
+    })
+}

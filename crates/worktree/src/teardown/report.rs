@@ -1,0 +1,162 @@
+//! What a teardown did, or would do.
+
+use serde::Serialize;
+
+/// The outcome of a teardown. Its `Display` is the text for people.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether this is only a plan.
+    pub dry_run: bool,
+    /// What went.
+    pub removed: Vec<Removed>,
+    /// What stays, and why.
+    pub held: Vec<Held>,
+    /// What became of the main checkout.
+    pub checkout: Checkout,
+    /// How many stashes there are. They are never touched.
+    pub stashes: usize,
+    /// Anything else worth knowing.
+    pub notes: Vec<String>,
+}
+
+/// What sort of thing was removed or held.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// A linked worktree.
+    Worktree,
+    /// A local branch.
+    Branch,
+}
+
+/// Something that was removed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Removed {
+    /// What it was.
+    pub kind: Kind,
+    /// Its path or name.
+    pub name: String,
+    /// The commit that restores it, with any uncommitted changes that were forced away.
+    pub commit: String,
+    /// Why it could go.
+    pub detail: String,
+}
+
+/// Something that stays.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Held {
+    /// What it is.
+    pub kind: Kind,
+    /// Its path or name.
+    pub name: String,
+    /// Why, for programs.
+    pub reason: Reason,
+    /// Why, for people.
+    pub detail: String,
+}
+
+/// Why something stays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
+#[non_exhaustive]
+pub enum Reason {
+    /// It has uncommitted changes or untracked files.
+    Dirty,
+    /// Somebody locked it.
+    Locked,
+    /// A merge, rebase or the like is under way.
+    MidOperation,
+    /// It has commits that no remote is known to have.
+    Unpushed,
+    /// Its commits have not landed.
+    NotLanded,
+    /// It has no commits of its own, so its work may be about to start.
+    NotStarted,
+    /// It is the default branch.
+    DefaultBranch,
+    /// An open pull request merges into it.
+    OpenBase,
+    /// A worktree that stays has it checked out.
+    CheckedOut,
+    /// It is the main checkout, or holds the caller's folder or another worktree.
+    InUse,
+    /// The path is not a worktree of this repository.
+    NotAWorktree,
+    /// Git or the forge could not be asked.
+    Unknown,
+    /// It changed after the survey, or git refused to remove it.
+    Refused,
+}
+
+impl From<Reason> for &'static str {
+    fn from(reason: Reason) -> Self {
+        match reason {
+            Reason::Dirty => "dirty",
+            Reason::Locked => "locked",
+            Reason::MidOperation => "mid-operation",
+            Reason::Unpushed => "unpushed",
+            Reason::NotLanded => "not-landed",
+            Reason::NotStarted => "not-started",
+            Reason::DefaultBranch => "default-branch",
+            Reason::OpenBase => "open-base",
+            Reason::CheckedOut => "checked-out",
+            Reason::InUse => "in-use",
+            Reason::NotAWorktree => "not-a-worktree",
+            Reason::Unknown => "unknown",
+            Reason::Refused => "refused",
+        }
+    }
+}
+
+/// What became of the main checkout.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "outcome", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Checkout {
+    /// It is on the default branch, with everything that the remote has.
+    #[non_exhaustive]
+    Reconciled {
+        /// The default branch.
+        branch: String,
+        /// Its commit.
+        commit: String,
+        /// The untracked files that gave way to identical tracked ones.
+        replaced: Vec<String>,
+    },
+    /// It is busy, and was left as it was.
+    #[non_exhaustive]
+    Held {
+        /// Why.
+        detail: String,
+    },
+    /// It could not be fast-forwarded.
+    #[non_exhaustive]
+    Failed {
+        /// Why.
+        detail: String,
+    },
+}
+
+impl Default for Checkout {
+    fn default() -> Self {
+        Self::Held { detail: "it was not looked at".into() }
+    }
+}
+
+/// A reason to keep something, before it is known by name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Hold(pub(super) Reason, pub(super) String);
+
+impl Hold {
+    pub(super) fn new(reason: Reason, detail: impl ToString) -> Self {
+        Self(reason, detail.to_string())
+    }
+
+    pub(super) fn on(self, kind: Kind, name: impl ToString) -> Held {
+        Held { kind, name: name.to_string(), reason: self.0, detail: self.1 }
+    }
+}

@@ -1,0 +1,70 @@
+//! A report as text.
+
+use std::fmt;
+
+use super::{Checkout, Kind, Removed, Report};
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut lines: Vec<String> = self.removed.iter().map(|gone| self.removal(gone)).collect();
+        lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
+        match &self.checkout {
+            Checkout::Reconciled { branch, commit, replaced } => {
+                let (replace, be) =
+                    if self.dry_run { ("would replace", "would be") } else { ("replaced", "is") };
+                let swap = |path| format!("{replace} untracked {path} with its identical copy");
+                lines.extend(replaced.iter().map(swap));
+                lines.push(format!("checkout {be} on {branch} at {}", short(commit)));
+            }
+            Checkout::Held { detail } => lines.push(format!("checkout left as it is: {detail}")),
+            Checkout::Failed { detail } => {
+                lines.push(format!("checkout cannot be fast-forwarded: {detail}"));
+            }
+        }
+        lines.push("== residual ==".into());
+        lines.extend(self.held.iter().map(|held| {
+            let reason: &str = held.reason.into();
+            format!("held {} {} ({reason}): {}", noun(held.kind), held.name, held.detail)
+        }));
+        let (swept, held) = (self.removed.len(), self.held.len());
+        lines.push(format!("swept {swept}, held {held}, stashes {}", self.stashes));
+        let lines: Vec<_> = lines.iter().map(|line| line.replace(steers_terminal, "�")).collect();
+        formatter.write_str(&lines.join("\n"))
+    }
+}
+
+impl Report {
+    fn removal(&self, Removed { kind, name, commit, detail }: &Removed) -> String {
+        let verb = if self.dry_run { "would remove" } else { "removed" };
+        let command = match kind {
+            Kind::Worktree => "git worktree add",
+            Kind::Branch => "git branch",
+        };
+        let restore = format!("{command} {} {commit}", quoted(name));
+        format!("{verb} {} {name} ({detail}); restore: {restore}", noun(*kind))
+    }
+}
+
+fn noun(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Worktree => "worktree",
+        Kind::Branch => "branch",
+    }
+}
+
+fn short(commit: &str) -> &str {
+    commit.get(..8).unwrap_or(commit)
+}
+
+/// The command is meant to be pasted, and a branch's name may hold `$` or `;`.
+fn quoted(word: &str) -> String {
+    if word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte)) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+fn steers_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

@@ -1,0 +1,9 @@
+//! Teardown on real repositories.
+
+#![allow(clippy::unwrap_used)]
+
+mod after_merge;
+mod named;
+mod reconcile;
+mod sweep;
+mod world;
