@@ -1,0 +1,187 @@
+//! The one reading of a head's checks.
+
+mod outcome;
+mod policy;
+mod replaced;
+
+use std::collections::HashMap;
+
+use drover_facts::{
+    Check, CheckSource, CheckState, PrFacts, RequiredCheck, Time, WorkflowRun,
+};
+use serde::Serialize;
+
+pub use self::outcome::Outcome;
+pub use self::policy::{CheckPolicy, Expect, OwnJob};
+use self::policy::Pattern;
+use self::replaced::Current;
+pub(crate) use self::outcome::GRACE;
+
+/// What the checks say about the head.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CheckReading {
+    /// The checks that stand, in the forge's order, then the workflow runs that no job speaks for.
+    pub checks: Vec<JudgedCheck>,
+    /// Required checks that have not reported.
+    pub missing: Vec<String>,
+    /// Why there may be more checks than these.
+    pub gap: Option<String>,
+    /// Whether a check that has not passed was set aside as replaced, waived or our own.
+    pub(crate) set_aside_unpassed: bool,
+}
+
+/// One check, judged.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct JudgedCheck {
+    /// The job's, status's or workflow's name.
+    pub name: String,
+    /// The workflow that it belongs to.
+    pub workflow: Option<String>,
+    /// What it amounts to.
+    pub outcome: Outcome,
+    /// The forge's own word.
+    pub state: CheckState,
+    /// Whether the base demands it. Others are advisory, and hold a merge all the same.
+    pub required: bool,
+    /// Whether it is excused, so that its outcome holds nothing.
+    pub waived: bool,
+    /// The review agent that it belongs to; `None` for validation CI.
+    pub reviewer: Option<String>,
+    /// Where to read more.
+    pub url: Option<String>,
+    /// Its place in the facts' rows; `None` for a workflow run.
+    #[serde(skip)]
+    pub row: Option<usize>,
+    /// The workflow run that it is, or is a job of.
+    #[serde(skip)]
+    pub run_id: Option<u64>,
+    /// When it last moved.
+    #[serde(skip)]
+    pub since: Option<Time>,
+}
+
+impl CheckReading {
+    /// The checks with this outcome that are not waived.
+    pub fn with(&self, outcome: Outcome) -> impl Iterator<Item = &JudgedCheck> {
+        self.checks.iter().filter(move |check| check.outcome == outcome && !check.waived)
+    }
+
+    /// Whether a check is unfinished, or a required one is still to come.
+    pub fn is_pending(&self) -> bool {
+        self.with(Outcome::Pending).next().is_some() || !self.missing.is_empty()
+    }
+}
+
+/// Judges the checks of the head. Checks of any other commit count for nothing, red or green.
+pub fn read_checks(facts: &PrFacts, policy: &CheckPolicy, now: Time) -> CheckReading {
+    let checks = &facts.checks;
+    if let (Some(commit), Some(head)) = (&checks.commit, &facts.head_sha)
+        && commit != head
+    {
+        let gap = format!("the checks are for {}, not the head {}", commit.short(), head.short());
+        return CheckReading { gap: Some(gap), ..CheckReading::default() };
+    }
+
+    let current = Current::of(checks);
+    let own_row = policy.own_job.as_ref().and_then(|own| own.find(&current.rows));
+    let requirements: Vec<_> =
+        facts.rules.seen().required_checks.iter().map(Requirement::new).collect();
+    let runs: HashMap<u64, &WorkflowRun> = current.runs.iter().map(|run| (run.id, *run)).collect();
+
+    let others = current.rows.iter().filter(|(row, _)| Some(*row) != own_row);
+    let mut judged: Vec<JudgedCheck> = others
+        .map(|&(row, check)| JudgedCheck {
+            name: check.name.clone(),
+            workflow: check.run_id.and_then(|id| runs.get(&id)).map(|run| run.workflow.clone()),
+            outcome: Outcome::of_check(check),
+            state: check.state.clone(),
+            required: requirements.iter().any(|requirement| requirement.is_met_by(check)),
+            waived: false,
+            reviewer: None,
+            url: check.url.clone(),
+            row: Some(row),
+            run_id: check.run_id,
+            since: check.completed_at.max(check.started_at),
+        })
+        .collect();
+    let own_run = policy.own_job.as_ref().map(|own| own.run_id);
+    let other_runs = current.runs.iter().filter(|run| Some(run.id) != own_run);
+    judged.extend(unspoken_runs(other_runs.copied(), &judged, checks.source, now));
+
+    // With the rules unread, nothing is known to be advisory.
+    if facts.rules.known().is_some() {
+        policy.waive(&mut judged);
+    }
+
+    // Required checks are named after jobs, which workflow runs do not show.
+    let is_missing = |requirement: &&Requirement<'_>| {
+        checks.source == CheckSource::Rollup
+            && checks.rows.known().is_some()
+            && !current.rows.iter().any(|(_, check)| requirement.is_met_by(check))
+    };
+    let shows_nothing = checks.source != CheckSource::Rollup && judged.is_empty();
+    let gap = (checks.rows.gap().or(checks.runs.gap()))
+        .or(shows_nothing.then_some("the token may not read check runs"));
+    CheckReading {
+        missing: requirements.iter().filter(is_missing).map(|it| it.check.name.clone()).collect(),
+        gap: gap.map(str::to_owned),
+        set_aside_unpassed: current.replaced_unpassed
+            || own_row.is_some()
+            || judged.iter().any(|check| check.waived),
+        checks: judged,
+    }
+}
+
+/// The runs that say more than their jobs: those with none, and those whose jobs have all passed
+/// while the run has not, as when later jobs have yet to appear.
+fn unspoken_runs<'a>(
+    runs: impl Iterator<Item = &'a WorkflowRun>,
+    jobs: &[JudgedCheck],
+    source: CheckSource,
+    now: Time,
+) -> Vec<JudgedCheck> {
+    let mut all_passed = HashMap::<u64, bool>::new();
+    for job in jobs {
+        if let Some(run_id) = job.run_id {
+            *all_passed.entry(run_id).or_insert(true) &= job.outcome == Outcome::Passed;
+        }
+    }
+    let judge = |run: &WorkflowRun| {
+        let all_passed = all_passed.get(&run.id).copied();
+        let outcome = Outcome::of_run(run, all_passed.is_none() && source == CheckSource::Rollup, now);
+        let says_more = all_passed.is_none_or(|passed| passed && outcome != Outcome::Passed);
+        says_more.then(|| JudgedCheck {
+            name: run.workflow.clone(),
+            workflow: Some(run.workflow.clone()),
+            outcome,
+            state: run.state.clone(),
+            required: false,
+            waived: false,
+            reviewer: None,
+            url: run.url.clone(),
+            row: None,
+            run_id: Some(run.id),
+            since: run.updated_at.max(run.created_at),
+        })
+    };
+    runs.filter_map(judge).collect()
+}
+
+struct Requirement<'a> {
+    check: &'a RequiredCheck,
+    name: Pattern<'a>,
+}
+
+impl<'a> Requirement<'a> {
+    fn new(check: &'a RequiredCheck) -> Self {
+        Self { check, name: Pattern::new(&check.name, check.is_glob) }
+    }
+
+    /// A status does not say which app posted it; the forge's merge state catches an impostor.
+    fn is_met_by(&self, check: &Check) -> bool {
+        let apps = self.check.app_id.zip(check.app.as_ref().and_then(|app| app.id));
+        self.name.matches(&check.name) && apps.is_none_or(|(wanted, actual)| wanted == actual)
+    }
+}

@@ -1,0 +1,89 @@
+//! Blockers from the branch itself, and from the forge's own view of it.
+
+use drover_facts::{CheckSource, MergeState, Mergeable};
+
+use super::{Blocker, Code, Gate};
+use crate::verdict::has_conflict;
+use crate::wording::counted;
+use crate::{CheckReading, Outcome};
+
+impl Gate<'_> {
+    pub(super) fn judge_head(&mut self) {
+        let facts = self.facts;
+        let head = facts.head_sha.clone().unwrap_or_default();
+        let expected = self.options.expected_head.as_ref();
+        if let Some(expected) = expected.filter(|it| !head.as_str().starts_with(it.as_str())) {
+            let detail = format!("the head is {}, not {}", head.short(), expected.short());
+            self.blockers.push(Blocker::wait(Code::HeadMoved, detail, "Judge the new head afresh"));
+        } else if let Some(tip) = facts.branch_sha.as_ref().filter(|tip| **tip != head) {
+            let detail = format!("the branch is at {} and the forge still shows {}", tip.short(), head.short());
+            self.blockers.push(Blocker::wait(Code::HeadMoved, detail, "Wait for the forge to notice the push"));
+        }
+        self.blockers.extend(Blocker::unread(Code::Incomplete, "sdlc.yaml", &facts.policy));
+    }
+
+    pub(super) fn judge_branch(&mut self) {
+        let facts = self.facts;
+        let (state, base) = (facts.merge_state_status.as_ref(), &facts.base_ref);
+        if facts.is_draft || state == Some(&MergeState::Draft) {
+            let remedy = "Mark it ready for review";
+            self.blockers.push(Blocker::person(Code::Draft, "it is a draft", remedy));
+        }
+        if has_conflict(facts) {
+            let detail = format!("{} conflicts with {base}", facts.head_ref);
+            let remedy = "Merge the base in and resolve the conflicts";
+            self.blockers.push(Blocker::work(Code::Conflicts, detail, remedy));
+        } else if facts.mergeable != Mergeable::Mergeable
+            || matches!(state, Some(MergeState::Unknown | MergeState::Other(_)))
+        {
+            let detail = "the forge has not said whether it can merge";
+            self.blockers.push(Blocker::wait(Code::MergeabilityUnknown, detail, "Ask again shortly"));
+        }
+
+        // A queue tests each entry against the current base.
+        if facts.has_merge_queue {
+            return;
+        }
+        let forge_insists = state == Some(&MergeState::Behind);
+        let remedy = "Update the branch, as pr-merge does";
+        match facts.behind {
+            Some(count @ 1..) => {
+                let detail = format!("{} behind {base}", counted(count as usize, "commit"));
+                match forge_insists || !self.options.allow_behind {
+                    true => self.blockers.push(Blocker::work(Code::Behind, detail, remedy)),
+                    false => self.notes.push(format!("{detail}, which is allowed")),
+                }
+            }
+            _ if forge_insists => {
+                self.blockers.push(Blocker::work(Code::Behind, format!("behind {base}"), remedy));
+            }
+            None => self.notes.push(format!("how far it is behind {base} is not known")),
+            Some(0) => {}
+        }
+    }
+
+    pub(super) fn judge_merge_state(&mut self, checks: &CheckReading) {
+        let facts = self.facts;
+        let Some(state) = &facts.merge_state_status else { return };
+        let is_clean = matches!(state, MergeState::Clean | MergeState::HasHooks);
+        let is_unexplained = self.blockers.iter().all(|blocker| blocker.code == Code::Behind);
+        let has_unpassed = checks.checks.iter().any(|it| !it.waived && it.outcome != Outcome::Passed);
+        let checks_explain = has_unpassed || checks.gap.is_some();
+
+        if facts.checks.source != CheckSource::Rollup {
+            self.notes.push("checks were read from workflow runs and statuses alone".to_owned());
+            if !is_clean && !checks_explain {
+                let detail = format!("the token may not read check runs, and the forge says {state}");
+                let remedy = "Ask again, or use a token that may read checks";
+                self.blockers.push(Blocker::wait(Code::ChecksUnknown, detail, remedy));
+            }
+        } else if *state == MergeState::Unstable && !checks_explain && !checks.set_aside_unpassed {
+            let detail = "the forge says that a check has not passed, and lists none";
+            self.blockers.push(Blocker::wait(Code::ChecksUnknown, detail, "Ask again shortly"));
+        } else if *state == MergeState::Blocked && is_unexplained && facts.queue_entry.is_none() {
+            let detail = format!("a rule on {} is unmet, and the forge does not say which", facts.base_ref);
+            let remedy = "Look in the pull request's merge box for the unmet rule";
+            self.blockers.push(Blocker::person(Code::Protection, detail, remedy).at(Some(&facts.url)));
+        }
+    }
+}

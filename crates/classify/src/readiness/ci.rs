@@ -1,0 +1,96 @@
+//! Blockers from the checks.
+
+use drover_facts::CheckState;
+
+use super::{Blocker, Code, Gate};
+use crate::checks::GRACE;
+use crate::wording::listed;
+use crate::{CheckReading, Expect, JudgedCheck, Outcome};
+
+impl Gate<'_> {
+    pub(super) fn judge_ci(&mut self, checks: &CheckReading) {
+        let (facts, now) = (self.facts, self.now);
+        let with = |outcome| checks.with(outcome).collect::<Vec<_>>();
+        let last_moved = |checks: &[&JudgedCheck]| checks.iter().filter_map(|it| it.since).max();
+
+        self.hold_for(&with(Outcome::Failed), |names| {
+            let remedy = format!("Read pr-logs {}, fix the cause and push", facts.number);
+            Blocker::work(Code::ChecksFailed, names, remedy)
+        });
+
+        let (unapproved, unpaid): (Vec<_>, Vec<_>) =
+            checks.with(Outcome::Blocked).partition(|it| it.state == CheckState::ActionRequired);
+        self.hold_for(&unapproved, |names| {
+            let detail = format!("{names}: waiting for a maintainer to approve the run");
+            Blocker::person(Code::ChecksBlocked, detail, "Approve the held runs")
+        });
+        self.hold_for(&unpaid, |names| {
+            let detail = format!("{names}: never started, for a billing reason");
+            let remedy = "Settle the account's billing, then re-run the checks";
+            Blocker::person(Code::ChecksBlocked, detail, remedy).external()
+        });
+
+        let stuck = "Re-run or cancel the stuck checks, or waive them in checks.ignore";
+        let pending = with(Outcome::Pending);
+        self.hold_for(&pending, |names| {
+            let since = last_moved(&pending).max(facts.updated_at);
+            let blocker = Blocker::wait(Code::ChecksPending, names, "Wait for the checks");
+            blocker.external().overdue_after(GRACE, since, now, stuck)
+        });
+        let unknown = with(Outcome::Unknown);
+        self.hold_for(&unknown, |names| {
+            let states = listed(unknown.iter().map(|check| check.state.as_str()));
+            let detail = format!("{names}: no usable result ({states})");
+            let blocker = Blocker::wait(Code::ChecksUnknown, detail, "Wait, or re-run the checks");
+            blocker.external().overdue_after(GRACE, last_moved(&unknown).or(facts.updated_at), now, stuck)
+        });
+
+        self.judge_unread_checks(checks);
+        self.judge_absent_checks(checks);
+    }
+
+    fn judge_unread_checks(&mut self, checks: &CheckReading) {
+        let facts = self.facts;
+        let unread = Blocker::unread(Code::ChecksUnknown, "the checks", &facts.checks.rows)
+            .or(Blocker::unread(Code::ChecksUnknown, "the workflow runs", &facts.checks.runs))
+            .or(checks.gap.as_ref().map(|gap| Blocker::wait(Code::ChecksUnknown, gap, "Ask again")));
+        self.blockers.extend(unread);
+        self.blockers.extend(Blocker::unread(Code::ChecksUnknown, "the base's rules", &facts.rules));
+
+        let waived = checks.checks.iter().filter(|check| check.waived && check.reviewer.is_none());
+        match listed(waived.map(|check| check.name.as_str())) {
+            names if names.is_empty() => {}
+            names => self.notes.push(format!("waived by checks.ignore: {names}")),
+        }
+    }
+
+    fn judge_absent_checks(&mut self, checks: &CheckReading) {
+        let facts = self.facts;
+        let is_ci_expected = match self.options.checks.expect {
+            Expect::Auto => facts.repository_runs_ci != Some(false),
+            Expect::Always => true,
+            Expect::Never => false,
+        };
+        let (detail, remedy) = if !checks.missing.is_empty() {
+            let names = listed(checks.missing.iter().map(String::as_str));
+            (format!("required and not reported: {names}"), "Find out why the required checks do not start")
+        } else if checks.gap.is_some() || !checks.checks.is_empty() {
+            return;
+        } else if is_ci_expected {
+            ("no check has reported on this head".to_owned(), "Start CI, or pass --allow-no-checks")
+        } else {
+            return self.notes.push("there are no checks, and none are expected".to_owned());
+        };
+        let since = checks.checks.iter().filter_map(|check| check.since).max().max(facts.updated_at);
+        let blocker = Blocker::wait(Code::ChecksMissing, detail, "Wait for the checks to start");
+        self.blockers.push(blocker.external().overdue_after(GRACE, since, self.now, remedy));
+    }
+
+    /// Adds one blocker for all of `checks`, if there are any, linked to the first by name.
+    fn hold_for(&mut self, checks: &[&JudgedCheck], blocker: impl FnOnce(String) -> Blocker) {
+        if let Some(first) = checks.iter().min_by_key(|check| (&check.name, &check.url)) {
+            let names = listed(checks.iter().map(|check| check.name.as_str()));
+            self.blockers.push(blocker(names).at(first.url.as_ref()));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Blockers from reviews and threads.
+
+use chrono::TimeDelta;
+use drover_facts::{Activity, ReviewDecision, ReviewRequest, ReviewState};
+use drover_review::{OpenThread, Standing, open_threads, standing_verdicts};
+
+use super::{Blocker, Code, Gate};
+use crate::CheckReading;
+use crate::checks::GRACE;
+use crate::feedback::change_requests;
+use crate::wording::{counted, listed};
+
+/// How long a person's approval is waited for.
+const APPROVAL_GRACE: TimeDelta = TimeDelta::days(7);
+
+impl Gate<'_> {
+    pub(super) fn sort_into_cohorts(&self, checks: &mut CheckReading) {
+        for check in &mut checks.checks {
+            let row = check.row.and_then(|row| self.facts.checks.rows.seen().get(row));
+            let reviewer = row.and_then(|row| self.options.review.reviewer_of_check(row));
+            check.reviewer = reviewer.map(str::to_owned);
+        }
+    }
+
+    pub(super) fn judge_reviews(&mut self) {
+        let facts = self.facts;
+        let unread = Blocker::unread(Code::Incomplete, "the threads", &facts.threads)
+            .or(Blocker::unread(Code::Incomplete, "the comments and reviews", &facts.activity))
+            .or(Blocker::unread(Code::Incomplete, "the review requests", &facts.review_requests));
+        self.blockers.extend(unread);
+
+        if let Some(draft) = facts.activity.seen().iter().find(|entry| entry.is_draft()) {
+            let detail = "you have a review of it that is not yet sent";
+            let blocker = Blocker::person(Code::PendingReview, detail, "Submit or discard your review");
+            self.blockers.push(blocker.at(draft.url.as_ref()));
+        }
+        self.judge_verdicts();
+        self.judge_threads();
+        self.judge_requested_bots();
+    }
+
+    fn judge_verdicts(&mut self) {
+        let facts = self.facts;
+        if let Some(requests) = change_requests(facts) {
+            let detail = match listed(requests.iter().map(|review| review.author_name())) {
+                names if names.is_empty() => "changes are requested".to_owned(),
+                names => format!("changes requested by {names}"),
+            };
+            let is_work = facts.review_decision.is_some()
+                || requests.iter().any(|review| self.options.review.trusts(review));
+            let blocker = match is_work {
+                true => Blocker::work(Code::ChangesRequested, detail, "Make the changes, then ask for another review"),
+                false => Blocker::person(Code::ChangesRequested, detail, "Take up or dismiss the outsider's review"),
+            };
+            let newest = requests.iter().max_by_key(|review| review.at);
+            return self.blockers.push(blocker.at(newest.and_then(|review| review.url.as_ref())));
+        }
+
+        let is_approval = |review: &&Activity| review.review_state == Some(ReviewState::Approved);
+        let approvals = standing_verdicts(facts).into_iter().filter(is_approval).count();
+        let detail = match &facts.review_decision {
+            Some(ReviewDecision::Approved) => return,
+            None if approvals >= facts.rules.seen().required_approvals as usize => return,
+            None | Some(ReviewDecision::ReviewRequired) => "an approval is required".to_owned(),
+            Some(other) => format!("the review decision `{other}` is not one that Drover knows"),
+        };
+        let blocker = Blocker::wait(Code::ReviewRequired, detail, "Wait for an approval");
+        let remedy = "Find someone to review it";
+        self.blockers.push(blocker.overdue_after(APPROVAL_GRACE, facts.updated_at, self.now, remedy));
+    }
+
+    fn judge_threads(&mut self) {
+        let threads = open_threads(self.facts, &self.options.review);
+        let with = |standing| -> Vec<&OpenThread<'_>> {
+            threads.iter().filter(|thread| thread.standing == standing).collect()
+        };
+        let mut hold = |standing, words: &str, blocker: fn(Code, String, &'static str) -> Blocker, remedy| {
+            let threads = with(standing);
+            let Some(first) = threads.first() else { return };
+            let detail = format!("{} {words}", counted(threads.len(), "thread"));
+            let url = first.first.and_then(|comment| comment.url.as_ref());
+            self.blockers.push(blocker(Code::ThreadsUnresolved, detail, remedy).at(url));
+        };
+        hold(Standing::Unanswered, "to answer", Blocker::work, "Fix or answer each open thread");
+        hold(Standing::Answered, "answered and still open", Blocker::person, "Resolve the answered threads");
+        hold(Standing::Stranger, "from outside the project", Blocker::person, "Read the outsiders' threads");
+
+        if let settled @ [_, ..] = with(Standing::Settled).as_slice() {
+            let threads = counted(settled.len(), "answered bot thread");
+            self.notes.push(format!("{threads} left open, since this forge's API cannot resolve"));
+        }
+    }
+
+    fn judge_requested_bots(&mut self) {
+        let facts = self.facts;
+        let bots = facts.review_requests.seen().iter().filter_map(|request| match request {
+            ReviewRequest::Account(account) if account.is_bot => Some(account.login.as_str()),
+            _ => None,
+        });
+        let names = listed(bots);
+        if !names.is_empty() {
+            let detail = format!("asked to review and not finished: {names}");
+            let blocker = Blocker::wait(Code::ReviewerPending, detail, "Wait for the review agents");
+            let remedy = "Ask the review agents again, or withdraw the request";
+            self.blockers.push(blocker.external().overdue_after(GRACE, facts.updated_at, self.now, remedy));
+        }
+    }
+}
