@@ -19,6 +19,7 @@ mod decode;
 mod fixture;
 mod ids;
 mod landing;
+mod platform;
 mod pull_request;
 mod section;
 mod text;
@@ -26,7 +27,7 @@ mod time;
 mod words;
 
 pub use activity::{
-    Activity, ActivityKind, Actor, Association, Location, ReviewDecision, ReviewRequest,
+    Activity, ActivityKind, Actor, Association, Location, Reaction, ReviewDecision, ReviewRequest,
     ReviewState, Thread,
 };
 pub use checks::{
@@ -40,6 +41,7 @@ pub use landing::{
     BranchRules, Layer, MergeMethod, MergeState, Mergeable, NativeStack, PolicyFile, QueueEntry,
     Repository, RequiredCheck, Stack,
 };
+pub use platform::{BranchRun, BranchRuns, Component, Incident, StatusPage};
 pub use pull_request::{PrFacts, PrState};
 pub use section::Section;
 pub use text::one_line;
