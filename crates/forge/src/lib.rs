@@ -8,6 +8,8 @@
 //! Reads are retried. A write is sent again only when it cannot have arrived; after an error for
 //! which [`ForgeError::may_have_landed`] holds, read before you repeat it.
 
+#[cfg(any(feature = "github", feature = "gitea"))]
+mod actions;
 mod connection;
 mod error;
 #[cfg(feature = "gitea")]
@@ -17,6 +19,8 @@ mod github;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod http;
 mod repo;
+#[cfg(any(feature = "github", feature = "gitea"))]
+mod status_site;
 mod traits;
 
 pub use connection::{Connection, Exchange, InvalidToken, Quota, Token};
@@ -26,4 +30,6 @@ pub use gitea::Gitea;
 #[cfg(feature = "github")]
 pub use github::GitHub;
 pub use repo::{InvalidRepo, RepoName};
+#[cfg(any(feature = "github", feature = "gitea"))]
+pub use status_site::read_status_page;
 pub use traits::*;

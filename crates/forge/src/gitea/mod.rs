@@ -5,6 +5,7 @@
 
 mod activity;
 mod branches;
+mod ci;
 mod commits;
 mod landing;
 mod listing;

@@ -1,5 +1,6 @@
 //! The GitHub adapter.
 
+mod ci;
 mod comments;
 mod document;
 mod graphql;

@@ -1,9 +1,11 @@
 //! What a forge can be asked, one job to a trait.
 
+mod ci;
 mod comments;
 mod landing;
 mod pulls;
 
+pub use ci::*;
 pub use comments::*;
 pub use landing::*;
 pub use pulls::*;
@@ -13,12 +15,29 @@ pub use pulls::*;
 /// It gains traits from release to release, so only this crate implements it. Write your own
 /// functions against the few traits that they use.
 pub trait Forge:
-    ReadPulls + ReadFleet + ReadLanding + WriteComments + WriteLanding + Send + Sync + sealed::Sealed
+    ReadPulls
+    + ReadFleet
+    + ReadLanding
+    + ReadCi
+    + WriteCi
+    + WriteComments
+    + WriteLanding
+    + Send
+    + Sync
+    + sealed::Sealed
 {
 }
 
 impl<T: sealed::Sealed> Forge for T where
-    T: ReadPulls + ReadFleet + ReadLanding + WriteComments + WriteLanding + Send + Sync
+    T: ReadPulls
+        + ReadFleet
+        + ReadLanding
+        + ReadCi
+        + WriteCi
+        + WriteComments
+        + WriteLanding
+        + Send
+        + Sync
 {
 }
 

@@ -1,0 +1,130 @@
+//! Gitea Actions, which reports each job as a status that links to the job's page.
+
+use std::hash::Hash;
+use std::io::Read;
+
+use drover_facts::{BranchRun, BranchRuns, Check, PrFacts, Sha, Time, build};
+use serde::Deserialize;
+use url::Url;
+
+use super::Gitea;
+use super::paging::Row;
+use crate::{Attempt, ForgeError, Job, ReadCi, WriteCi, actions};
+
+const NO_RERUN: ForgeError = ForgeError::Unsupported("re-run a job; do that on the job's page");
+
+#[derive(Deserialize)]
+pub(super) struct Runs {
+    workflow_runs: Option<Vec<Run>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Run {
+    id: u64,
+    /// `<workflow file>@<ref>`.
+    path: String,
+    event: String,
+    head_sha: Sha,
+    html_url: String,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Jobs {
+    jobs: Option<Vec<actions::Job>>,
+}
+
+#[derive(Deserialize)]
+struct Commit {
+    /// The committer's date.
+    created: Option<Time>,
+}
+
+impl ReadCi for Gitea {
+    /// The numbers in the link are not those of the API, so the job is found by the link itself.
+    fn job(&self, head: &Sha, check: &Check) -> Result<Option<Job>, ForgeError> {
+        let page = check.url.as_deref().and_then(path_of);
+        let Some(page) = page.filter(|page| page.contains("/actions/runs/")) else {
+            return Ok(None);
+        };
+        let request = || self.get(&["actions/runs"]).query("head_sha", head);
+        let runs = self.list::<Run>(request).whole()?;
+        let is_ours = |run: &&Run| {
+            path_of(&run.html_url).is_some_and(|run| page.starts_with(&format!("{run}/jobs/")))
+        };
+        let Some(run) = runs.iter().find(is_ours) else { return Ok(None) };
+        let mut jobs = self.jobs(run.id)?.into_iter();
+        Ok(jobs.find(|job| job.url.as_deref().and_then(path_of).as_ref() == Some(&page)))
+    }
+
+    fn jobs(&self, run_id: u64) -> Result<Vec<Job>, ForgeError> {
+        let request = || self.get(&["actions/runs", &run_id.to_string(), "jobs"]);
+        Ok(self.list::<actions::Job>(request).whole()?.into_iter().map(Job::from).collect())
+    }
+
+    fn job_log(&self, job_id: u64) -> Result<Option<Box<dyn Read + Send>>, ForgeError> {
+        self.http.download(&self.get(&["actions/jobs", &job_id.to_string(), "logs"]))
+    }
+
+    /// No filter selects a pull request's runs, so they are picked from the repository's latest.
+    fn branch_runs(&self, pr: &PrFacts) -> Result<BranchRuns, ForgeError> {
+        let refs =
+            [format!("@refs/pull/{}/head", pr.number), format!("@refs/heads/{}", pr.head_ref)];
+        let page = self.page::<Run>(self.get(&["actions/runs"]), 1)?;
+        let truncated = page.total.is_none_or(|total| total > page.rows.len());
+        let runs = page.rows.into_iter().filter_map(|Run { path, head_sha, event, .. }| {
+            let workflow = refs.iter().find_map(|name| path.strip_suffix(name))?.to_owned();
+            Some(build!(BranchRun { head: head_sha, workflow, event }))
+        });
+        Ok(build!(BranchRuns { runs: runs.collect(), truncated }))
+    }
+
+    fn commit_time(&self, commit: &Sha) -> Result<Option<Time>, ForgeError> {
+        let request = self.get(&["git/commits", commit.as_str()]);
+        let brief = ["stat", "files", "verification"].into_iter();
+        let request = brief.fold(request, |request, part| request.query(part, false));
+        Ok(self.read::<Commit>(&request)?.created)
+    }
+}
+
+impl WriteCi for Gitea {
+    fn attempts(&self, _: &Sha) -> Result<Vec<Attempt>, ForgeError> {
+        Err(NO_RERUN)
+    }
+
+    fn rerun_failed_jobs(&self, _: u64) -> Result<(), ForgeError> {
+        Err(NO_RERUN)
+    }
+}
+
+/// The host is left out, since a server may know itself by another name than we do.
+fn path_of(link: &str) -> Option<String> {
+    Some(Url::parse(link).ok()?.path().to_lowercase())
+}
+
+impl From<Runs> for Option<Vec<Run>> {
+    fn from(page: Runs) -> Self {
+        page.workflow_runs
+    }
+}
+
+impl Row for Run {
+    type Page = Runs;
+
+    fn key(&self) -> impl Eq + Hash + use<> {
+        self.id
+    }
+}
+
+impl From<Jobs> for Option<Vec<actions::Job>> {
+    fn from(page: Jobs) -> Self {
+        page.jobs
+    }
+}
+
+impl Row for actions::Job {
+    type Page = Jobs;
+
+    fn key(&self) -> impl Eq + Hash + use<> {
+        self.id
+    }
+}

@@ -1,0 +1,85 @@
+//! GitHub Actions.
+
+use std::io::Read;
+
+use drover_facts::{BranchRun, BranchRuns, Check, CheckKind, PrFacts, Sha, Time, build};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::GitHub;
+use super::graphql::Call;
+use crate::http::Method;
+use crate::{Attempt, ForgeError, Job, ReadCi, WriteCi, actions};
+
+const RUNS_PAGE_SIZE: usize = 100;
+const COMMIT_TIME: &str = "query CommitTime($owner: String!, $name: String!, $commit: GitObjectID!) {
+    rateLimit { cost }
+    repository(owner: $owner, name: $name) { object(oid: $commit) { ... on Commit { committedDate } } }
+}";
+
+#[derive(Deserialize)]
+struct Runs {
+    workflow_runs: Vec<Run>,
+}
+
+#[derive(Deserialize)]
+struct Run {
+    id: u64,
+    name: Option<String>,
+    event: String,
+    head_sha: Sha,
+    status: Option<String>,
+    run_attempt: Option<u32>,
+}
+
+impl ReadCi for GitHub {
+    fn job(&self, _: &Sha, check: &Check) -> Result<Option<Job>, ForgeError> {
+        let is_job = check.kind == CheckKind::CheckRun && check.run_id.is_some();
+        let Some(id) = check.id.filter(|_| is_job) else { return Ok(None) };
+        // A check that a step created shares the run's suite, and is no job.
+        let request = self.get(&["actions", "jobs", &id.to_string()]);
+        Ok(self.http.fetch::<actions::Job>(&request)?.map(Job::from))
+    }
+
+    fn jobs(&self, run_id: u64) -> Result<Vec<Job>, ForgeError> {
+        let request = || self.get(&["actions", "runs", &run_id.to_string(), "jobs"]);
+        Ok(self.counted_list::<actions::Job>("jobs", request)?.into_iter().map(Job::from).collect())
+    }
+
+    fn job_log(&self, job_id: u64) -> Result<Option<Box<dyn Read + Send>>, ForgeError> {
+        self.http.download(&self.get(&["actions", "jobs", &job_id.to_string(), "logs"]))
+    }
+
+    fn branch_runs(&self, pr: &PrFacts) -> Result<BranchRuns, ForgeError> {
+        let request = self.get(&["actions", "runs"]).query("branch", &pr.head_ref);
+        let request = request.query("per_page", RUNS_PAGE_SIZE);
+        let page: Runs = self.http.exchange(&request, |reply| reply.success()?.json())?;
+        let truncated = page.workflow_runs.len() >= RUNS_PAGE_SIZE;
+        let runs = page.workflow_runs.into_iter().map(|Run { head_sha, name, event, .. }| {
+            build!(BranchRun { head: head_sha, workflow: name.unwrap_or_default(), event })
+        });
+        Ok(build!(BranchRuns { runs: runs.collect(), truncated }))
+    }
+
+    fn commit_time(&self, commit: &Sha) -> Result<Option<Time>, ForgeError> {
+        let call = Call::read("CommitTime", COMMIT_TIME, json!({ "commit": commit }));
+        self.graphql(&call)?.whole("/repository/object/committedDate")
+    }
+}
+
+impl WriteCi for GitHub {
+    fn attempts(&self, head: &Sha) -> Result<Vec<Attempt>, ForgeError> {
+        let request = || self.get(&["actions", "runs"]).query("head_sha", head);
+        let attempt = |run: Run| {
+            let uncounted = ForgeError::Unsupported("count a run's attempts");
+            let is_finished = run.status.as_deref() == Some("completed");
+            Ok(Attempt { run_id: run.id, number: run.run_attempt.ok_or(uncounted)?, is_finished })
+        };
+        self.counted_list("workflow_runs", request)?.into_iter().map(attempt).collect()
+    }
+
+    fn rerun_failed_jobs(&self, run_id: u64) -> Result<(), ForgeError> {
+        let path = ["actions", "runs", &run_id.to_string(), "rerun-failed-jobs"];
+        self.http.send(&self.change(Method::POST, &path, json!({})))?.success().map(drop)
+    }
+}

@@ -1,0 +1,65 @@
+//! A status site. It is no forge, so it is reached with a client that knows no token.
+
+use std::error::Error;
+use std::io::Read;
+use std::time::Duration;
+
+use drover_facts::{Component, Incident, StatusPage, build};
+use reqwest::blocking::Client;
+use serde::Deserialize;
+use url::{Host, Url};
+
+use crate::ForgeError;
+
+const MAX_BYTES: u64 = 4 << 20;
+
+#[derive(Deserialize)]
+struct Summary {
+    status: Option<Status>,
+    components: Vec<Component>,
+    incidents: Option<Vec<Incident>>,
+}
+
+#[derive(Deserialize)]
+struct Status {
+    indicator: Option<String>,
+}
+
+/// Reads a Statuspage `summary.json` once, over HTTPS unless it is on this machine.
+/// A redirect is not followed.
+pub fn read_status_page(url: &Url, timeout: Duration) -> Result<StatusPage, ForgeError> {
+    let is_local = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    let mut client = Client::builder()
+        .user_agent(concat!("drover/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none());
+    match (url.scheme(), is_local) {
+        ("https", _) => {}
+        ("http", true) => client = client.tls_certs_only([]),
+        _ => return Err(ForgeError::Rejected("the status page must use https".to_owned())),
+    }
+    if is_local {
+        client = client.no_proxy();
+    }
+    let response = (client.build().and_then(|it| it.get(url.clone()).timeout(timeout).send()))
+        .map_err(|error| ForgeError::Unreachable(root_cause(&error.without_url())))?;
+    let unusable = |why: String| ForgeError::Rejected(format!("the status page {why}"));
+    if !response.status().is_success() {
+        return Err(unusable(format!("answered HTTP {}", response.status().as_u16())));
+    }
+    let body = std::io::BufReader::new(response.take(MAX_BYTES));
+    let summary: Summary = serde_json::from_reader(body)
+        .map_err(|error| unusable(format!("is not a summary ({error})")))?;
+    Ok(build!(StatusPage {
+        indicator: summary.status.and_then(|status| status.indicator).unwrap_or_default(),
+        components: summary.components,
+        incidents: summary.incidents.unwrap_or_default(),
+    }))
+}
+
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}
