@@ -145,6 +145,19 @@ pub struct Thread {
     pub location: Location,
 }
 
+/// A reaction to the pull request itself, by which some review bots report.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Reaction {
+    /// Which one, in REST's spelling, such as `+1` or `eyes`.
+    pub content: String,
+    /// Who reacted; `None` for a deleted account.
+    pub author: Option<Actor>,
+    /// When.
+    pub at: Option<Time>,
+}
+
 /// A review that has been asked for and not yet given.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Activity, Actor, BranchRules, Checks, MergeState, Mergeable, PolicyFile, PrNumber, QueueEntry,
-    Repository, ReviewDecision, ReviewRequest, Section, Sha, Stack, Thread, Time,
+    Activity, Actor, Association, BranchRules, Checks, MergeState, Mergeable, PolicyFile, PrNumber,
+    QueueEntry, Reaction, Repository, ReviewDecision, ReviewRequest, Section, Sha, Stack, Thread,
+    Time,
 };
 
 /// One reading of one pull request.
@@ -28,6 +29,8 @@ pub struct PrFacts {
     pub is_draft: bool,
     /// Who opened it; `None` for a deleted account.
     pub author: Option<Actor>,
+    /// That author's tie to the repository.
+    pub author_association: Option<Association>,
     /// The repository that it asks to change.
     pub repository: Repository,
     /// The branch that it merges into.
@@ -38,6 +41,8 @@ pub struct PrFacts {
     pub head_ref: String,
     /// Its latest commit.
     pub head_sha: Option<Sha>,
+    /// When that commit was made, which is no later than it was pushed.
+    pub head_committed_at: Option<Time>,
     /// The live tip of its branch, which the forge's `head_sha` can trail.
     pub branch_sha: Option<Sha>,
     /// Whether its branch is in another repository.
@@ -66,6 +71,10 @@ pub struct PrFacts {
     pub activity: Section<Vec<Activity>>,
     /// The conversations on the diff.
     pub threads: Section<Vec<Thread>>,
+    /// The latest reactions to it. One that is missing can only keep a reviewer awaited.
+    pub reactions: Vec<Reaction>,
+    /// The repository's `AUTOMATED_REVIEW_ROUNDS` variable, if it is set and was read.
+    pub review_round_cap: Option<u32>,
     /// How many commits of the base the head lacks; `None` when that is not known.
     pub behind: Option<u32>,
     /// How many commits of the head the base lacks; `None` when that is not known.

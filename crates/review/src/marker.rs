@@ -10,9 +10,9 @@ use sha2::{Digest, Sha256};
 const OPENING: &str = "<!-- drover:";
 const CLOSING: &str = " -->";
 
-/// A reply on a thread. Its word is the digest of what it answers.
+/// A reply on a thread. Its words are the digests of what it answers and of what it says.
 pub(crate) const REPLY: &str = "reply";
-/// The answer to findings with no thread. Its words are their digests.
+/// The answer to findings with no thread. Each word is such a pair of digests, joined by `:`.
 pub(crate) const ANSWER: &str = "answer";
 /// A request for a review. Its words are the reviewer and the head.
 pub(crate) const TRIGGER: &str = "trigger";
@@ -46,6 +46,12 @@ pub(crate) fn sign(text: &str, kind: &str, words: &[&str]) -> String {
 /// Whether `body` ends in a marker of any kind.
 pub(crate) fn is_signed(body: &str) -> bool {
     content(body).is_some()
+}
+
+/// `body` without the marker that ends it.
+pub(crate) fn unsigned(body: &str) -> &str {
+    let marker = body.rfind(OPENING).filter(|_| is_signed(body));
+    body[..marker.unwrap_or(body.len())].trim()
 }
 
 /// The words of the marker that ends `body`, if it is of this kind.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use drover_facts::{Activity, ActivityKind, Actor, Association, Check, one_line};
+use drover_facts::{Activity, ActivityKind, Actor, Association, Check, PrFacts, one_line};
 use serde::Deserialize;
 
 use crate::registry::{BUILT_IN, Definition, ReviewerEntry};
@@ -18,6 +18,8 @@ pub struct Policy {
     registry: Vec<Arc<Definition>>,
     named: Vec<Named>,
     trust: Trust,
+    /// Ordinary accounts that stand in for bots, on a forge that has none.
+    machine_users: Vec<String>,
 }
 
 /// `drover.trust`: who is trusted besides those trusted by default.
@@ -70,7 +72,12 @@ pub(crate) enum Named {
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { registry: BUILT_IN.clone(), named: Vec::new(), trust: Trust::default() }
+        Self {
+            registry: BUILT_IN.clone(),
+            named: Vec::new(),
+            trust: Trust::default(),
+            machine_users: Vec::new(),
+        }
     }
 }
 
@@ -104,7 +111,7 @@ impl Policy {
                 registry.push(Arc::clone(built_in));
             }
         }
-        Self { registry, named: Vec::new(), trust }.with_reviewers(&names)
+        Self { registry, trust, ..Self::default() }.with_reviewers(&names)
     }
 
     /// Asks for these reviewers in place of the configured ones, as `--reviewers` does.
@@ -136,6 +143,21 @@ impl Policy {
         self
     }
 
+    /// For a forge with no bot accounts, such as Gitea: the bots that the user has named, defined
+    /// or listed under `trust` are ordinary accounts there. Call it after
+    /// [`with_reviewers`](Self::with_reviewers).
+    #[must_use]
+    pub fn without_bot_accounts(mut self) -> Self {
+        let chosen = self.registry.iter().filter(|agent| {
+            self.named.contains(&Named::Agent(agent.name.clone()))
+                || !BUILT_IN.iter().any(|built_in| Arc::ptr_eq(built_in, agent))
+        });
+        let logins = chosen.flat_map(|agent| &agent.logins);
+        self.machine_users =
+            logins.chain(&self.trust.bots).chain(&self.trust.metadata_bots).cloned().collect();
+        self
+    }
+
     /// The review agent that this check belongs to; `None` for validation CI.
     pub fn reviewer_of_check(&self, check: &Check) -> Option<&str> {
         self.registry.iter().find(|agent| agent.reports(check)).map(|agent| agent.name())
@@ -149,17 +171,25 @@ impl Policy {
     /// Whether these words may become work for a fixer.
     pub fn trusts(&self, entry: &Activity) -> bool {
         let Some(author) = &entry.author else { return false };
-        let login = Actor::normalise(&author.login);
-        if self.is_chatter(entry) {
-            false
-        } else if self.agent_of(author).is_some() {
-            true
-        } else if author.is_bot {
-            self.trust.bots.contains(&login)
+        !self.is_chatter(entry)
+            && (self.trusts_account(author, entry.association.as_ref())
+                || (entry.by_viewer && !self.is_bot(author)))
+    }
+
+    /// Whether the pull request itself comes from a trusted account.
+    pub fn trusts_author(&self, facts: &PrFacts) -> bool {
+        let association = facts.author_association.as_ref();
+        facts.author.as_ref().is_some_and(|author| self.trusts_account(author, association))
+    }
+
+    fn trusts_account(&self, account: &Actor, association: Option<&Association>) -> bool {
+        use Association::{Collaborator, Member, Owner};
+        let login = Actor::normalise(&account.login);
+        if self.is_bot(account) {
+            !self.trust.metadata_bots.contains(&login)
+                && (self.agent_of(account).is_some() || self.trust.bots.contains(&login))
         } else {
-            use Association::{Collaborator, Member, Owner};
-            entry.by_viewer
-                || matches!(entry.association, Some(Owner | Member | Collaborator))
+            matches!(association, Some(Owner | Member | Collaborator))
                 || self.trust.users.contains(&login)
         }
     }
@@ -178,7 +208,7 @@ impl Policy {
 
     /// Whether the forge or a definition says that the account is a program.
     pub(crate) fn is_bot(&self, account: &Actor) -> bool {
-        account.is_bot || self.agent_of(account).is_some()
+        self.is_bot_account(account) || self.agent_of(account).is_some()
     }
 
     pub(crate) fn is_by_bot(&self, entry: &Activity) -> bool {
@@ -187,7 +217,8 @@ impl Policy {
 
     pub(crate) fn agent_of(&self, account: &Actor) -> Option<&Definition> {
         let login = Actor::normalise(&account.login);
-        self.agents().find(|agent| agent.posts_as(&login, account.is_bot))
+        let is_bot = self.is_bot_account(account);
+        self.agents().find(|agent| agent.posts_as(&login, is_bot))
     }
 
     pub(crate) fn agent_behind(&self, entry: &Activity) -> Option<&Definition> {
@@ -200,6 +231,10 @@ impl Policy {
 
     pub(crate) fn named(&self) -> &[Named] {
         &self.named
+    }
+
+    fn is_bot_account(&self, account: &Actor) -> bool {
+        account.is_bot || self.machine_users.iter().any(|login| account.is_named(login))
     }
 
     fn look_up(&self, name: &str) -> Result<Named, PolicyError> {

@@ -224,3 +224,10 @@ impl Definition {
             .find_map(Pattern::fault)
     }
 }
+
+impl Meaning {
+    /// Whether it says that there was no review.
+    pub(crate) fn is_notice(self) -> bool {
+        matches!(self, Self::Skipped | Self::Limited | Self::Failed)
+    }
+}

@@ -11,7 +11,7 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 pub use definition::Definition;
-pub(crate) use definition::{Listing, Meaning, Place};
+pub(crate) use definition::{Listing, Meaning, Place, Trigger};
 pub(crate) use pattern::{Pattern, any_in_prose};
 
 /// Shared by every policy, so that a process compiles each pattern at most once.

@@ -1,0 +1,185 @@
+//! What the caller has decided about each finding.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use drover_facts::one_line;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::markdown::Text;
+
+/// One row of a disposition file, or of a fixer's ledger.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Disposition {
+    /// The finding's key.
+    pub dedup_key: String,
+    /// What became of it.
+    pub verdict: Verdict,
+    /// The commit that fixed it, whole or by its first seven or more characters.
+    pub commit_sha: Option<String>,
+    /// What to tell the reviewer.
+    pub reply_draft: Option<String>,
+}
+
+/// What became of a finding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// A commit fixes it.
+    Fixed,
+    /// A commit fixes it and goes further.
+    Upgraded,
+    /// It is wrong, for the reason in the reply.
+    PushedBack,
+    /// It is left undone, for the reason in the reply.
+    Deferred,
+    /// The code that it is about has gone.
+    Stale,
+}
+
+/// Why a text is no disposition.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DispositionError {
+    /// It is not JSON, or holds no rows.
+    #[error(
+        "{0}; write an array of {{dedup_key, verdict, commit_sha, reply_draft}}, or [] for none"
+    )]
+    Shape(String),
+    /// One row is wrong.
+    #[error("row {row}{}: {problem}", .key.as_ref().map(|key| format!(" (`{}`)", one_line(key))).unwrap_or_default())]
+    Row {
+        /// Its place, counted from 1.
+        row: usize,
+        /// Its key, if it has one.
+        key: Option<String>,
+        /// What is wrong.
+        problem: String,
+    },
+}
+
+impl Verdict {
+    const ALL: [Self; 5] =
+        [Self::Fixed, Self::Upgraded, Self::PushedBack, Self::Deferred, Self::Stale];
+
+    /// The word for it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Fixed => "fixed",
+            Self::Upgraded => "upgraded",
+            Self::PushedBack => "pushed-back",
+            Self::Deferred => "deferred",
+            Self::Stale => "stale",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+impl Disposition {
+    /// A row with no commit and no reply.
+    pub fn new(dedup_key: impl Into<String>, verdict: Verdict) -> Self {
+        Self { dedup_key: dedup_key.into(), verdict, commit_sha: None, reply_draft: None }
+    }
+
+    /// Reads a file of rows.
+    ///
+    /// Besides an array, it takes one row, one row a line, an object that wraps the array, and any
+    /// of these in a code fence. Keys and verdicts may be in any case, and other keys are ignored.
+    pub fn parse_all(text: &str) -> Result<Vec<Self>, DispositionError> {
+        let mut rows: Vec<Self> = Vec::new();
+        let mut seen = HashMap::new();
+        for (place, value) in values(text)?.iter().enumerate() {
+            let fields = value.as_object();
+            let key = fields.and_then(|fields| field(fields, KEY).ok().flatten());
+            let fault =
+                |problem| DispositionError::Row { row: place + 1, key: key.clone(), problem };
+            let row = fields
+                .ok_or_else(|| "expected an object".to_owned())
+                .and_then(Self::read)
+                .map_err(fault)?;
+            let (first_place, first) =
+                *seen.entry(row.dedup_key.clone()).or_insert((place + 1, rows.len()));
+            match rows.get(first) {
+                None => rows.push(row),
+                Some(first) if *first == row => {}
+                Some(_) => {
+                    return Err(fault(format!(
+                        "row {first_place} has the same key and differs; keep one"
+                    )));
+                }
+            }
+        }
+        Ok(rows)
+    }
+
+    fn read(fields: &Map<String, Value>) -> Result<Self, String> {
+        let dedup_key =
+            field(fields, KEY)?.ok_or("`dedup_key` is missing; copy it from pr-feedback")?;
+        let word = field(fields, &["verdict"])?;
+        let verdict = Verdict::ALL
+            .into_iter()
+            .find(|verdict| word.as_deref().map(letters) == Some(letters(verdict.as_str())));
+        let verdict = verdict.ok_or_else(|| {
+            let found = word.map_or("`verdict` is missing".to_owned(), |word| {
+                format!("`{}` is no verdict", one_line(&word))
+            });
+            format!("{found}; use one of {}", Verdict::ALL.map(Verdict::as_str).join(", "))
+        })?;
+        Ok(Self {
+            dedup_key: dedup_key.trim_matches('`').to_owned(),
+            verdict,
+            commit_sha: field(fields, &["commit_sha", "commit", "sha"])?
+                .map(|sha| sha.to_lowercase()),
+            reply_draft: field(fields, &["reply_draft", "reply", "open_reason", "reason"])?,
+        })
+    }
+}
+
+const KEY: &[&str] = &["dedup_key", "key"];
+
+fn values(text: &str) -> Result<Vec<Value>, DispositionError> {
+    let text = text.trim_start_matches('\u{feff}');
+    let fenced = Text::new(text).fences().first().map(|fence| fence.content);
+    let json = fenced.filter(|_| !text.trim_start().starts_with(['[', '{'])).unwrap_or(text);
+    let values: Result<Vec<Value>, _> =
+        serde_json::Deserializer::from_str(json).into_iter().collect();
+    let values = values.map_err(|error| DispositionError::Shape(format!("not JSON: {error}")))?;
+    if values.is_empty() {
+        return Err(DispositionError::Shape("the file is empty".to_owned()));
+    }
+    let rows = values.into_iter().flat_map(|mut value| {
+        let wrappers = ["dispositions", "disposition", "ledger", "rows", "findings"];
+        let wrapper = wrappers.into_iter().find(|key| value.get(key).is_some_and(Value::is_array));
+        match wrapper.and_then(|key| value.get_mut(key)).map(Value::take).unwrap_or(value) {
+            Value::Array(rows) => rows,
+            row => vec![row],
+        }
+    });
+    Ok(rows.collect())
+}
+
+/// The first of these fields that holds anything.
+fn field(fields: &Map<String, Value>, names: &[&str]) -> Result<Option<String>, String> {
+    for name in names {
+        match fields.iter().find(|(key, _)| letters(key) == letters(name)).map(|(_, value)| value) {
+            Some(Value::String(text)) if !text.trim().is_empty() => {
+                return Ok(Some(text.trim().to_owned()));
+            }
+            None | Some(Value::Null | Value::String(_)) => {}
+            Some(_) => return Err(format!("`{name}` must be text in quotes")),
+        }
+    }
+    Ok(None)
+}
+
+fn letters(word: &str) -> String {
+    word.to_lowercase().replace(['_', '-', ' '], "")
+}

@@ -1,0 +1,128 @@
+//! Whether, and how, to ask a reviewer again.
+
+use chrono::TimeDelta;
+use drover_facts::{PrFacts, Time};
+use serde::Serialize;
+
+use super::records::Records;
+use super::{HUMAN, ReviewerState, ReviewerStatus};
+use crate::registry::Trigger;
+use crate::{Policy, marker};
+
+/// How long to sit out a limit whose end was not announced.
+const UNANNOUNCED_LIMIT: TimeDelta = TimeDelta::hours(1);
+
+/// Why the caller is thinking of asking.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Occasion {
+    /// A push has just landed. Reviewers that a push starts are left to start.
+    Pushed,
+    /// The user asked, as with `--retrigger`.
+    Asked,
+    /// A [wait](super::ReviewWait) gave up on it: it never started, or died midway.
+    Stalled,
+}
+
+/// What to do about one reviewer now.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum Retrigger {
+    /// Ask it. The first comment is the record, so a kill part-way never asks twice.
+    Ask {
+        /// Conversation comments to post, in order.
+        comments: Vec<String>,
+        /// The login to request a review from, after the comments.
+        request: Option<String>,
+    },
+    /// Go on without it.
+    Drop {
+        /// The conversation comment that records this.
+        comment: String,
+    },
+    /// Do nothing.
+    Hold {
+        /// Why.
+        reason: &'static str,
+        /// When it is worth deciding again, if only time stands in the way.
+        until: Option<Time>,
+    },
+}
+
+/// Asks once per reviewer per head, never while it runs, and within its cap.
+///
+/// What has been asked is read from the pull request. `quota_until` is a limit that the same
+/// reviewer has announced on another pull request.
+pub fn retrigger(
+    facts: &PrFacts,
+    policy: &Policy,
+    status: &ReviewerStatus,
+    occasion: Occasion,
+    quota_until: Option<Time>,
+    now: Time,
+) -> Retrigger {
+    use ReviewerState::{Done, Failed, Limited, NotStarted, Running, Skipped};
+    let hold = |reason| Retrigger::Hold { reason, until: None };
+    let (Some(head), Some(_)) = (&facts.head_sha, facts.activity.known()) else {
+        return hold("the comments were not all read, so it may have been asked already");
+    };
+    let agent = policy.agents().find(|agent| agent.name == status.name);
+    let person = status.name.strip_prefix(HUMAN);
+    let by_request = Trigger { request: person.map(str::to_owned), ..Trigger::default() };
+    let trigger = agent.map_or(&by_request, |agent| &agent.trigger);
+    let is_stalled = occasion == Occasion::Stalled;
+    if status.lacks.is_none() || (status.state == Done && person.is_some()) {
+        return hold("nothing more is wanted from it");
+    }
+    if status.state == Running && (!is_stalled || person.is_some()) {
+        return hold("it is running");
+    }
+
+    let records = Records::read(facts, policy, &status.name, trigger.comment.as_deref());
+    let sign = |text: &str, kind| marker::sign(text, kind, &[&status.name, head.as_str()]);
+    let (name, commit) = (&status.name, head.short());
+    if records.trigger.is_some() || (trigger.comment.is_none() && trigger.request.is_none()) {
+        let has_refused = matches!(status.state, Limited { .. } | Skipped | Failed);
+        let can_drop = person.is_none() && !status.has_reviewed;
+        if can_drop && (has_refused || is_stalled) {
+            let text = format!(
+                "Going on without `{name}`: it has not reviewed {commit} ({}).",
+                status.state
+            );
+            return Retrigger::Drop { comment: sign(&text, marker::DROPPED) };
+        }
+        return hold(match records.trigger {
+            Some(_) => "it has been asked once for this head",
+            None => "only a push starts it",
+        });
+    }
+    if occasion == Occasion::Pushed && trigger.on_push && matches!(status.state, NotStarted | Done)
+    {
+        return hold("a push starts it");
+    }
+
+    let limited_until = match status.state {
+        Limited { until } => {
+            until.or(status.since.and_then(|at| at.checked_add_signed(UNANNOUNCED_LIMIT)))
+        }
+        _ => None,
+    };
+    if let until @ Some(_) = limited_until.max(quota_until).filter(|until| *until > now) {
+        return Retrigger::Hold { reason: "it is out of quota", until };
+    }
+    let hour = TimeDelta::hours(1);
+    let mut recent: Vec<Time> = records.asked.into_iter().filter(|at| now - *at < hour).collect();
+    recent.sort_unstable();
+    if let Some(excess) = trigger.per_hour.and_then(|cap| recent.len().checked_sub(cap)) {
+        let until = recent.get(excess).and_then(|oldest| oldest.checked_add_signed(hour));
+        return Retrigger::Hold { reason: "it has been asked as often as an hour allows", until };
+    }
+
+    let record = sign(&format!("Asking `{name}` to review {commit}."), marker::TRIGGER);
+    let comments = match &trigger.comment {
+        Some(command) if trigger.alone => vec![record, command.clone()],
+        Some(command) => vec![sign(command, marker::TRIGGER)],
+        None => vec![record],
+    };
+    Retrigger::Ask { comments, request: trigger.request.clone() }
+}

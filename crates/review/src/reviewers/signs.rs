@@ -1,0 +1,342 @@
+//! What an agent's checks, words and reactions say about the head.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
+
+use chrono::TimeDelta;
+use drover_facts::{
+    Activity, ActivityKind, Actor, Check, CheckState, PrFacts, Reaction, ReviewState, Sha, Time,
+    build,
+};
+
+use crate::authorship::{changed_at, is_drovers, published};
+use crate::markdown::Text;
+use crate::registry::{Definition, Meaning, Pattern, Place};
+use crate::{Policy, marker};
+
+/// How far apart a bot's comment and its check can be and still come from one run.
+pub(super) const SAME_RUN: TimeDelta = TimeDelta::minutes(2);
+
+/// Everything that one agent has left on the pull request.
+pub(super) struct Traces<'a> {
+    pub(super) agent: &'a Definition,
+    pub(super) entries: Vec<&'a Activity>,
+    /// The latest of each name, on the head.
+    pub(super) checks: BTreeMap<&'a str, &'a Check>,
+    reactions: Vec<&'a Reaction>,
+    pub(super) is_requested: bool,
+}
+
+/// One thing that an agent has shown about the head.
+#[derive(Clone)]
+pub(super) struct Sign<'a> {
+    pub(super) meaning: Meaning,
+    pub(super) source: Source,
+    pub(super) started_at: Option<Time>,
+    pub(super) at: Option<Time>,
+    /// When a limit lifts.
+    pub(super) until: Option<Time>,
+    pub(super) url: Option<&'a str>,
+    /// The words, or the check's name.
+    pub(super) text: &'a str,
+}
+
+/// Where a sign comes from. A later variant outranks an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Source {
+    CheckColour,
+    CheckWords,
+    Words,
+}
+
+/// When the head arrived. Forges do not say, so it is bracketed.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    /// Nothing before this is about the head.
+    pub(super) earliest: Option<Time>,
+    /// By now it had arrived.
+    pub(super) latest: Option<Time>,
+}
+
+impl Arrival {
+    pub(super) fn of(facts: &PrFacts) -> Self {
+        let runs = facts.checks.runs.seen().iter().filter(|_| checks_are_current(facts));
+        let reviews = published(facts).filter(|entry| {
+            entry.kind == ActivityKind::Review
+                && entry.commit_sha.is_some()
+                && entry.commit_sha == facts.head_sha
+        });
+        let first_seen = (current_checks(facts).filter_map(|check| check.started_at))
+            .chain(runs.filter_map(|run| run.created_at))
+            .chain(reviews.filter_map(|review| review.at))
+            .min();
+        let committed =
+            facts.head_committed_at.map(|at| first_seen.map_or(at, |seen| at.min(seen)));
+        Self {
+            earliest: committed.or(first_seen.and_then(|seen| seen.checked_sub_signed(SAME_RUN))),
+            latest: first_seen.or(committed),
+        }
+    }
+
+    /// Whether words that name no commit are about the head. A claim to have finished needs proof.
+    fn covers(self, meaning: Meaning, written: Option<Time>, changed: Option<Time>) -> bool {
+        match meaning {
+            Meaning::Done | Meaning::Posting => self.latest.is_some() && written >= self.latest,
+            _ => changed.is_none() || changed >= self.earliest,
+        }
+    }
+}
+
+impl<'a> Traces<'a> {
+    /// The traces of every agent in the registry, and of the `unknown` ones.
+    pub(super) fn gather(
+        facts: &'a PrFacts,
+        policy: &'a Policy,
+        unknown: &'a [Definition],
+    ) -> Vec<Self> {
+        let agents: Vec<&Definition> = policy.agents().chain(unknown).collect();
+        let place_of = |account: &Actor| match policy.reviewer_of_account(account) {
+            Some(name) => agents.iter().position(|agent| agent.name == name),
+            None => agents.iter().position(|agent| {
+                agent.posts_as(&Actor::normalise(&account.login), policy.is_bot(account))
+            }),
+        };
+        let mut all: Vec<Self> = (agents.iter())
+            .map(|agent| Self {
+                agent,
+                entries: Vec::new(),
+                checks: BTreeMap::new(),
+                reactions: Vec::new(),
+                is_requested: false,
+            })
+            .collect();
+        for entry in published(facts).filter(|entry| !is_drovers(facts, entry)) {
+            if let Some(place) = entry.author.as_ref().and_then(place_of)
+                && !(agents[place].shared_account && entry.kind == ActivityKind::Comment)
+            {
+                all[place].entries.push(entry);
+            }
+        }
+        for check in current_checks(facts) {
+            if let Some(place) = agents.iter().position(|agent| agent.reports(check)) {
+                let latest = all[place].checks.entry(&check.name).or_insert(check);
+                if (check.id, check.started_at) >= (latest.id, latest.started_at) {
+                    *latest = check;
+                }
+            }
+        }
+        for reaction in &facts.reactions {
+            // GraphQL types whoever reacts as a user, and only the suffix shows a bot.
+            let author =
+                reaction.author.as_ref().map(|author| match author.login.ends_with("[bot]") {
+                    true => Actor::bot(&author.login),
+                    false => author.clone(),
+                });
+            if let Some(place) = author.as_ref().and_then(place_of) {
+                all[place].reactions.push(reaction);
+            }
+        }
+        for place in super::requested(facts).filter_map(place_of) {
+            all[place].is_requested = true;
+        }
+        all
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+            && self.checks.is_empty()
+            && self.reactions.is_empty()
+            && !self.is_requested
+    }
+
+    pub(super) fn signature(&self, facts: &PrFacts) -> String {
+        let entries = self.entries.iter().flat_map(|entry| [entry.id.as_str(), &entry.body]);
+        let checks = self.checks.values().flat_map(|check| {
+            [&check.name, check.state.as_str(), check.description.as_deref().unwrap_or_default()]
+        });
+        let reactions = self.reactions.iter().map(|reaction| reaction.content.as_str());
+        let requested = self.is_requested.then_some("requested");
+        marker::digest(
+            entries.chain(checks).chain(reactions).chain(requested).chain(self.description(facts)),
+        )
+    }
+
+    /// How many heads it has really reviewed.
+    pub(super) fn rounds(&self, facts: &PrFacts) -> usize {
+        let openers = thread_openers(facts);
+        let reviews = self.entries.iter().filter(|entry| {
+            entry.kind == ActivityKind::Review
+                && is_substantial(entry, &openers)
+                && !reads_as_notice(self.agent, &entry.body)
+        });
+        reviews.map(|review| &review.commit_sha).collect::<HashSet<_>>().len()
+    }
+
+    pub(super) fn signs(&self, facts: &'a PrFacts, arrival: Arrival, now: Time) -> Vec<Sign<'a>> {
+        let head = facts.head_sha.as_ref();
+        let openers = if self.entries.is_empty() { HashSet::new() } else { thread_openers(facts) };
+        let mut signs: Vec<Sign<'a>> =
+            self.checks.values().map(|check| self.of_check(check)).collect();
+        for entry in &self.entries {
+            let is_at_head = head.is_some() && entry.commit_sha.as_ref() == head;
+            let reading = match entry.kind {
+                ActivityKind::ReviewComment => Reading::Nothing,
+                // An old review could only report a limit, and none that does says when it lifts.
+                ActivityKind::Review if !is_at_head && entry.commit_sha.is_some() => continue,
+                _ => read(self.agent, Place::Text, &entry.body, head),
+            };
+            let (meaning, is_current) = match reading {
+                Reading::OfHead(meaning) => (meaning, true),
+                Reading::Undated(meaning) => {
+                    (meaning, is_at_head || arrival.covers(meaning, entry.at, changed_at(entry)))
+                }
+                Reading::Nothing if entry.kind == ActivityKind::Review => {
+                    (Meaning::Done, is_at_head && is_substantial(entry, &openers))
+                }
+                Reading::Nothing | Reading::OfAnotherCommit => continue,
+            };
+            let sign =
+                Sign::of_words(meaning, changed_at(entry), entry.url.as_deref(), &entry.body);
+            // A quota belongs to the account, so it outlives the head that met it.
+            if is_current || sign.until > Some(now) {
+                signs.push(sign);
+            }
+        }
+        if let Some(text) = self.description(facts)
+            && let Reading::OfHead(meaning) = read(self.agent, Place::Text, text, head)
+        {
+            signs.push(Sign::of_words(meaning, None, Some(&facts.url), text));
+        }
+        for reaction in &self.reactions {
+            let rule = self.agent.reactions.iter().find(|rule| rule.reaction == reaction.content);
+            let rule = rule.filter(|rule| arrival.covers(rule.means, reaction.at, reaction.at));
+            signs.extend(rule.map(|rule| Sign::of_words(rule.means, reaction.at, None, "")));
+        }
+        signs
+    }
+
+    /// The author can write anything in the description, so it counts only beside a check.
+    fn description(&self, facts: &'a PrFacts) -> Option<&'a str> {
+        let pattern = self.agent.description.as_ref().filter(|_| !self.checks.is_empty())?;
+        Some(pattern.captures(&facts.body)?.get_match().as_str())
+    }
+
+    fn of_check(&self, check: &'a Check) -> Sign<'a> {
+        use CheckState::*;
+        let description = check.description.as_deref().unwrap_or_default();
+        let colour = match check.state {
+            Expected | Requested | Queued | Waiting | Pending | InProgress => Meaning::Running,
+            Success | Neutral => Meaning::Done,
+            Skipped => Meaning::Skipped,
+            _ => Meaning::Failed,
+        };
+        let words = format!("{}: {description}", check.state);
+        let (meaning, source) = match read(self.agent, Place::Check, &words, None) {
+            Reading::Undated(meaning) if colour != Meaning::Running || meaning.is_notice() => {
+                (meaning, Source::CheckWords)
+            }
+            _ => (colour, Source::CheckColour),
+        };
+        let at = check.completed_at.or(check.started_at);
+        let words = Sign::of_words(meaning, at, check.url.as_deref(), description);
+        Sign { source, started_at: check.started_at.or(at), text: &check.name, ..words }
+    }
+}
+
+impl<'a> Sign<'a> {
+    fn of_words(meaning: Meaning, at: Option<Time>, url: Option<&'a str>, text: &'a str) -> Self {
+        let until = at.filter(|_| meaning == Meaning::Limited);
+        let until = until.and_then(|at| at.checked_add_signed(announced_wait(text)?));
+        Self { meaning, source: Source::Words, started_at: at, at, until, url, text }
+    }
+}
+
+enum Reading {
+    Nothing,
+    OfAnotherCommit,
+    OfHead(Meaning),
+    /// It names no commit.
+    Undated(Meaning),
+}
+
+fn read(agent: &Definition, place: Place, text: &str, head: Option<&Sha>) -> Reading {
+    let mut reading = Reading::Nothing;
+    if text.is_empty() {
+        return reading;
+    }
+    let text = Text::new(text);
+    for signal in agent.signals.iter().filter(|signal| signal.place == place) {
+        let Some(found) = signal.pattern.in_prose(&text).next() else { continue };
+        match found.name("commit").map(|commit| commit.as_str().to_ascii_lowercase()) {
+            None => return Reading::Undated(signal.means),
+            Some(commit)
+                if commit.len() >= 7
+                    && head.is_some_and(|head| head.as_str().starts_with(&commit)) =>
+            {
+                return Reading::OfHead(signal.means);
+            }
+            Some(_) => reading = Reading::OfAnotherCommit,
+        }
+    }
+    reading
+}
+
+/// Whether the text only says how the agent's run is going, or why there was none.
+pub(crate) fn reads_as_notice(agent: &Definition, text: &str) -> bool {
+    matches!(read(agent, Place::Text, text, None), Reading::Undated(meaning) if meaning != Meaning::Done)
+}
+
+/// The agent's part of the description, as if it were a comment, if its check is on the head.
+pub(crate) fn description_by(agent: &Definition, facts: &PrFacts) -> Option<Activity> {
+    let pattern = agent.description.as_ref()?;
+    current_checks(facts).find(|check| agent.reports(check))?;
+    let login = agent.logins.first().or(agent.users.first())?;
+    Some(build!(Activity {
+        id: "description".to_owned(),
+        author: Some(Actor::bot(login)),
+        body: pattern.captures(&facts.body)?.get_match().as_str().to_owned(),
+        url: Some(facts.url.clone()),
+    }))
+}
+
+/// The length of the wait in such words as `available in: **1 hour and 5 minutes**`.
+fn announced_wait(text: &str) -> Option<TimeDelta> {
+    static WAIT: LazyLock<Pattern> = LazyLock::new(|| {
+        let part = |unit| format!("(?:([0-9]{{1,6}}) {unit}s?[*, ]*(?:and )?)?");
+        let parts = ["day", "hour", "minute", "second"].map(part).concat();
+        format!("(?:available in|again in|resets? in|[Ww]ait(?: up to)?)[:* ]+{parts}").into()
+    });
+    WAIT.in_prose(&Text::new(text)).find_map(|found| {
+        let parts = found.iter().skip(1).zip([86_400, 3_600, 60, 1]);
+        let seconds =
+            parts.filter_map(|(count, unit)| Some(count?.as_str().parse::<i64>().ok()? * unit));
+        seconds.reduce(|sum, part| sum + part).map(TimeDelta::seconds)
+    })
+}
+
+/// The reviews that opened a thread.
+pub(super) fn thread_openers(facts: &PrFacts) -> HashSet<&str> {
+    let mut seen = HashSet::new();
+    published(facts)
+        .filter(|entry| entry.thread_id.as_ref().is_some_and(|thread| seen.insert(thread)))
+        .filter_map(|entry| entry.review_id.as_deref())
+        .collect()
+}
+
+/// Whether it is more than the empty review that a forge wraps around a reply.
+pub(super) fn is_substantial(review: &Activity, openers: &HashSet<&str>) -> bool {
+    !review.body.trim().is_empty()
+        || matches!(
+            review.review_state,
+            Some(ReviewState::Approved | ReviewState::ChangesRequested)
+        )
+        || openers.contains(review.id.as_str())
+}
+
+fn checks_are_current(facts: &PrFacts) -> bool {
+    facts.checks.commit.is_none() || facts.checks.commit == facts.head_sha
+}
+
+fn current_checks(facts: &PrFacts) -> impl Iterator<Item = &Check> {
+    facts.checks.rows.seen().iter().filter(|_| checks_are_current(facts))
+}
