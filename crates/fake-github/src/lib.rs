@@ -36,14 +36,14 @@
 //! | On | Verbs |
 //! |---|---|
 //! | [`World`] | `repo`, `token`, `viewer`, `set_time`, `advance`, `after_requests` |
-//! | [`Repo`] | `open_pr`, `open_pr_onto`, `open_fork_pr`, `typical_pr`, `pr`, `commit`, `file`, `tip`, `set_tip`, `delete_branch`, `new_run`, `protect`, `ruleset`, `merge_queue`, `advance_queue`, `stack`, `rename`, `stranger` |
+//! | [`Repo`] | `open_pr`, `open_pr_onto`, `open_fork_pr`, `typical_pr`, `pr`, `commit`, `file`, `tip`, `set_tip`, `delete_branch`, `new_run`, `protect`, `ruleset`, `merge_queue`, `advance_queue`, `stack`, `ci`, `rename`, `stranger` |
 //! | [`Pr`], its state | `push`, `push_sha`, `set_head`, `changes`, `label`, `draft`, `conflict`, `close`, `merge`, `enqueue`, `eject`, `dequeue`, `typical` |
 //! | [`Pr`], checks | `check`, `running`, `status`, `workflow`, `new_run`, `app` |
 //! | [`Pr`], words | `comment`, `review`, `approve`, `request_changes`, `draft_review`, `request_review`, `thread`, `reply`, `react`; `at(time)` dates any of them |
 //! | [`Pr`], overrides | `computing`, `mergeable`, `merge_state`, `review_decision` |
 //! | [`Rules`] | `require`, `require_from`, `strict`, `approvals`, `resolved_threads` |
 //! | [`Suite`] | `check`, `running`, `queued`, `conclude`, `event` |
-//! | [`CheckRun`] | `annotate`, `annotate_at`, `billing_blocked`, `output`, `step`, `log` |
+//! | [`CheckRun`] | `annotate`, `annotate_at`, `billing_blocked`, `output`, `step`, `log`, `long_log` |
 //! | [`Comment`], [`Thread`] | `edit`, `minimize`, `react`; `resolve`, `unresolve`, `outdate` |
 //!
 //! # Faults
@@ -58,7 +58,19 @@
 //! | a token that cannot read checks | `world.viewer().kind = TokenKind::FineGrained` |
 //! | an older Enterprise Server | [`World::enterprise`] |
 //! | old checks beside a new head | [`PullRequest::commits_trail`] |
+//! | a merge refused for a passing or a lasting reason | [`Repo::base_modified`], [`Repo::merge_refusals`] |
+//! | an ejection, or an enqueue that queues nothing | [`Queue::failures`], [`Queue::swallows`] |
+//! | an incident on the status page | [`World::outages`] |
 //! | rules behind a paid plan | [`Repo::free_plan`] |
+//!
+//! # Writes
+//!
+//! Clients can comment, reply, resolve, ask for reviews, open, edit, update, merge, enqueue and
+//! dequeue pull requests, move and delete branches, run jobs again and set variables. Each is refused
+//! for the reasons that GitHub gives. Background work, such as a branch update, an asynchronous
+//! merge, [`Repo::ci`] or a queue with [`Queue::auto_after`], advances by requests and not by time.
+//! To pair the fake with a git repository, use `set_tip`, `set_head`, `push_sha` and
+//! [`Repo::next_shas`].
 //!
 //! # What is not modelled
 //!
@@ -78,6 +90,7 @@ mod rest;
 mod serve;
 mod server;
 mod verbs;
+mod writes;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

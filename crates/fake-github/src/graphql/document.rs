@@ -102,14 +102,23 @@ impl Documents {
         if !undefined.is_empty() {
             return Err(undefined);
         }
-        let document = syntax.to_executable_validate(&api.schema);
-        let document = Arc::new(document.map_err(|it| diagnostics(&it.errors))?);
+        let document = Arc::new(match syntax.to_executable_validate(&api.schema) {
+            Ok(document) => document,
+            Err(invalid) if is_tolerated(&invalid.errors) => Valid::assume_valid(invalid.partial),
+            Err(invalid) => return Err(diagnostics(&invalid.errors)),
+        });
         if self.valid.len() >= CACHE_SIZE {
             self.valid.clear();
         }
         self.valid.insert(query, Arc::clone(&document));
         Ok(document)
     }
+}
+
+/// GitHub lets two members of a union answer to one name with different types. `gh` depends on
+/// that for `User.name`, which is nullable, and `Team.name`, which is not.
+fn is_tolerated(list: &DiagnosticList) -> bool {
+    list.iter().all(|it| it.error.unstable_error_name() == Some("ConflictingFieldType"))
 }
 
 fn plain(message: impl ToString) -> Vec<Value> {

@@ -8,6 +8,7 @@ use apollo_compiler::response::{JsonMap, JsonValue};
 use serde_json::{Value, json};
 
 const MAX_PAGE: i64 = 100;
+const MAX_TYPE_LOOKUPS: usize = 2;
 const MAX_NODES: u64 = 500_000;
 
 #[derive(Clone, Copy)]
@@ -33,7 +34,12 @@ pub(super) fn price(
         );
         return Err(json!({ "type": "MAX_NODE_LIMIT_EXCEEDED", "message": message }));
     }
-    let dry_run = meter.fields(&[&operation.selection_set]).values().flatten().any(|field| {
+    let roots = meter.fields(&[&operation.selection_set]);
+    if roots.values().filter(|fields| fields[0].name == "__type").count() > MAX_TYPE_LOOKUPS {
+        let message = "Introspection fields may only be used 2 times.";
+        return Err(json!({ "type": "INTROSPECTION_LIMIT_EXCEEDED", "message": message }));
+    }
+    let dry_run = roots.values().flatten().any(|field| {
         field.name == "rateLimit" && meter.argument(field, "dryRun") == JsonValue::Bool(true)
     });
     Ok(Price {

@@ -121,6 +121,7 @@ impl Repo {
         for number in self.open_numbers(|pull| pull.is_from(name)) {
             let now = self.clock.now();
             self.pull_mut(number).move_head(oid, now);
+            self.start_ci(number);
         }
     }
 

@@ -1,5 +1,6 @@
 //! The plain, mutable model of GitHub. It knows nothing of HTTP or GraphQL.
 
+mod background;
 mod checks;
 mod clock;
 mod git;
@@ -14,6 +15,8 @@ mod script;
 mod words;
 mod world;
 
+pub use background::Ci;
+pub(crate) use background::{AsyncMerge, MergeAction, Progress, Task};
 pub use checks::{Annotation, App, CheckRun, Log, Status, Step, Suite, WorkflowRun};
 pub(crate) use clock::{Clock, stamp};
 pub use clock::{Time, ago, time};

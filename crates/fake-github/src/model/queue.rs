@@ -11,7 +11,7 @@ pub struct Queue {
     pub entries: Vec<QueueEntry>,
     /// How it merges; `Squash` at first.
     pub method: MergeMethod,
-    /// Whether a call to enqueue reports success and queues nothing.
+    /// Whether a call to enqueue answers with an entry that the next read does not find.
     pub swallows: bool,
     /// Finishes the front entry once it has led for this many requests.
     pub auto_after: Option<u64>,
@@ -80,7 +80,7 @@ impl Repo {
         // The group's commit is on no real branch, so it takes none of the ids set aside.
         self.next_shas.push_front(self.clock.sha());
         let commit = self.new_commit(&[&self.tip(&base), &pull.head], "Merge group");
-        self.record(number, None, by, &commit);
+        self.record(number, by, &commit);
         let enqueued_at = self.clock.now();
         self.merge_queue(&base).entries.push(QueueEntry {
             number,
@@ -93,18 +93,28 @@ impl Repo {
     }
 
     /// Takes a pull request out of its queue, and returns its group's commit if it was in one.
-    pub(crate) fn leave_queue(&mut self, number: u64, reason: &str, by: &str) -> Option<String> {
+    pub(crate) fn leave_queue(
+        &mut self,
+        number: u64,
+        reason: Option<&str>,
+        by: &str,
+    ) -> Option<String> {
         let mut queues = self.branches.values_mut().filter_map(|branch| branch.queue.as_mut());
         let entry = queues.find_map(|queue| {
             let place = queue.entries.iter().position(|entry| entry.number == number)?;
             Some(queue.entries.remove(place))
         })?;
-        self.record(number, Some(reason), by, &entry.commit);
+        let event = self.record(number, by, &entry.commit);
+        (event.removed, event.reason) = (true, reason.map(Into::into));
         Some(entry.commit)
     }
 
     pub(crate) fn eject(&mut self, number: u64, reason: &str, failing: &[&str]) {
-        let commit = self.leave_queue(number, reason, QUEUE_BOT).expect("a queued pull request");
+        let commit =
+            self.leave_queue(number, Some(reason), QUEUE_BOT).expect("a queued pull request");
+        for layer in self.layers_above(number) {
+            self.leave_queue(layer, Some(reason), QUEUE_BOT);
+        }
         let branch = format!("gh-readonly-queue/{}/pr-{number}", self.pulls[&number].base_branch);
         for name in failing {
             self.run_on(&commit, &branch, "CI")
@@ -141,15 +151,15 @@ impl Repo {
         due.iter().for_each(|branch| self.advance_queue(branch));
     }
 
-    fn record(&mut self, number: u64, removal: Option<&str>, by: &str, commit: &str) {
+    fn record(&mut self, number: u64, by: &str, commit: &str) -> &mut QueueEvent {
         let event = QueueEvent {
             id: self.clock.id(),
-            removed: removal.is_some(),
-            reason: removal.map(Into::into),
+            removed: false,
+            reason: None,
             actor: by.into(),
             commit: commit.into(),
             created_at: self.clock.now(),
         };
-        self.pull_mut(number).queue_events.push(event);
+        self.pull_mut(number).queue_events.push_mut(event)
     }
 }

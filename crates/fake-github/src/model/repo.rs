@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::{
-    Association, Branch, Clock, Commit, GHOST, MergeMethod, Permission, PrState, PullRequest,
-    bot_name,
+    Association, AsyncMerge, Branch, Ci, Clock, Commit, GHOST, MergeMethod, Permission, PrState,
+    PullRequest, Task, bot_name,
 };
 
 /// A repository, with its commits and pull requests.
@@ -46,6 +46,17 @@ pub struct Repo {
     pub free_plan: bool,
     /// Actions variables.
     pub variables: BTreeMap<String, String>,
+    /// Whether the caller may merge past protection rules and the queue.
+    pub bypass: bool,
+    /// Messages with which the next merges are refused, though nothing else is wrong.
+    pub merge_refusals: VecDeque<String>,
+    /// How many requests go by before a branch update or an asynchronous merge happens; 1 at first.
+    pub background_delay: u64,
+    /// What reports checks on new heads. Without it they have none.
+    pub ci: Option<Ci>,
+    pub(crate) async_merges: Vec<AsyncMerge>,
+    /// Background work, each with the number of requests that it still waits for.
+    pub(crate) tasks: Vec<(u64, Task)>,
     pub(crate) clock: Clock,
 }
 
@@ -82,6 +93,12 @@ impl Repo {
             archived: false,
             free_plan: false,
             variables: BTreeMap::new(),
+            bypass: false,
+            merge_refusals: VecDeque::new(),
+            background_delay: 1,
+            ci: None,
+            async_merges: Vec::new(),
+            tasks: Vec::new(),
             clock,
         };
         let root = repo.new_commit(&[], "Initial commit");
@@ -128,9 +145,5 @@ impl Repo {
     pub(crate) fn open_numbers(&self, wanted: impl Fn(&PullRequest) -> bool) -> Vec<u64> {
         let open = self.pulls.values().filter(|pull| pull.state == PrState::Open);
         open.filter(|pull| wanted(pull)).map(|pull| pull.number).collect()
-    }
-
-    pub(crate) fn tick(&mut self) {
-        self.tick_queues();
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::view::{user, when};
-use super::{Call, Reply};
+use super::{Call, Reply, not_found, number, ok};
 use crate::http::Response;
 use crate::model::{Comment, GHOST, PullRequest, Thread, Time};
 use crate::node_id;
@@ -43,12 +43,18 @@ impl Call<'_> {
         })
     }
 
-    pub(super) fn post_comment(&mut self, n: &str) -> Reply {
-        let (number, caller) = (self.pull(n)?.number, self.caller);
-        let body = self.text("body").filter(|it| !it.trim().is_empty());
-        let body = body.ok_or_else(|| Response::message(422, "Validation Failed"))?;
-        let comment = self.repo_mut().pr(number).comment(&caller.login, &body).clone();
-        Ok(Response::json(201, &self.show_issue_comment(self.pull(n)?, &comment)))
+    /// The pull request that has a conversation comment, and the comment's index there.
+    pub(super) fn find_comment(&self, id: &str) -> Result<(&PullRequest, usize), Response> {
+        let id = number(id)?;
+        let mut pulls = self.repo().pulls.values();
+        pulls
+            .find_map(|pull| Some((pull, pull.comments.iter().position(|it| it.id == id)?)))
+            .ok_or_else(not_found)
+    }
+
+    pub(super) fn issue_comment(&self, id: &str) -> Reply {
+        let (pull, index) = self.find_comment(id)?;
+        ok(self.show_issue_comment(pull, &pull.comments[index]))
     }
 
     /// One pull request, or every readable one.

@@ -4,10 +4,12 @@ mod actions;
 mod checks;
 mod comments;
 mod git;
+mod merging;
 mod outside;
 mod pulls;
 mod routes;
 mod view;
+mod writing;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -17,6 +19,7 @@ use serde_json::{Value, json};
 use crate::http::{Body, Incoming, Response, decode};
 use crate::model::{Budget, Repo, Token, World};
 use crate::serve::Origins;
+use crate::writes::{Refusal, Writer};
 
 /// A reply, where an error is one that ends the handler early.
 type Reply = Result<Response, Response>;
@@ -136,13 +139,19 @@ fn number(text: &str) -> Result<u64, Response> {
     text.parse().map_err(|_| not_found())
 }
 
+impl From<Refusal> for Response {
+    fn from(refusal: Refusal) -> Self {
+        Self::message(refusal.status, &refusal.message)
+    }
+}
+
 impl Call<'_> {
     fn repo(&self) -> &Repo {
         &self.world.repos[self.repo]
     }
 
-    fn repo_mut(&mut self) -> &mut Repo {
-        &mut self.world.repos[self.repo]
+    fn writer(&mut self) -> Writer<'_> {
+        Writer { repo: &mut self.world.repos[self.repo], caller: self.caller }
     }
 
     fn url(&self, rest: &str) -> String {

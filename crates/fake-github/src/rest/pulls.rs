@@ -72,7 +72,7 @@ impl Call<'_> {
                 "number": stack.number,
                 "size": stack.pulls.len(),
                 "position": position,
-                "base": { "ref": stack.base },
+                "base": { "ref": stack.base, "sha": repo.branches.get(&stack.base).map(|it| &it.tip) },
             })
         });
         json!({
@@ -122,6 +122,6 @@ impl Call<'_> {
     }
 }
 
-fn rest_state(pull: &PullRequest) -> &'static str {
+pub(super) fn rest_state(pull: &PullRequest) -> &'static str {
     if pull.state == PrState::Open { "open" } else { "closed" }
 }

@@ -15,7 +15,11 @@ impl Call<'_> {
             ("GET", ["pulls", n, "comments"]) => self.inline_comments(Some(n)),
             ("GET", ["issues", "comments"]) => self.issue_comments(None),
             ("GET", ["issues", n, "comments"]) => self.issue_comments(Some(n)),
-            ("POST", ["issues", n, "comments"]) => self.post_comment(n),
+            ("GET", ["issues", "comments", id]) => self.issue_comment(id),
+            ("GET", ["pulls", n, "merge"]) => self.is_merged(n),
+            ("GET", ["pulls", n, "merge-async", uuid]) => self.merge_result(n, uuid),
+            ("GET", ["stacks"]) => self.stacks(),
+            ("GET", ["stacks", n]) => self.stack(n),
 
             ("GET", ["contents", path @ ..]) => self.contents(&path.join("/")),
             ("GET", ["rules", "branches", name @ ..]) => self.rules(&name.join("/")),
@@ -39,6 +43,27 @@ impl Call<'_> {
             ("GET", ["actions", "jobs", id, "logs"]) => self.job_log(id),
             ("GET", ["actions", "variables"]) => self.variables(),
             ("GET", ["actions", "variables", name]) => self.variable(name),
+
+            ("POST", ["pulls"]) => self.open_pull(),
+            ("PATCH", ["pulls", n]) => self.update_pull(n),
+            ("PUT", ["pulls", n, "merge"]) => self.merge(n),
+            ("PUT", ["pulls", n, "merge-async"]) => self.merge_async(n),
+            ("PUT", ["pulls", n, "update-branch"]) => self.update_branch(n),
+            ("POST", ["pulls", n, "requested_reviewers"]) => self.request_reviews(n),
+            ("POST", ["pulls", n, "comments", id, "replies"]) => self.reply(n, id),
+            ("POST", ["issues", n, "comments"]) => self.post_comment(n),
+            ("PATCH", ["issues", "comments", id]) => self.edit_comment(id),
+            ("DELETE", ["issues", "comments", id]) => self.delete_comment(id),
+            ("POST", ["git", "refs"]) => self.create_branch(),
+            ("DELETE", ["git", "refs", "heads", name @ ..]) => self.delete_branch(&name.join("/")),
+            ("POST", ["check-runs", id, "rerequest"]) => self.rerequest(id),
+            ("POST", ["actions", "runs", id, "rerun"]) => self.rerun(id, |_| true),
+            ("POST", ["actions", "runs", id, "rerun-failed-jobs"]) => {
+                self.rerun(id, |job| job.conclusion.is_some_and(|end| !end.passes()))
+            }
+            ("POST", ["actions", "jobs", id, "rerun"]) => self.rerun_job(id),
+            ("POST", ["actions", "variables"]) => self.create_variable(),
+            ("PATCH" | "DELETE", ["actions", "variables", name]) => self.change_variable(name),
 
             (method, _) => Err(not_modelled(&format!("{method} {}", self.request.path))),
         }

@@ -164,6 +164,8 @@ impl Suite {
     }
 
     fn named(&mut self, name: &str) -> &mut CheckRun {
+        // A suite that was requested again waits only until its App reports.
+        self.outcome.take_if(|(status, _)| *status == CheckStatus::Queued);
         match self.checks.iter().rposition(|check| check.name == name) {
             Some(place) => &mut self.checks[place],
             None => self.queued(name),
@@ -211,6 +213,12 @@ impl CheckRun {
             started_at: self.started_at,
             completed_at: self.completed_at,
         });
+        self
+    }
+
+    /// Gives it a log of about `bytes`: `line` over and over, then `tail`. It is never held whole.
+    pub fn long_log(&mut self, line: &str, bytes: u64, tail: &str) -> &mut Self {
+        self.log = Log::Generated { line: format!("{line}\n"), bytes, tail: tail.into() };
         self
     }
 

@@ -53,17 +53,14 @@ impl<'a> Pr<'a> {
         self
     }
 
-    /// Pushes a commit, which has no checks yet, and returns its id.
+    /// Pushes a commit, which has no checks yet, and returns its id. It leaves any queue.
     pub fn push(&mut self) -> String {
-        let (parent, branch) = (self.head.clone(), self.head_branch.clone());
+        let (parent, author) = (self.head.clone(), self.author.clone());
         let oid = self.repo.new_commit(&[&parent], "Push a change");
         let now = self.clock.now();
         self.repo.commit_mut(&oid).committed_at = now;
-        if self.fork_owner.is_none() {
-            self.repo.move_branch(&branch, &oid);
-        } else {
-            self.move_head(&oid, now);
-        }
+        self.repo.leave_queue(self.key, None, &author);
+        self.repo.advance_head(self.key, &oid);
         oid
     }
 
@@ -162,7 +159,7 @@ impl<'a> Pr<'a> {
 
     /// Has a person take it out of the queue.
     pub fn dequeue(&mut self, login: &str) -> &mut Self {
-        self.repo.leave_queue(self.key, "manual", login).expect("a queued pull request");
+        self.repo.leave_queue(self.key, Some("manual"), login).expect("a queued pull request");
         self
     }
 

@@ -1,7 +1,10 @@
 //! Verbs on a repository.
 
 use super::Pr;
-use crate::model::{Association, Branch, Commit, PullRequest, Queue, Repo, Rules, Stack};
+use crate::model::{
+    Association, Branch, Ci, Commit, Conclusion, PullRequest, Queue, Repo, Rules, Stack,
+};
+use crate::writes::BASE_MODIFIED;
 
 impl Repo {
     /// Opens a pull request of one new commit into the default branch.
@@ -98,6 +101,19 @@ impl Repo {
     /// A branch's merge queue, which is switched on if need be.
     pub fn merge_queue(&mut self, branch: &str) -> &mut Queue {
         self.branch(branch).queue.get_or_insert_default()
+    }
+
+    /// Has these checks reported on each new head, once that many requests have seen none.
+    pub fn ci(&mut self, after: u64, checks: &[(&str, Conclusion)]) -> &mut Self {
+        let checks = checks.iter().map(|&(name, end)| (name.into(), end)).collect();
+        self.ci = Some(Ci { checks, after });
+        self
+    }
+
+    /// Refuses that many merges with "Base branch was modified".
+    pub fn base_modified(&mut self, times: usize) -> &mut Self {
+        self.merge_refusals.extend(std::iter::repeat_n(BASE_MODIFIED.to_owned(), times));
+        self
     }
 
     /// Joins chained pull requests, bottom first, into a native stack.

@@ -1,6 +1,6 @@
 //! Mutations run in two passes: one changes the world, and one reads the payloads from it.
 
-mod writes;
+mod fields;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -20,9 +20,9 @@ type Payload = Vec<(&'static str, String)>;
 pub(super) type Outcomes = HashMap<String, Result<Payload, Problem>>;
 
 pub(super) fn apply(world: &mut World, caller: &Token, prepared: &Prepared) -> Outcomes {
-    let writer = Writer { world: RefCell::new(world), caller, outcomes: RefCell::default() };
-    prepared.run(&writer);
-    writer.outcomes.into_inner()
+    let pass = FirstPass { world: RefCell::new(world), caller, outcomes: RefCell::default() };
+    prepared.run(&pass);
+    pass.outcomes.into_inner()
 }
 
 pub(super) fn payload<'a>(
@@ -54,13 +54,13 @@ pub(super) fn payload<'a>(
     })
 }
 
-struct Writer<'a> {
+struct FirstPass<'a> {
     world: RefCell<&'a mut World>,
     caller: &'a Token,
     outcomes: RefCell<Outcomes>,
 }
 
-impl ObjectValue for Writer<'_> {
+impl ObjectValue for FirstPass<'_> {
     fn type_name(&self) -> &str {
         "Mutation"
     }
@@ -74,7 +74,7 @@ impl ObjectValue for Writer<'_> {
         let outcome = if world.forbidden.contains(&format!("Mutation.{}", field.name)) {
             Err(Problem { kind: "FORBIDDEN", message: self.caller.refusal().into() })
         } else {
-            writes::write(&mut world, self.caller, field.input("input").unwrap_or(field))
+            fields::perform(&mut world, self.caller, field.input("input").unwrap_or(field))
         };
         let key = info.field_selections()[0].response_key().to_string();
         self.outcomes.borrow_mut().insert(key, outcome);

@@ -6,7 +6,7 @@ use super::InRepo;
 use super::query::missing;
 use crate::graphql::value::{Field, Problem, Value};
 use crate::model::{
-    Annotation, CheckRun, Commit, Row, Status, Step, Suite, WorkflowRun, combined_state,
+    Annotation, App, CheckRun, Commit, Row, Status, Step, Suite, WorkflowRun, combined_state,
 };
 use crate::node_id::NodeId;
 
@@ -113,12 +113,7 @@ impl<'a> InRepo<'a> {
             "branch" => self.reference(&suite.branch),
             "repository" => self.repository(),
             "workflowRun" => self.workflow_run(commit, suite),
-            "app" => object!("App", {
-                "id" => format!("A_0_{}", suite.app.slug),
-                "databaseId" => suite.app.id,
-                "slug" => &suite.app.slug,
-                "name" => &suite.app.name,
-            }),
+            "app" => app(&suite.app),
             "checkRuns" => {
                 let filter = field.input("filterBy");
                 let wanted = suite.checks.iter().filter(|check| filter.is_none_or(|filter| {
@@ -191,6 +186,15 @@ impl<'a> InRepo<'a> {
             "steps" => context.page("CheckStep", field, (1..).zip(&check.steps), step),
         })
     }
+}
+
+pub(super) fn app(app: &App) -> Value<'_> {
+    object!("App", {
+        "id" => format!("A_0_{}", app.slug),
+        "databaseId" => app.id,
+        "slug" => &app.slug,
+        "name" => &app.name,
+    })
 }
 
 fn annotation(annotation: &Annotation) -> Value<'_> {

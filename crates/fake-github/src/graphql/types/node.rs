@@ -1,5 +1,6 @@
 //! Finding an object by its global id.
 
+use super::checks::app;
 use super::{InPull, InRepo};
 use crate::graphql::resolver::Context;
 use crate::graphql::value::{Problem, Value};
@@ -8,6 +9,11 @@ use crate::node_id::NodeId;
 
 pub(in crate::graphql) fn node<'a>(context: &'a Context<'a>, id: &str) -> Value<'a> {
     let found = NodeId::parse(id).and_then(|id| match id.kind {
+        "A" => {
+            let commits = context.world.repos.iter().flat_map(|repo| repo.commits.values());
+            let mut apps = commits.flat_map(|commit| &commit.suites).map(|suite| &suite.app);
+            apps.find(|it| it.slug == id.key).map(app)
+        }
         "U" | "BOT" | "T" | "O" => account(context, &id),
         _ => {
             let repo = context.world.repos.iter().find(|repo| repo.id == id.repo)?;
