@@ -1,4 +1,4 @@
-//! What GitHub does after it has answered. Its clock is the count of requests, so tests never sleep.
+//! What GitHub does after it has answered. Its clock counts requests, so tests never sleep.
 
 use super::{CheckStatus, Conclusion, MergeMethod, PrState, Repo};
 

@@ -27,7 +27,10 @@ impl Call<'_> {
         }
         let entries = commit.listing(path);
         entries.first_key_value().ok_or_else(not_found)?;
-        let show = |(path, is_dir): (&str, bool)| json!({ "name": path.rsplit('/').next(), "path": path, "type": if is_dir { "dir" } else { "file" } });
+        let show = |(path, is_dir): (&str, bool)| {
+            let kind = if is_dir { "dir" } else { "file" };
+            json!({ "name": path.rsplit('/').next(), "path": path, "type": kind })
+        };
         ok(entries.into_iter().map(show).collect())
     }
 

@@ -98,7 +98,10 @@ fn moved(repo: &Repo, origins: &Origins, request: &Incoming, path: &str) -> Resp
 fn account(world: &World, caller: &Token, segments: &[&str]) -> Reply {
     let team =
         |org: &str, slug: &str| world.teams.get(&format!("{org}/{slug}")).ok_or_else(not_found);
-    let budget = |it: &Budget| json!({ "limit": it.limit, "used": it.used, "remaining": it.remaining(), "reset": it.reset_at.timestamp() });
+    let budget = |it: &Budget| {
+        let (remaining, reset) = (it.remaining(), it.reset_at.timestamp());
+        json!({ "limit": it.limit, "used": it.used, "remaining": remaining, "reset": reset })
+    };
     ok(match *segments {
         ["user"] if caller.kind == crate::TokenKind::Installation => {
             return Err(Response::message(403, caller.refusal()));

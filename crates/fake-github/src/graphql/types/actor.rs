@@ -41,7 +41,8 @@ impl<'a> Context<'a> {
             "organization" => self.organization(organization),
             "members" => {
                 let members = self.world.teams.get(name).into_iter().flatten();
-                let wanted = members.filter(|login| login.contains(field.text("query").unwrap_or("")));
+                let wanted =
+                    members.filter(|login| login.contains(field.text("query").unwrap_or("")));
                 self.page("TeamMember", field, wanted, move |login| self.user(login))
             },
         })

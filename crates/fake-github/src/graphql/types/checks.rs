@@ -55,7 +55,9 @@ impl<'a> InRepo<'a> {
             "id" => self.id("STA", &commit.oid),
             "commit" => self.commit(commit),
             "state" => combined_state(commit.statuses.iter().map(Row::Status)),
-            "contexts" => Value::list(commit.statuses.iter().map(|it| self.status_context(commit, it))),
+            "contexts" => {
+                Value::list(commit.statuses.iter().map(|it| self.status_context(commit, it)))
+            },
             "context" => {
                 let named = commit.statuses.iter().find(|it| field.admits("name", &it.context));
                 named.map(|it| self.status_context(commit, it))
@@ -108,7 +110,9 @@ impl<'a> InRepo<'a> {
             "conclusion" => suite.state().1,
             "createdAt" => suite.created_at,
             "updatedAt" => suite.updated_at(),
-            "url" => self.url(&format!("/commit/{}/checks?check_suite_id={}", commit.oid, suite.id)),
+            "url" => {
+                self.url(&format!("/commit/{}/checks?check_suite_id={}", commit.oid, suite.id))
+            },
             "commit" => self.commit(commit),
             "branch" => self.reference(&suite.branch),
             "repository" => self.repository(),
@@ -122,7 +126,9 @@ impl<'a> InRepo<'a> {
                         && filter.admits("statuses", check.status.word())
                         && filter.admits("conclusions", check.conclusion.map_or("", |it| it.word()))
                 }));
-                self.context.page("CheckRun", field, wanted, move |check| self.check_run(commit, suite, check))
+                self.context.page("CheckRun", field, wanted, move |check| {
+                    self.check_run(commit, suite, check)
+                })
             },
         })
     }
@@ -140,7 +146,9 @@ impl<'a> InRepo<'a> {
             "url" => self.url(&format!("/actions/runs/{}", run.id)),
             "checkSuite" => self.suite(commit, suite),
             "workflow" => self.workflow(run),
-            "file" => object!("WorkflowRunFile", { "path" => format!(".github/workflows/{}", run.file_name()), }),
+            "file" => {
+                object!("WorkflowRunFile", { "path" => format!(".github/workflows/{}", run.file_name()), })
+            },
         }))
     }
 
@@ -151,7 +159,9 @@ impl<'a> InRepo<'a> {
             "name" => &run.workflow,
             "state" => "ACTIVE",
             "url" => self.url(&format!("/actions/workflows/{}", run.file_name())),
-            "resourcePath" => format!("/{}/actions/workflows/{}", self.repo.full_name, run.file_name()),
+            "resourcePath" => {
+                format!("/{}/actions/workflows/{}", self.repo.full_name, run.file_name())
+            },
         })
     }
 
@@ -178,7 +188,9 @@ impl<'a> InRepo<'a> {
             "summary" => check.summary.as_ref(),
             "text" => check.text.as_ref(),
             "url" | "permalink" => self.url(&suite.page_of(check)),
-            "detailsUrl" => check.details_url.clone().unwrap_or_else(|| self.url(&suite.page_of(check))),
+            "detailsUrl" => {
+                check.details_url.clone().unwrap_or_else(|| self.url(&suite.page_of(check)))
+            },
             "checkSuite" => self.suite(commit, suite),
             "repository" => self.repository(),
             "isRequired" => self.is_required(Row::Check(suite, check), field),

@@ -117,8 +117,11 @@ impl<'a> InPull<'a> {
             "commit" => self.up().commit_at(&review.commit),
             "authorCanPushToRepository" => self.repo.is_writer(&review.author),
             "comments" => {
-                let own = self.pull.inline_comments().filter(|(_, it)| it.review_id == Some(review.id));
-                self.context.page("PullRequestReviewComment", field, own, move |(thread, it)| self.inline_comment(thread, it))
+                let own =
+                    self.pull.inline_comments().filter(|(_, it)| it.review_id == Some(review.id));
+                self.context.page("PullRequestReviewComment", field, own, move |(thread, it)| {
+                    self.inline_comment(thread, it)
+                })
             },
             _ => self.text(review, field)
         })
@@ -140,7 +143,9 @@ impl<'a> InPull<'a> {
             "repository" => self.up().repository(),
             "comments" => {
                 let visible = thread.comments.iter().filter(|it| it.is_visible_to(self.viewer()));
-                self.context.page("PullRequestReviewComment", field, visible, move |it| self.inline_comment(thread, it))
+                self.context.page("PullRequestReviewComment", field, visible, move |it| {
+                    self.inline_comment(thread, it)
+                })
             },
             _ => place(thread, field).unwrap_or(Value::Unmodelled)
         })
@@ -155,7 +160,9 @@ impl<'a> InPull<'a> {
             "outdated" => thread.outdated,
             "diffHunk" => format!("@@ -{0},1 +{0},1 @@", thread.line.unwrap_or(1)),
             "originalCommit" => self.up().commit_at(&comment.commit),
-            "commit" => self.up().commit_at(if thread.outdated { &comment.commit } else { &self.pull.head }),
+            "commit" => {
+                self.up().commit_at(if thread.outdated { &comment.commit } else { &self.pull.head })
+            },
             "replyTo" => {
                 let first = thread.comments.first().filter(|first| first.id != comment.id);
                 first.map(|first| self.inline_comment(thread, first))

@@ -42,7 +42,9 @@ impl<'a> InRepo<'a> {
                 let in_base = self.repo.ancestry(base);
                 let mut commits = self.history(head);
                 commits.retain(|commit| !in_base.contains(commit.oid.as_str()));
-                self.context.page("ComparisonCommit", field, commits.into_iter().rev(), move |it| self.commit(it))
+                self.context.page("ComparisonCommit", field, commits.into_iter().rev(), move |it| {
+                    self.commit(it)
+                })
             },
         })
     }
@@ -71,19 +73,27 @@ impl<'a> InRepo<'a> {
             "committedDate" | "authoredDate" => commit.committed_at,
             "repository" => self.repository(),
             "authors" => context.no_page("GitActor", field),
-            "parents" => context.page("Commit", field, &commit.parents, move |it| self.commit_at(it).into()),
-            "history" => context.page("CommitHistory", field, self.history(commit), move |it| self.commit(it)),
+            "parents" => {
+                context.page("Commit", field, &commit.parents, move |it| self.commit_at(it).into())
+            },
+            "history" => {
+                context.page("CommitHistory", field, self.history(commit), move |it| self.commit(it))
+            },
             "tree" => self.entry_object(commit, ""),
             "file" => {
                 let path = field.text("path").unwrap_or_default();
-                let mut siblings = commit.listing(path.rsplit_once('/').map_or("", |it| it.0)).into_iter();
-                let found = siblings.find(|entry| entry.0 == path).map(|entry| self.entry(commit, entry));
+                let mut siblings =
+                    commit.listing(path.rsplit_once('/').map_or("", |it| it.0)).into_iter();
+                let found =
+                    siblings.find(|entry| entry.0 == path).map(|entry| self.entry(commit, entry));
                 found.ok_or_else(|| missing(format!("a file at '{path}'")))
             },
             "statusCheckRollup" => self.rollup(commit),
             "status" => self.status(commit),
             "checkSuites" => self.suites(commit, field),
-            "associatedPullRequests" => self.pull_requests(field, |pull| pull.is_associated_with(oid)),
+            "associatedPullRequests" => {
+                self.pull_requests(field, |pull| pull.is_associated_with(oid))
+            },
         })
     }
 
@@ -111,7 +121,9 @@ impl<'a> InRepo<'a> {
         let entries = commit.listing(path);
         (path.is_empty() || !entries.is_empty()).then(|| {
             object!("Tree", {
-                "entries" => Value::list(entries.iter().map(|(path, is_tree)| self.entry(commit, (path, *is_tree)))),
+                "entries" => {
+                    Value::list(entries.iter().map(|(path, is_tree)| self.entry(commit, (path, *is_tree))))
+                },
             })
         })
     }

@@ -49,10 +49,16 @@ impl<'a> InPull<'a> {
 
             "mergeable" => repo.read_mergeable(pull, request),
             "mergeStateStatus" => repo.read_merge_state(pull, request),
-            "reviewDecision" => pull.review_decision.read(request).unwrap_or_else(|| repo.review_decision(pull)),
+            "reviewDecision" => {
+                pull.review_decision.read(request).unwrap_or_else(|| repo.review_decision(pull))
+            },
             "canBeRebased" => is_open && !pull.conflicts,
-            "statusCheckRollup" => pull.listed_commits().last().and_then(|oid| up.rollup(repo.commits.get(oid)?)),
-            "commits" => context.page("PullRequestCommit", field, pull.listed_commits(), move |oid| self.pull_commit(oid)),
+            "statusCheckRollup" => {
+                pull.listed_commits().last().and_then(|oid| up.rollup(repo.commits.get(oid)?))
+            },
+            "commits" => {
+                context.page("PullRequestCommit", field, pull.listed_commits(), move |oid| self.pull_commit(oid))
+            },
             "autoMergeRequest" => pull.auto_merge.map(|method| object!("AutoMergeRequest", {
                 "mergeMethod" => method,
                 "enabledAt" => pull.updated_at,
@@ -72,13 +78,20 @@ impl<'a> InPull<'a> {
             "closingIssuesReferences" => context.no_page("Issue", field),
 
             "viewerDidAuthor" => pull.author == self.viewer(),
-            "viewerCanUpdate" | "viewerCanClose" => repo.can_write() || pull.author == self.viewer(),
+            "viewerCanUpdate" | "viewerCanClose" => {
+                repo.can_write() || pull.author == self.viewer()
+            },
             "viewerCanUpdateBranch" => repo.can_write() && is_open && repo.behind_by(pull) > 0,
             "viewerCanDeleteHeadRef" => {
-                repo.can_write() && !is_open && pull.fork_owner.is_none() && repo.is_deletable(&pull.head_branch)
+                repo.can_write() && !is_open
+                    && pull.fork_owner.is_none()
+                    && repo.is_deletable(&pull.head_branch)
             },
             "viewerCanMergeAsAdmin" => repo.permission == Permission::Admin,
-            _ => self.conversation(field).or_else(|| self.landing(field)).unwrap_or_else(|| context.reactable(&pull.reactions, field))
+            _ => self
+                .conversation(field)
+                .or_else(|| self.landing(field))
+                .unwrap_or_else(|| context.reactable(&pull.reactions, field))
         })
     }
 
@@ -100,7 +113,9 @@ impl<'a> InPull<'a> {
             "prefix" => "refs/heads/",
             "target" => self.up().commit_at(&pull.head),
             "repository" => self.head_repository(),
-            "associatedPullRequests" => self.up().pull_requests(field, |other| other.number == pull.number),
+            "associatedPullRequests" => {
+                self.up().pull_requests(field, |other| other.number == pull.number)
+            },
         }))
     }
 

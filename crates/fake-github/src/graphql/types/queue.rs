@@ -12,7 +12,9 @@ impl<'a> InRepo<'a> {
             "id" => self.id("MQ", name),
             "url" => self.url(&format!("/queue/{name}")),
             "repository" => self.repository(),
-            "configuration" => object!("MergeQueueConfiguration", { "mergeMethod" => queue.method, }),
+            "configuration" => {
+                object!("MergeQueueConfiguration", { "mergeMethod" => queue.method, })
+            },
             "entries" => self.context.page("MergeQueueEntry", field, &queue.entries, move |entry| {
                 self.at(&self.repo.pulls[&entry.number]).queue_entry().into()
             }),

@@ -28,7 +28,9 @@ impl<'a> InRepo<'a> {
             "viewerDefaultMergeMethod" => repo.merge_methods.first().copied(),
             "deleteBranchOnMerge" => repo.delete_branch_on_merge,
             // An App is not a collaborator, so it has no level.
-            "viewerPermission" => (context.caller.kind != crate::TokenKind::Installation).then_some(repo.permission),
+            "viewerPermission" => {
+                (context.caller.kind != crate::TokenKind::Installation).then_some(repo.permission)
+            },
             "viewerCanAdminister" => repo.permission == Permission::Admin,
             "defaultBranchRef" => self.reference(&repo.default_branch),
             "ref" => self.reference(field.text("qualifiedName").unwrap_or_default()),
@@ -40,7 +42,9 @@ impl<'a> InRepo<'a> {
                 });
                 context.page("Ref", field, wanted, move |name| self.reference(name).into())
             },
-            "object" => self.git_object(field.text("oid").or(field.text("expression")).unwrap_or("HEAD")),
+            "object" => {
+                self.git_object(field.text("oid").or(field.text("expression")).unwrap_or("HEAD"))
+            },
             "mergeQueue" => self.merge_queue(field.text("branch").unwrap_or(&repo.default_branch)),
             "pullRequests" => self.pull_requests(field, |_| true),
             "pullRequest" | "issueOrPullRequest" => {
