@@ -7,7 +7,7 @@
 //! |---|---|
 //! | Whose move is it on each thread? | [`open_threads`], [`standing_verdicts`] |
 //! | Has each reviewer finished with the head? | [`reviewer_states`], then [`ReviewWait`] and [`retrigger`] |
-//! | What was found? | [`findings`], or [`Feedback`] to print; [`suggestion_patch`] |
+//! | What was found? | [`findings`], or [`Feedback`] to print; [`blocking_findings`]; [`suggestion_patch`] |
 //! | What must be written to answer it? | [`Disposition::parse_all`], then [`Plan::new`] |
 //! | Is it safe to act on? | [`preflight`] |
 //!
@@ -49,7 +49,7 @@ mod verdicts;
 
 pub use findings::{
     Duplicate, Feedback, Finding, Freshness, Omitted, Patch, Reply, SkippedSuggestion, Surface,
-    findings, suggestion_patch,
+    blocking_findings, findings, suggestion_patch,
 };
 pub use marker::{find_note, note};
 pub use policy::{Policy, PolicyError, Trust};

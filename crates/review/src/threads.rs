@@ -95,7 +95,11 @@ impl<'a> Conversation<'a> {
         let mut answer = None;
         for (place, &comment) in self.comments.iter().enumerate().skip(1) {
             let is_asker = asks.last().is_some_and(|ask| share_author(ask, comment));
-            if is_drovers(facts, comment) || (is_ours(facts, comment) && !is_asker) {
+            let is_marked = marker::words(&comment.body, marker::REPLY).is_some();
+            if is_drovers(facts, comment) && !is_marked {
+                continue;
+            }
+            if is_ours(facts, comment) && (is_marked || !is_asker) {
                 answer = Some((place, asks.len()));
             } else {
                 asks.push(comment);

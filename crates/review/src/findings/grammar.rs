@@ -30,7 +30,7 @@ pub(super) struct Item {
     pub(super) body: String,
 }
 
-/// The findings that a review or comment lists, and the rest of its text without boilerplate.
+/// The findings that a review or comment lists, and the rest of its text.
 ///
 /// `has_threads` says whether the agent has opened threads, which a fallback list would repeat.
 pub(super) fn split(agent: &Definition, body: &str, has_threads: bool) -> (Vec<Item>, String) {
@@ -46,7 +46,7 @@ pub(super) fn split(agent: &Definition, body: &str, has_threads: bool) -> (Vec<I
             items = repeated(agent, listing, &rest, has_threads);
         }
     }
-    (items, clean(agent, &rest))
+    (items, rest)
 }
 
 /// The rank that the opening lines carry.

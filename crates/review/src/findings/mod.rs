@@ -226,6 +226,14 @@ pub fn findings(facts: &PrFacts, policy: &Policy) -> Vec<Finding> {
     findings
 }
 
+/// The findings that [block](Finding::blocks). Where no bot lists any, this reads far less.
+pub fn blocking_findings(facts: &PrFacts, policy: &Policy) -> Vec<Finding> {
+    let mut blocking =
+        if part::any_listed(facts, policy) { findings(facts, policy) } else { Vec::new() };
+    blocking.retain(Finding::blocks);
+    blocking
+}
+
 /// What our side's comments say to findings that have no thread.
 #[derive(Default)]
 struct Answers<'a> {

@@ -105,9 +105,7 @@ pub(super) fn of_threads(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
 pub(super) fn of_texts(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
     let threads: HashSet<&str> =
         facts.threads.seen().iter().map(|thread| thread.id.as_str()).collect();
-    let inline = published(facts).filter(|entry| entry.kind == ActivityKind::ReviewComment);
-    let with_threads: HashSet<&str> =
-        inline.filter_map(|entry| Some(policy.agent_behind(entry)?.name())).collect();
+    let with_threads = agents_with_threads(facts, policy);
     let mut parts = Vec::new();
     for entry in published(facts) {
         let is_in_thread =
@@ -130,6 +128,26 @@ pub(super) fn of_texts(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
         parts.extend(listed.map(|part| Part { trusted: part.trusted && is_safe, ..part }));
     }
     parts
+}
+
+/// Whether any agent's text holds a listing.
+pub(super) fn any_listed(facts: &PrFacts, policy: &Policy) -> bool {
+    let with_threads = agents_with_threads(facts, policy);
+    let described: Vec<Activity> =
+        policy.agents().filter_map(|agent| description_by(agent, facts)).collect();
+    let mut texts = published(facts)
+        .filter(|entry| entry.kind != ActivityKind::ReviewComment)
+        .chain(&described);
+    texts.any(|entry| {
+        policy.agent_behind(entry).is_some_and(|agent| {
+            !grammar::split(agent, &entry.body, with_threads.contains(agent.name())).0.is_empty()
+        })
+    })
+}
+
+fn agents_with_threads<'p>(facts: &PrFacts, policy: &'p Policy) -> HashSet<&'p str> {
+    let inline = published(facts).filter(|entry| entry.kind == ActivityKind::ReviewComment);
+    inline.filter_map(|entry| Some(policy.agent_behind(entry)?.name())).collect()
 }
 
 fn of_thread(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) -> Part {
@@ -180,7 +198,11 @@ fn of_text(entry: &Activity, policy: &Policy, with_threads: &HashSet<&str>) -> V
     let whole = Part::by(entry, policy);
     let agent = policy.agent_behind(entry).filter(|_| entry.kind != ActivityKind::ReviewComment);
     let (items, rest) = match agent.filter(|_| !policy.is_chatter(entry)) {
-        Some(agent) => grammar::split(agent, &entry.body, with_threads.contains(agent.name())),
+        Some(agent) => {
+            let (items, rest) =
+                grammar::split(agent, &entry.body, with_threads.contains(agent.name()));
+            (items, grammar::clean(agent, &rest))
+        }
         None => (Vec::new(), words_of(entry, policy)),
     };
     let mut parts: Vec<Part> = (items.into_iter())

@@ -40,6 +40,11 @@ pub(crate) struct Suggestion {
 }
 
 impl Suggestion {
+    fn is_a_diff(&self) -> bool {
+        let is_added = |line: &String| line.starts_with('+');
+        self.lines.len() > 1 && self.lines.iter().all(is_added)
+    }
+
     pub(super) fn read(body: &str, place: &Location) -> Option<Self> {
         let text = body.contains("suggestion").then(|| Text::new(body))?;
         let fence = text.fences().iter().find(|fence| fence.info == "suggestion")?;
@@ -68,6 +73,10 @@ pub fn suggestion_patch(
             };
             if part.is_outdated {
                 skip("its lines have changed since");
+                continue;
+            }
+            if suggestion.is_a_diff() {
+                skip("it is written as a diff, and would put `+` into the file");
                 continue;
             }
             if !is_plain_path(path) {

@@ -179,12 +179,13 @@ impl<'a> Draft<'a> {
         let text = gate::answer(row, self.commits)?;
         let said = marker::digest([text.as_str()]);
         let was_said = |part: &Part| part.said.contains(&said);
-        // Where a finding was raised again, its earlier places keep the answers that they had.
+        // An answer with no thread is followed up once, and only by a fix or a deferral.
+        let is_follow_up = !finding.is_open()
+            && !matches!(row.verdict, Verdict::PushedBack | Verdict::Stale)
+            && !finding.parts.iter().any(was_said);
         let parts: Vec<&Part> = (finding.parts.iter())
             .filter(|part| !part.is_resolved && !finding.is_context())
-            .filter(|part| {
-                part.thread.is_some() || part.is_open() || !finding.is_open() || was_said(part)
-            })
+            .filter(|part| part.thread.is_some() || part.is_open() || is_follow_up)
             .collect();
         for part in &parts {
             if was_said(part) && !part.answered {
@@ -197,7 +198,7 @@ impl<'a> Draft<'a> {
         let mut words = Vec::new();
         for part in &parts {
             let Some(thread) = &part.thread else {
-                words.extend((!was_said(part)).then(|| format!("{}:{said}", part.digest)));
+                words.push(format!("{}:{said}", part.digest));
                 continue;
             };
             let stays_open = self.why_open(row.verdict, part);
@@ -249,6 +250,7 @@ impl<'a> Draft<'a> {
     }
 
     fn finish(mut self) -> Plan {
+        self.plan.resolve.sort();
         self.plan.body = left_undone::with_entries(&self.facts.body, &self.deferred);
         if !self.threadless.is_empty() {
             let items: Vec<&str> = self.threadless.iter().map(|(item, _)| item.as_str()).collect();

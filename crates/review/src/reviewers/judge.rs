@@ -3,8 +3,9 @@
 use chrono::TimeDelta;
 use drover_facts::{PrFacts, Time};
 
+use super::head::{Arrival, SAME_RUN};
 use super::records::Records;
-use super::signs::{Arrival, SAME_RUN, Sign, Source, Traces};
+use super::signs::{Sign, Source, Traces};
 use super::{ReviewerState, ReviewerStatus};
 use crate::Policy;
 use crate::registry::Meaning;
@@ -25,7 +26,7 @@ pub(super) fn agent(
     let retriggered_at = records.trigger.and_then(|trigger| trigger.at);
     let signs = traces.signs(facts, arrival, now);
     let reviews = || signs.iter().filter(|sign| sign.is_review());
-    let has_reviewed = reviews().next().is_some();
+    let has_reviewed = reviews().next().is_some() && !has_broken_part(&signs);
     let deciding = deciding(&signs, retriggered_at, now);
     let (mut state, mut detail) = match deciding {
         Some(sign) => sign.verdict(now),
@@ -110,7 +111,7 @@ fn deciding<'s, 'a>(
             }
     });
     // A review of the head stands, whatever became of a later attempt.
-    let review = || latest(&Sign::is_review);
+    let review = || latest(&Sign::is_review).filter(|_| !has_broken_part(signs));
     // Its own words, then its checks' words, then their colour.
     let notice = || {
         let is_live = |sign: &&Sign<'a>| {
@@ -143,6 +144,13 @@ fn deciding<'s, 'a>(
             .max_by_key(|sign| (sign.meaning, sign.at))
     };
     running.or_else(review).or_else(notice).or_else(finished)
+}
+
+/// Whether one of several checks says that it did not run, so that the others' review is not whole.
+fn has_broken_part(signs: &[Sign<'_>]) -> bool {
+    let checks = || signs.iter().filter(|sign| sign.source != Source::Words);
+    checks().count() > 1
+        && checks().any(|check| check.source == Source::CheckWords && check.meaning.is_notice())
 }
 
 impl Sign<'_> {

@@ -1,10 +1,12 @@
 //! Where each reviewer stands at the head.
 
+mod head;
 mod judge;
 mod records;
 mod retrigger;
 mod signs;
 mod wait;
+mod words;
 
 use std::fmt;
 
@@ -14,8 +16,8 @@ use drover_facts::{
 use serde::Serialize;
 
 pub use retrigger::{Occasion, Retrigger, retrigger};
-pub(crate) use signs::{description_by, reads_as_notice};
 pub use wait::{Deadlines, ReviewWait, ReviewerClass, WaitOutcome, WaitVerdict};
+pub(crate) use words::{description_by, reads_as_notice};
 
 use crate::authorship::published;
 use crate::policy::Named;
@@ -158,8 +160,8 @@ fn human(facts: &PrFacts, login: &str) -> ReviewerStatus {
         |entry: &&Activity| facts.head_sha.is_some() && entry.commit_sha == facts.head_sha;
     let written: Vec<&Activity> = published(facts).filter(is_theirs).collect();
     let reviews = written.iter().copied().filter(|entry| entry.kind == ActivityKind::Review);
-    let openers = signs::thread_openers(facts);
-    let review = reviews.filter(is_at_head).rfind(|review| signs::is_substantial(review, &openers));
+    let openers = head::Openers::of(facts);
+    let review = reviews.filter(is_at_head).rfind(|review| openers.is_review(review));
     let (state, detail) = match review {
         Some(_) => (ReviewerState::Done, "reviewed this head"),
         None if requested(facts).any(is_them) => (ReviewerState::Running, "a review is requested"),

@@ -2,7 +2,7 @@
 
 use drover_facts::{Activity, ActivityKind, PrFacts, Sha, Time};
 
-use super::signs::Arrival;
+use super::head::Arrival;
 use crate::authorship::{is_by_pr_author, published};
 use crate::{Policy, marker};
 

@@ -1,21 +1,14 @@
 //! What an agent's checks, words and reactions say about the head.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::LazyLock;
 
-use chrono::TimeDelta;
-use drover_facts::{
-    Activity, ActivityKind, Actor, Check, CheckState, PrFacts, Reaction, ReviewState, Sha, Time,
-    build,
-};
+use drover_facts::{Activity, ActivityKind, Actor, Check, CheckState, PrFacts, Reaction, Time};
 
+use super::head::{Arrival, Openers, current_checks};
+use super::words::{Reading, announced_wait, read, reads_as_notice};
 use crate::authorship::{changed_at, is_drovers, published};
-use crate::markdown::Text;
-use crate::registry::{Definition, Meaning, Pattern, Place};
+use crate::registry::{Definition, Meaning, Place};
 use crate::{Policy, marker};
-
-/// How far apart a bot's comment and its check can be and still come from one run.
-pub(super) const SAME_RUN: TimeDelta = TimeDelta::minutes(2);
 
 /// Everything that one agent has left on the pull request.
 pub(super) struct Traces<'a> {
@@ -47,44 +40,6 @@ pub(super) enum Source {
     CheckColour,
     CheckWords,
     Words,
-}
-
-/// When the head arrived. Forges do not say, so it is bracketed.
-#[derive(Clone, Copy)]
-pub(super) struct Arrival {
-    /// Nothing before this is about the head.
-    pub(super) earliest: Option<Time>,
-    /// By now it had arrived.
-    pub(super) latest: Option<Time>,
-}
-
-impl Arrival {
-    pub(super) fn of(facts: &PrFacts) -> Self {
-        let runs = facts.checks.runs.seen().iter().filter(|_| checks_are_current(facts));
-        let reviews = published(facts).filter(|entry| {
-            entry.kind == ActivityKind::Review
-                && entry.commit_sha.is_some()
-                && entry.commit_sha == facts.head_sha
-        });
-        let first_seen = (current_checks(facts).filter_map(|check| check.started_at))
-            .chain(runs.filter_map(|run| run.created_at))
-            .chain(reviews.filter_map(|review| review.at))
-            .min();
-        let committed =
-            facts.head_committed_at.map(|at| first_seen.map_or(at, |seen| at.min(seen)));
-        Self {
-            earliest: committed.or(first_seen.and_then(|seen| seen.checked_sub_signed(SAME_RUN))),
-            latest: first_seen.or(committed),
-        }
-    }
-
-    /// Whether words that name no commit are about the head. A claim to have finished needs proof.
-    fn covers(self, meaning: Meaning, written: Option<Time>, changed: Option<Time>) -> bool {
-        match meaning {
-            Meaning::Done | Meaning::Posting => self.latest.is_some() && written >= self.latest,
-            _ => changed.is_none() || changed >= self.earliest,
-        }
-    }
 }
 
 impl<'a> Traces<'a> {
@@ -163,10 +118,10 @@ impl<'a> Traces<'a> {
 
     /// How many heads it has really reviewed.
     pub(super) fn rounds(&self, facts: &PrFacts) -> usize {
-        let openers = thread_openers(facts);
+        let openers = Openers::of(facts);
         let reviews = self.entries.iter().filter(|entry| {
             entry.kind == ActivityKind::Review
-                && is_substantial(entry, &openers)
+                && openers.is_review(entry)
                 && !reads_as_notice(self.agent, &entry.body)
         });
         reviews.map(|review| &review.commit_sha).collect::<HashSet<_>>().len()
@@ -174,7 +129,7 @@ impl<'a> Traces<'a> {
 
     pub(super) fn signs(&self, facts: &'a PrFacts, arrival: Arrival, now: Time) -> Vec<Sign<'a>> {
         let head = facts.head_sha.as_ref();
-        let openers = if self.entries.is_empty() { HashSet::new() } else { thread_openers(facts) };
+        let openers = Openers::of(facts);
         let mut signs: Vec<Sign<'a>> =
             self.checks.values().map(|check| self.of_check(check)).collect();
         for entry in &self.entries {
@@ -191,7 +146,10 @@ impl<'a> Traces<'a> {
                     (meaning, is_at_head || arrival.covers(meaning, entry.at, changed_at(entry)))
                 }
                 Reading::Nothing if entry.kind == ActivityKind::Review => {
-                    (Meaning::Done, is_at_head && is_substantial(entry, &openers))
+                    (Meaning::Done, is_at_head && openers.is_review(entry))
+                }
+                Reading::Nothing if entry.kind == ActivityKind::ReviewComment => {
+                    (Meaning::Done, is_at_head && openers.opens_thread(entry))
                 }
                 Reading::Nothing | Reading::OfAnotherCommit => continue,
             };
@@ -249,94 +207,4 @@ impl<'a> Sign<'a> {
         let until = until.and_then(|at| at.checked_add_signed(announced_wait(text)?));
         Self { meaning, source: Source::Words, started_at: at, at, until, url, text }
     }
-}
-
-enum Reading {
-    Nothing,
-    OfAnotherCommit,
-    OfHead(Meaning),
-    /// It names no commit.
-    Undated(Meaning),
-}
-
-fn read(agent: &Definition, place: Place, text: &str, head: Option<&Sha>) -> Reading {
-    let mut reading = Reading::Nothing;
-    if text.is_empty() {
-        return reading;
-    }
-    let text = Text::new(text);
-    for signal in agent.signals.iter().filter(|signal| signal.place == place) {
-        let Some(found) = signal.pattern.in_prose(&text).next() else { continue };
-        match found.name("commit").map(|commit| commit.as_str().to_ascii_lowercase()) {
-            None => return Reading::Undated(signal.means),
-            Some(commit)
-                if commit.len() >= 7
-                    && head.is_some_and(|head| head.as_str().starts_with(&commit)) =>
-            {
-                return Reading::OfHead(signal.means);
-            }
-            Some(_) => reading = Reading::OfAnotherCommit,
-        }
-    }
-    reading
-}
-
-/// Whether the text only says how the agent's run is going, or why there was none.
-pub(crate) fn reads_as_notice(agent: &Definition, text: &str) -> bool {
-    matches!(read(agent, Place::Text, text, None), Reading::Undated(meaning) if meaning != Meaning::Done)
-}
-
-/// The agent's part of the description, as if it were a comment, if its check is on the head.
-pub(crate) fn description_by(agent: &Definition, facts: &PrFacts) -> Option<Activity> {
-    let pattern = agent.description.as_ref()?;
-    current_checks(facts).find(|check| agent.reports(check))?;
-    let login = agent.logins.first().or(agent.users.first())?;
-    Some(build!(Activity {
-        id: "description".to_owned(),
-        author: Some(Actor::bot(login)),
-        body: pattern.captures(&facts.body)?.get_match().as_str().to_owned(),
-        url: Some(facts.url.clone()),
-    }))
-}
-
-/// The length of the wait in such words as `available in: **1 hour and 5 minutes**`.
-fn announced_wait(text: &str) -> Option<TimeDelta> {
-    static WAIT: LazyLock<Pattern> = LazyLock::new(|| {
-        let part = |unit| format!("(?:([0-9]{{1,6}}) {unit}s?[*, ]*(?:and )?)?");
-        let parts = ["day", "hour", "minute", "second"].map(part).concat();
-        format!("(?:available in|again in|resets? in|[Ww]ait(?: up to)?)[:* ]+{parts}").into()
-    });
-    WAIT.in_prose(&Text::new(text)).find_map(|found| {
-        let parts = found.iter().skip(1).zip([86_400, 3_600, 60, 1]);
-        let seconds =
-            parts.filter_map(|(count, unit)| Some(count?.as_str().parse::<i64>().ok()? * unit));
-        seconds.reduce(|sum, part| sum + part).map(TimeDelta::seconds)
-    })
-}
-
-/// The reviews that opened a thread.
-pub(super) fn thread_openers(facts: &PrFacts) -> HashSet<&str> {
-    let mut seen = HashSet::new();
-    published(facts)
-        .filter(|entry| entry.thread_id.as_ref().is_some_and(|thread| seen.insert(thread)))
-        .filter_map(|entry| entry.review_id.as_deref())
-        .collect()
-}
-
-/// Whether it is more than the empty review that a forge wraps around a reply.
-pub(super) fn is_substantial(review: &Activity, openers: &HashSet<&str>) -> bool {
-    !review.body.trim().is_empty()
-        || matches!(
-            review.review_state,
-            Some(ReviewState::Approved | ReviewState::ChangesRequested)
-        )
-        || openers.contains(review.id.as_str())
-}
-
-fn checks_are_current(facts: &PrFacts) -> bool {
-    facts.checks.commit.is_none() || facts.checks.commit == facts.head_sha
-}
-
-fn current_checks(facts: &PrFacts) -> impl Iterator<Item = &Check> {
-    facts.checks.rows.seen().iter().filter(|_| checks_are_current(facts))
 }

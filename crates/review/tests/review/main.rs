@@ -1,0 +1,13 @@
+//! Stories about one pull request and its reviewers.
+
+mod findings;
+mod grammars;
+mod interleavings;
+mod patch;
+mod policy;
+mod preflight;
+mod pull;
+mod resolve;
+mod retrigger;
+mod states;
+mod threads;
