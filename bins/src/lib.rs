@@ -1,1 +1,24 @@
-//! Takes pull requests from opened to merged and cleaned up.
+//! The wiring behind Drover's binaries: arguments, the environment, and printing.
+//!
+//! This is the only product code that reads the environment or prints. It is public so that the
+//! binaries and `xtask` can reach it, and is not an API: embed the `drover-*` crates instead.
+
+mod cleanup;
+mod cli;
+#[doc(hidden)]
+pub mod commands;
+mod context;
+mod environment;
+mod error;
+mod exit;
+mod fleet;
+mod gate;
+mod input;
+mod locate;
+mod output;
+mod posting;
+mod settings;
+mod state;
+
+#[doc(hidden)]
+pub use cli::main;

@@ -13,8 +13,11 @@ pub(crate) fn feedback<'a>(facts: &'a PrFacts, options: &VerdictOptions) -> Vec<
     let is_ignored = |entry: &Activity| {
         let Some(author) = &entry.author else { return false };
         let ignored = ALWAYS_IGNORED.into_iter();
-        ignored.chain(options.ignored_authors.iter().map(String::as_str)).any(|it| author.is_named(it))
-            || (options.ignore_pr_author && facts.author.as_ref().is_some_and(|it| author.is_named(&it.login)))
+        ignored
+            .chain(options.ignored_authors.iter().map(String::as_str))
+            .any(|it| author.is_named(it))
+            || (options.ignore_pr_author
+                && facts.author.as_ref().is_some_and(|it| author.is_named(&it.login)))
     };
 
     let all = facts.activity.seen();

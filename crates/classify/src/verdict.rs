@@ -122,7 +122,8 @@ fn blocked_reason(checks: &CheckReading) -> Option<String> {
             .filter(|check| (check.state == CheckState::ActionRequired) == awaits_approval)
             .map(|check| check.name.as_str())
             .collect();
-        (!names.is_empty()).then(|| format!("{}: check(s) never started — {cause}", names.join(", ")))
+        (!names.is_empty())
+            .then(|| format!("{}: check(s) never started — {cause}", names.join(", ")))
     };
     let clauses = [
         clause(false, "account/billing issue, not code"),

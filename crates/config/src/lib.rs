@@ -7,6 +7,7 @@
 //!
 //! This is the only crate that knows YAML, and it reads no file.
 
+mod gh_hosts;
 mod locate;
 mod mistake;
 mod pr_check;
@@ -14,6 +15,7 @@ mod yaml;
 
 use serde::de::DeserializeOwned;
 
+pub use gh_hosts::gh_hosts;
 pub use mistake::Mistake;
 pub use pr_check::{AuthorComments, PrCheck};
 

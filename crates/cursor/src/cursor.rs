@@ -71,9 +71,12 @@ impl Cursor {
         self.unconfirmed_posts.insert(digest, copies);
     }
 
-    /// The comments that have appeared with this body since [`begin_post`](Self::begin_post).
+    /// The unrecorded comments with this body that have appeared since [`begin_post`](Self::begin_post).
     pub fn arrivals<'a>(&self, facts: &'a PrFacts, body: &str) -> Vec<&'a Activity> {
-        copies(facts, &digest(body)).filter(|entry| self.is_unconfirmed_post(entry)).collect()
+        let is_unclaimed = |entry: &&Activity| {
+            self.is_unconfirmed_post(entry) && !self.self_posted_ids.contains_key(&key(entry))
+        };
+        copies(facts, &digest(body)).filter(is_unclaimed).collect()
     }
 
     /// Whether a post of this body was begun and has not ended.

@@ -52,8 +52,11 @@ pub struct Connection {
     /// The pause before the first retry; each later pause is twice as long.
     pub first_pause: Duration,
     /// Told of each request as it ends.
-    pub observer: Option<Arc<dyn Fn(&Exchange) + Send + Sync>>,
+    pub observer: Option<Observer>,
 }
+
+/// A function that is told of each request.
+pub type Observer = Arc<dyn Fn(&Exchange) + Send + Sync>;
 
 impl Connection {
     /// A connection that gives up within 30 seconds.

@@ -23,7 +23,7 @@ mod repo;
 mod status_site;
 mod traits;
 
-pub use connection::{Connection, Exchange, InvalidToken, Quota, Token};
+pub use connection::{Connection, Exchange, InvalidToken, Observer, Quota, Token};
 pub use error::ForgeError;
 #[cfg(feature = "gitea")]
 pub use gitea::Gitea;

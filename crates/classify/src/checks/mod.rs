@@ -6,16 +6,14 @@ mod replaced;
 
 use std::collections::HashMap;
 
-use drover_facts::{
-    Check, CheckSource, CheckState, PrFacts, RequiredCheck, Time, WorkflowRun,
-};
+use drover_facts::{Check, CheckSource, CheckState, PrFacts, RequiredCheck, Time, WorkflowRun};
 use serde::Serialize;
 
-pub use self::outcome::Outcome;
-pub use self::policy::{CheckPolicy, Expect, OwnJob};
-use self::policy::Pattern;
-use self::replaced::Current;
 pub(crate) use self::outcome::GRACE;
+pub use self::outcome::Outcome;
+use self::policy::Pattern;
+pub use self::policy::{CheckPolicy, Expect, OwnJob};
+use self::replaced::Current;
 
 /// What the checks say about the head.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -150,7 +148,8 @@ fn unspoken_runs<'a>(
     }
     let judge = |run: &WorkflowRun| {
         let all_passed = all_passed.get(&run.id).copied();
-        let outcome = Outcome::of_run(run, all_passed.is_none() && source == CheckSource::Rollup, now);
+        let outcome =
+            Outcome::of_run(run, all_passed.is_none() && source == CheckSource::Rollup, now);
         let says_more = all_passed.is_none_or(|passed| passed && outcome != Outcome::Passed);
         says_more.then(|| JudgedCheck {
             name: run.workflow.clone(),

@@ -28,7 +28,9 @@ impl<'a> Current<'a> {
         let (runs, old_runs) = split_runs(checks.runs.seen());
         let old_run_ids: HashSet<u64> = old_runs.iter().map(|run| run.id).collect();
         let unfailed_runs: HashSet<u64> = (runs.iter())
-            .filter(|run| matches!(Outcome::of_state(&run.state), Outcome::Passed | Outcome::Pending))
+            .filter(|run| {
+                matches!(Outcome::of_state(&run.state), Outcome::Passed | Outcome::Pending)
+            })
             .map(|run| run.id)
             .collect();
 

@@ -16,8 +16,16 @@ impl Gate<'_> {
             let detail = format!("the head is {}, not {}", head.short(), expected.short());
             self.blockers.push(Blocker::wait(Code::HeadMoved, detail, "Judge the new head afresh"));
         } else if let Some(tip) = facts.branch_sha.as_ref().filter(|tip| **tip != head) {
-            let detail = format!("the branch is at {} and the forge still shows {}", tip.short(), head.short());
-            self.blockers.push(Blocker::wait(Code::HeadMoved, detail, "Wait for the forge to notice the push"));
+            let detail = format!(
+                "the branch is at {} and the forge still shows {}",
+                tip.short(),
+                head.short()
+            );
+            self.blockers.push(Blocker::wait(
+                Code::HeadMoved,
+                detail,
+                "Wait for the forge to notice the push",
+            ));
         }
         self.blockers.extend(Blocker::unread(Code::Incomplete, "sdlc.yaml", &facts.policy));
     }
@@ -37,7 +45,11 @@ impl Gate<'_> {
             || matches!(state, Some(MergeState::Unknown | MergeState::Other(_)))
         {
             let detail = "the forge has not said whether it can merge";
-            self.blockers.push(Blocker::wait(Code::MergeabilityUnknown, detail, "Ask again shortly"));
+            self.blockers.push(Blocker::wait(
+                Code::MergeabilityUnknown,
+                detail,
+                "Ask again shortly",
+            ));
         }
 
         // A queue tests each entry against the current base.
@@ -67,13 +79,15 @@ impl Gate<'_> {
         let Some(state) = &facts.merge_state_status else { return };
         let is_clean = matches!(state, MergeState::Clean | MergeState::HasHooks);
         let is_unexplained = self.blockers.iter().all(|blocker| blocker.code == Code::Behind);
-        let has_unpassed = checks.checks.iter().any(|it| !it.waived && it.outcome != Outcome::Passed);
+        let has_unpassed =
+            checks.checks.iter().any(|it| !it.waived && it.outcome != Outcome::Passed);
         let checks_explain = has_unpassed || checks.gap.is_some();
 
         if facts.checks.source != CheckSource::Rollup {
             self.notes.push("checks were read from workflow runs and statuses alone".to_owned());
             if !is_clean && !checks_explain {
-                let detail = format!("the token may not read check runs, and the forge says {state}");
+                let detail =
+                    format!("the token may not read check runs, and the forge says {state}");
                 let remedy = "Ask again, or use a token that may read checks";
                 self.blockers.push(Blocker::wait(Code::ChecksUnknown, detail, remedy));
             }
@@ -81,9 +95,11 @@ impl Gate<'_> {
             let detail = "the forge says that a check has not passed, and lists none";
             self.blockers.push(Blocker::wait(Code::ChecksUnknown, detail, "Ask again shortly"));
         } else if *state == MergeState::Blocked && is_unexplained && facts.queue_entry.is_none() {
-            let detail = format!("a rule on {} is unmet, and the forge does not say which", facts.base_ref);
+            let detail =
+                format!("a rule on {} is unmet, and the forge does not say which", facts.base_ref);
             let remedy = "Look in the pull request's merge box for the unmet rule";
-            self.blockers.push(Blocker::person(Code::Protection, detail, remedy).at(Some(&facts.url)));
+            self.blockers
+                .push(Blocker::person(Code::Protection, detail, remedy).at(Some(&facts.url)));
         }
     }
 }

@@ -42,7 +42,12 @@ impl Gate<'_> {
             let states = listed(unknown.iter().map(|check| check.state.as_str()));
             let detail = format!("{names}: no usable result ({states})");
             let blocker = Blocker::wait(Code::ChecksUnknown, detail, "Wait, or re-run the checks");
-            blocker.external().overdue_after(GRACE, last_moved(&unknown).or(facts.updated_at), now, stuck)
+            blocker.external().overdue_after(
+                GRACE,
+                last_moved(&unknown).or(facts.updated_at),
+                now,
+                stuck,
+            )
         });
 
         self.judge_unread_checks(checks);
@@ -53,9 +58,16 @@ impl Gate<'_> {
         let facts = self.facts;
         let unread = Blocker::unread(Code::ChecksUnknown, "the checks", &facts.checks.rows)
             .or(Blocker::unread(Code::ChecksUnknown, "the workflow runs", &facts.checks.runs))
-            .or(checks.gap.as_ref().map(|gap| Blocker::wait(Code::ChecksUnknown, gap, "Ask again")));
+            .or(checks
+                .gap
+                .as_ref()
+                .map(|gap| Blocker::wait(Code::ChecksUnknown, gap, "Ask again")));
         self.blockers.extend(unread);
-        self.blockers.extend(Blocker::unread(Code::ChecksUnknown, "the base's rules", &facts.rules));
+        self.blockers.extend(Blocker::unread(
+            Code::ChecksUnknown,
+            "the base's rules",
+            &facts.rules,
+        ));
 
         let waived = checks.checks.iter().filter(|check| check.waived && check.reviewer.is_none());
         match listed(waived.map(|check| check.name.as_str())) {
@@ -73,7 +85,10 @@ impl Gate<'_> {
         };
         let (detail, remedy) = if !checks.missing.is_empty() {
             let names = listed(checks.missing.iter().map(String::as_str));
-            (format!("required and not reported: {names}"), "Find out why the required checks do not start")
+            (
+                format!("required and not reported: {names}"),
+                "Find out why the required checks do not start",
+            )
         } else if checks.gap.is_some() || !checks.checks.is_empty() {
             return;
         } else if is_ci_expected {
@@ -81,7 +96,8 @@ impl Gate<'_> {
         } else {
             return self.notes.push("there are no checks, and none are expected".to_owned());
         };
-        let since = checks.checks.iter().filter_map(|check| check.since).max().max(facts.updated_at);
+        let since =
+            checks.checks.iter().filter_map(|check| check.since).max().max(facts.updated_at);
         let blocker = Blocker::wait(Code::ChecksMissing, detail, "Wait for the checks to start");
         self.blockers.push(blocker.external().overdue_after(GRACE, since, self.now, remedy));
     }

@@ -31,7 +31,8 @@ impl Gate<'_> {
 
         if let Some(draft) = facts.activity.seen().iter().find(|entry| entry.is_draft()) {
             let detail = "you have a review of it that is not yet sent";
-            let blocker = Blocker::person(Code::PendingReview, detail, "Submit or discard your review");
+            let blocker =
+                Blocker::person(Code::PendingReview, detail, "Submit or discard your review");
             self.blockers.push(blocker.at(draft.url.as_ref()));
         }
         self.judge_verdicts();
@@ -49,8 +50,16 @@ impl Gate<'_> {
             let is_work = facts.review_decision.is_some()
                 || requests.iter().any(|review| self.options.review.trusts(review));
             let blocker = match is_work {
-                true => Blocker::work(Code::ChangesRequested, detail, "Make the changes, then ask for another review"),
-                false => Blocker::person(Code::ChangesRequested, detail, "Take up or dismiss the outsider's review"),
+                true => Blocker::work(
+                    Code::ChangesRequested,
+                    detail,
+                    "Make the changes, then ask for another review",
+                ),
+                false => Blocker::person(
+                    Code::ChangesRequested,
+                    detail,
+                    "Take up or dismiss the outsider's review",
+                ),
             };
             let newest = requests.iter().max_by_key(|review| review.at);
             return self.blockers.push(blocker.at(newest.and_then(|review| review.url.as_ref())));
@@ -66,7 +75,12 @@ impl Gate<'_> {
         };
         let blocker = Blocker::wait(Code::ReviewRequired, detail, "Wait for an approval");
         let remedy = "Find someone to review it";
-        self.blockers.push(blocker.overdue_after(APPROVAL_GRACE, facts.updated_at, self.now, remedy));
+        self.blockers.push(blocker.overdue_after(
+            APPROVAL_GRACE,
+            facts.updated_at,
+            self.now,
+            remedy,
+        ));
     }
 
     fn judge_threads(&mut self) {
@@ -74,16 +88,27 @@ impl Gate<'_> {
         let with = |standing| -> Vec<&OpenThread<'_>> {
             threads.iter().filter(|thread| thread.standing == standing).collect()
         };
-        let mut hold = |standing, words: &str, blocker: fn(Code, String, &'static str) -> Blocker, remedy| {
-            let threads = with(standing);
-            let Some(first) = threads.first() else { return };
-            let detail = format!("{} {words}", counted(threads.len(), "thread"));
-            let url = first.first.and_then(|comment| comment.url.as_ref());
-            self.blockers.push(blocker(Code::ThreadsUnresolved, detail, remedy).at(url));
-        };
+        let mut hold =
+            |standing, words: &str, blocker: fn(Code, String, &'static str) -> Blocker, remedy| {
+                let threads = with(standing);
+                let Some(first) = threads.first() else { return };
+                let detail = format!("{} {words}", counted(threads.len(), "thread"));
+                let url = first.first.and_then(|comment| comment.url.as_ref());
+                self.blockers.push(blocker(Code::ThreadsUnresolved, detail, remedy).at(url));
+            };
         hold(Standing::Unanswered, "to answer", Blocker::work, "Fix or answer each open thread");
-        hold(Standing::Answered, "answered and still open", Blocker::person, "Resolve the answered threads");
-        hold(Standing::Stranger, "from outside the project", Blocker::person, "Read the outsiders' threads");
+        hold(
+            Standing::Answered,
+            "answered and still open",
+            Blocker::person,
+            "Resolve the answered threads",
+        );
+        hold(
+            Standing::Stranger,
+            "from outside the project",
+            Blocker::person,
+            "Read the outsiders' threads",
+        );
 
         if let settled @ [_, ..] = with(Standing::Settled).as_slice() {
             let threads = counted(settled.len(), "answered bot thread");
@@ -100,9 +125,15 @@ impl Gate<'_> {
         let names = listed(bots);
         if !names.is_empty() {
             let detail = format!("asked to review and not finished: {names}");
-            let blocker = Blocker::wait(Code::ReviewerPending, detail, "Wait for the review agents");
+            let blocker =
+                Blocker::wait(Code::ReviewerPending, detail, "Wait for the review agents");
             let remedy = "Ask the review agents again, or withdraw the request";
-            self.blockers.push(blocker.external().overdue_after(GRACE, facts.updated_at, self.now, remedy));
+            self.blockers.push(blocker.external().overdue_after(
+                GRACE,
+                facts.updated_at,
+                self.now,
+                remedy,
+            ));
         }
     }
 }

@@ -8,6 +8,8 @@ use crate::ForgeError;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scope {
+    /// Enough to know what has been said. Mergeability is not waited for.
+    Conversation,
     /// Enough for a verdict. The stack, the policy and the counts may be left unknown.
     Verdict,
     /// Everything.

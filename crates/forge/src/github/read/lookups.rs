@@ -77,6 +77,17 @@ impl<'a> Lookups<'a> {
         }
         facts.stack.seen_mut().native_available = !self.github.lacked_fields().contains(&"stack");
 
+        self.add_policy(facts, repository);
+
+        let has_no_checks =
+            facts.checks.rows.seen().is_empty() && facts.checks.runs.seen().is_empty();
+        if has_no_checks && facts.state == PrState::Open {
+            facts.repository_runs_ci =
+                *self.runs_ci.get_or_insert_with(|| self.github.runs_ci().ok());
+        }
+    }
+
+    pub(super) fn add_policy(&mut self, facts: &mut PrFacts, repository: &wire::RepositoryFacts) {
         let branch = facts.trunk().to_owned();
         let is_default = facts.repository.default_branch.as_ref() == Some(&branch);
         let github = self.github;
@@ -89,12 +100,6 @@ impl<'a> Lookups<'a> {
                 *facts.policy.seen_mut() = text.map(|text| build!(PolicyFile { branch, text }))
             }
             Err(error) => error.mark(&mut facts.policy),
-        }
-
-        let has_no_checks =
-            facts.checks.rows.seen().is_empty() && facts.checks.runs.seen().is_empty();
-        if has_no_checks && facts.state == PrState::Open {
-            facts.repository_runs_ci = *self.runs_ci.get_or_insert_with(|| github.runs_ci().ok());
         }
     }
 

@@ -29,7 +29,7 @@ use crate::{ForgeError, ReadPulls, Scope};
 const PAGE_SIZES: [i64; 4] = [100, 50, 25, 10];
 /// How many times a pull request is read while its head moves or its mergeability is unknown.
 const READS: u32 = 3;
-const NOT_FOR_A_VERDICT: [&str; 4] = ["policy", "distance", "stack", "associatedPullRequests"];
+const NOT_FOR_A_VERDICT: [&str; 3] = ["distance", "stack", "associatedPullRequests"];
 
 const FIND_BY_BRANCH: &str = "query FindByBranch($owner: String!, $name: String!, $branch: String!) {
     rateLimit { cost }
@@ -63,7 +63,8 @@ impl ReadPulls for GitHub {
         let mut lookups = Lookups::new(self);
         let mut outcome = self.read_once(number, scope, &mut lookups);
         for read in 1..READS {
-            if !is_unsettled(outcome.as_ref()) {
+            if !is_unsettled(outcome.as_ref()) || (scope == Scope::Conversation && outcome.is_ok())
+            {
                 break;
             }
             self.pause(read);
@@ -108,7 +109,7 @@ impl GitHub {
         scope: Scope,
         lookups: &mut Lookups<'_>,
     ) -> Result<PrFacts, ForgeError> {
-        let omitted: &[_] = if scope == Scope::Verdict { &NOT_FOR_A_VERDICT } else { &[] };
+        let omitted: &[_] = if scope == Scope::Full { &[] } else { &NOT_FOR_A_VERDICT };
         let (mut answer, page_size) = self.first_page(number, omitted)?;
         let asked = Asked { number, alias: "pullRequest", scope, page_size, omitted };
         Ok(self.finish(&mut answer, asked, lookups)?.facts)
@@ -168,11 +169,15 @@ impl GitHub {
         let mut reading = facts::convert(&repository, pull)?;
         gaps.mark(&mut reading.facts);
         self.fall_back_where_refused(&mut reading.facts);
-        match asked.scope {
-            Scope::Full => lookups.complete(&mut reading.facts, &repository, footing),
-            _ => {
-                reading.facts.stack.mark_unknown("not asked for");
-                reading.facts.policy.mark_unknown("not asked for");
+        let facts = &mut reading.facts;
+        if asked.scope == Scope::Full {
+            lookups.complete(facts, &repository, footing);
+        } else {
+            facts.stack.mark_unknown("not asked for");
+            // The default branch's policy came with the answer; any other would take a request.
+            match facts.repository.default_branch.as_ref() == Some(&facts.base_ref) {
+                true => lookups.add_policy(facts, &repository),
+                false => facts.policy.mark_unknown("not asked for"),
             }
         }
         Ok(reading)

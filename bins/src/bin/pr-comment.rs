@@ -1,0 +1,5 @@
+//! The `pr-comment` binary.
+
+fn main() -> std::process::ExitCode {
+    drover::main::<drover::commands::comment::Args>()
+}

@@ -1,0 +1,5 @@
+//! The `pr-logs` binary.
+
+fn main() -> std::process::ExitCode {
+    drover::main::<drover::commands::logs::Args>()
+}

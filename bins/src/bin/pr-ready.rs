@@ -1,0 +1,5 @@
+//! The `pr-ready` binary.
+
+fn main() -> std::process::ExitCode {
+    drover::main::<drover::commands::ready::Args>()
+}

@@ -1,0 +1,5 @@
+//! The `pr-status` binary.
+
+fn main() -> std::process::ExitCode {
+    drover::main::<drover::commands::status::Args>()
+}

@@ -1,0 +1,5 @@
+//! The `pr-teardown` binary.
+
+fn main() -> std::process::ExitCode {
+    drover::main::<drover::commands::teardown::Args>()
+}

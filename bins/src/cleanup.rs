@@ -1,0 +1,88 @@
+//! Joins a teardown to the forge.
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use drover_facts::{PrFacts, build};
+use drover_forge::{Forge, ForgeError, MergedPull, Scope};
+use drover_worktree::Git;
+use drover_worktree::teardown::{self, JustMerged, Merged, Pulls, Report, Request};
+
+use crate::context::{Context, Site};
+
+/// Answers a teardown's questions.
+pub(crate) struct ForgePulls<'a> {
+    /// The forge, or why there is none to ask.
+    forge: Result<&'a dyn Forge, String>,
+    default_branch: OnceCell<Result<String, ForgeError>>,
+}
+
+/// Cleans up after a pull request that was read as merged. `None` outside a clone of its repository.
+pub(crate) fn after_merge(
+    context: &Context,
+    site: &Site,
+    facts: &PrFacts,
+    worktree: Option<&Path>,
+    keep_branch: bool,
+) -> Option<Report> {
+    context.checkout().ok()??;
+    let remote = Some(context.remote_for(&site.repo)?.to_owned());
+    let pulls = ForgePulls::new(Ok(&*site.forge));
+    let pull = build!(Merged {
+        number: facts.number.0,
+        head: facts.head_sha.as_ref()?.to_string(),
+        base: facts.base_ref.clone(),
+        base_lasts: pulls.lasts(&*site.forge, &facts.base_ref).unwrap_or(false),
+        merge_commit: facts.merge_commit_sha.as_ref().map(ToString::to_string),
+    });
+    let branch = (!facts.is_fork).then(|| facts.head_ref.clone());
+    let is_protected = |name: &String| site.forge.branch(name).is_ok_and(|it| it.is_some_and(|it| it.protected));
+    let keep_branch = keep_branch || branch.as_ref().is_some_and(is_protected);
+    let merged = build!(JustMerged { pull, branch, keep_branch });
+    let request = build!(Request { paths: worktree.into_iter().map(Into::into).collect(), remote });
+    Some(teardown::after_merge(&Git::new("."), &request, &merged, &pulls))
+}
+
+impl<'a> ForgePulls<'a> {
+    pub(crate) fn new(forge: Result<&'a dyn Forge, String>) -> Self {
+        Self { forge, default_branch: OnceCell::new() }
+    }
+
+    fn describe(&self, forge: &dyn Forge, pull: MergedPull) -> Result<Merged, ForgeError> {
+        let base_lasts = self.lasts(forge, &pull.base_ref)?;
+        let merge_commit = match base_lasts {
+            true => None,
+            false => forge.pull_request(pull.number, Scope::Verdict)?.merge_commit_sha,
+        };
+        Ok(build!(Merged {
+            number: pull.number.0,
+            head: pull.head.to_string(),
+            base: pull.base_ref,
+            base_lasts,
+            merge_commit: merge_commit.map(|commit| commit.to_string()),
+        }))
+    }
+
+    /// Whether a branch is the default, or exists and is protected or no pull request's head.
+    fn lasts(&self, forge: &dyn Forge, name: &str) -> Result<bool, ForgeError> {
+        if self.default_branch.get_or_init(|| forge.default_branch()).clone()? == name {
+            return Ok(true);
+        }
+        let Some(branch) = forge.branch(name)? else { return Ok(false) };
+        Ok(branch.protected || forge.find_by_branch(None, name)?.is_none())
+    }
+}
+
+impl Pulls for ForgePulls<'_> {
+    fn merged(&self, branch: Option<&str>, tip: &str) -> Result<Vec<Merged>, String> {
+        let forge = self.forge.clone()?;
+        (forge.merged_pulls(branch, &tip.into()))
+            .and_then(|pulls| pulls.into_iter().map(|pull| self.describe(forge, pull)).collect())
+            .map_err(|error| error.to_string())
+    }
+
+    fn is_open_base(&self, branch: &str) -> Result<bool, String> {
+        let open = self.forge.clone()?.open_pulls(Some(branch));
+        open.map(|pulls| !pulls.is_empty()).map_err(|error| error.to_string())
+    }
+}

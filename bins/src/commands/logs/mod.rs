@@ -1,0 +1,105 @@
+//! `pr-logs`.
+
+mod explain;
+mod rerun;
+mod view;
+
+use chrono::Utc;
+use drover_classify::{Outcome, read_checks};
+use drover_facts::{CheckState, PrNumber, Sha};
+use drover_forge::Scope;
+use serde::Serialize;
+
+use self::explain::Failure;
+use self::rerun::Rerun;
+use crate::cli::{Command, Common, PrArgument};
+use crate::context::Context;
+use crate::error::Error;
+use crate::exit::Exit;
+use crate::output;
+use crate::settings::Settings;
+
+/// Show the part of each failed job's log that explains it
+#[derive(Debug, clap::Parser)]
+#[command(name = "pr-logs", version, after_help = AFTER_HELP)]
+pub struct Args {
+    #[command(flatten)]
+    pr: PrArgument,
+    /// The most lines to show of each job
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..))]
+    lines: u16,
+    /// Also start the failed jobs again, at most twice a head
+    #[arg(long)]
+    rerun: bool,
+    /// Say what would be re-run, and start nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  pr-logs 38 --lines 20
+
+Exit codes:
+  0   the failures were shown
+  10  nothing is red
+  1   something could not be read, or a re-run was not started
+  2   bad usage";
+
+#[derive(Serialize)]
+struct Answer {
+    number: PrNumber,
+    head_sha: Sha,
+    failures: Vec<Failure>,
+    reruns: Vec<Rerun>,
+    /// Why there may be more failures than these.
+    incomplete: Option<String>,
+}
+
+impl Command for Args {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn run(&self, context: &Context) -> Result<Exit, Error> {
+        let pull = context.pull(&self.pr)?;
+        let facts = pull.read(Scope::Full)?;
+        let policy = Settings::of(&facts, &context.environment)?.gate.checks;
+        let reading = read_checks(&facts, &policy, Utc::now());
+        let mut red: Vec<_> = reading.with(Outcome::Failed).chain(reading.with(Outcome::Blocked)).collect();
+        // A cancelled job is usually the victim of one that failed.
+        red.sort_by_key(|check| check.state == CheckState::Cancelled);
+
+        let forge = &*pull.site.forge;
+        let head_sha = facts.head_sha.clone().unwrap_or_default();
+        let failures = explain::all(forge, &facts, &red, self.lines.into());
+        let reruns = match self.rerun {
+            true => rerun::failed_jobs(forge, &head_sha, &failures, self.dry_run),
+            false => Vec::new(),
+        };
+        let is_open_ended = reading.is_pending() || reading.with(Outcome::Unknown).next().is_some();
+        let incomplete = reading.gap.clone();
+        let answer = Answer { number: facts.number, head_sha, failures, reruns, incomplete };
+        match self.common.json {
+            true => output::json(&answer)?,
+            false => output::lines(view::lines(&answer, is_open_ended))?,
+        }
+        Ok(answer.exit())
+    }
+}
+
+impl Answer {
+    fn exit(&self) -> Exit {
+        let is_partial =
+            self.incomplete.is_some() || self.failures.iter().any(|it| it.error.is_some());
+        if is_partial || self.reruns.iter().any(Rerun::was_refused) {
+            Exit::ERROR
+        } else if self.failures.is_empty() {
+            Exit::NOTHING_RED
+        } else {
+            Exit::OK
+        }
+    }
+}

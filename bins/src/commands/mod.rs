@@ -1,0 +1,9 @@
+//! One module for each binary: its arguments, and what it does with them.
+
+pub mod classify;
+pub mod comment;
+pub mod health;
+pub mod logs;
+pub mod ready;
+pub mod status;
+pub mod teardown;

@@ -1,0 +1,73 @@
+//! Where a binary is running: its environment, its checkout, and the forges that it can reach.
+
+mod checkout;
+mod resolve;
+mod spending;
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use drover_forge::{Forge, GitHub, Gitea};
+use drover_gitdrift::Checkout;
+
+pub(crate) use self::resolve::{Pull, Site};
+use self::spending::Spending;
+use crate::environment::Environment;
+use crate::error::Error;
+use crate::locate::{ForgeKind, ForgeRemote, Hosts, Repo};
+
+/// What one run of a binary knows about its surroundings. Each part is looked up on first use.
+pub struct Context {
+    pub(crate) environment: Environment,
+    folder: PathBuf,
+    spending: Option<Arc<Spending>>,
+    hosts: OnceLock<Hosts>,
+    checkout: OnceLock<Option<Checkout>>,
+    remotes: OnceLock<Vec<ForgeRemote>>,
+}
+
+impl Context {
+    pub(crate) fn of_this_process(verbose: bool) -> Self {
+        Self {
+            environment: Environment::of_this_process(),
+            folder: std::env::current_dir().unwrap_or_else(|_| PathBuf::from(".")),
+            spending: verbose.then(Arc::default),
+            hosts: OnceLock::new(),
+            checkout: OnceLock::new(),
+            remotes: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn hosts(&self) -> Result<&Hosts, Error> {
+        cached(&self.hosts, || Hosts::new(&self.environment))
+    }
+
+    /// The adapter for a repository. Nothing is sent yet.
+    pub(crate) fn connect(&self, repo: Repo) -> Result<Site, Error> {
+        let hosts = self.hosts()?;
+        let mut connection = hosts.connection(&repo.host, &self.environment)?;
+        if let Some(spending) = self.spending.clone() {
+            connection.observer = Some(Arc::new(move |exchange| spending.log(exchange)));
+        }
+        let forge: Arc<dyn Forge> = match hosts.kind(&repo.host) {
+            Some(ForgeKind::Gitea) => Arc::new(Gitea::new(connection, repo.name.clone())),
+            _ => Arc::new(GitHub::new(connection, repo.name.clone())),
+        };
+        Ok(Site { repo, forge })
+    }
+
+    pub(crate) fn is_verbose(&self) -> bool {
+        self.spending.is_some()
+    }
+
+    pub(crate) fn report_spending(&self) {
+        self.spending.iter().for_each(|spending| spending.report());
+    }
+}
+
+fn cached<T>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => load().map(|value| cell.get_or_init(|| value)),
+    }
+}

@@ -1,0 +1,36 @@
+//! Every exit code, in one place.
+
+use std::process::ExitCode;
+
+use drover_classify::{Needs, Readiness};
+
+/// An exit code. A number may mean different things to different binaries.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Exit(u8);
+
+impl Exit {
+    pub(crate) const OK: Self = Self(0);
+    pub(crate) const ERROR: Self = Self(1);
+    pub(crate) const USAGE: Self = Self(2);
+    pub(crate) const NOTHING_RED: Self = Self(10);
+    pub(crate) const WAIT: Self = Self(11);
+    pub(crate) const WORK: Self = Self(20);
+    pub(crate) const PERSON: Self = Self(26);
+}
+
+impl From<&Readiness> for Exit {
+    fn from(readiness: &Readiness) -> Self {
+        match readiness.needs() {
+            None => Self::OK,
+            Some(Needs::Wait) => Self::WAIT,
+            Some(Needs::Work) => Self::WORK,
+            Some(_) => Self::PERSON,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        exit.0.into()
+    }
+}

@@ -1,0 +1,46 @@
+//! Readiness in a few lines.
+
+use drover_classify::{FinalState, JudgedCheck, Outcome, Readiness};
+
+/// The state, each blocker, the two cohorts of checks, and what comes next.
+pub(crate) fn readiness(answer: &Readiness) -> Vec<String> {
+    let head = answer.head_sha.as_ref().map(|head| format!(" at {}", head.short()));
+    let title =
+        format!("#{} {}{} {}", answer.number, answer.state, head.unwrap_or_default(), answer.url);
+    let mut lines = vec![title.trim_end().to_owned()];
+    for blocker in &answer.blockers {
+        let url = blocker.url.as_ref().map(|url| format!(" {url}")).unwrap_or_default();
+        lines.push(format!("- {} ({}): {}{url}", blocker.code, blocker.needs, blocker.detail));
+    }
+
+    if !matches!(answer.state, FinalState::Merged | FinalState::Closed) {
+        let (agents, ci): (Vec<_>, Vec<_>) =
+            answer.checks.iter().partition(|it| it.reviewer.is_some());
+        lines.extend(cohort("CI", &ci));
+        lines.extend(cohort("Review agents", &agents));
+    }
+    lines.extend(answer.notes.iter().map(|note| format!("Note: {note}")));
+    lines.push(format!("Next: {}", answer.next));
+    lines.push(format!("Action needed: {}", answer.action_needed));
+    lines
+}
+
+/// Such as `CI: required 2 passed; advisory 1 failed, 9 passed`.
+fn cohort(name: &str, checks: &[&JudgedCheck]) -> Option<String> {
+    let group = |label: &str, required: bool| {
+        let checks: Vec<_> = checks.iter().copied().filter(|it| it.required == required).collect();
+        (!checks.is_empty()).then(|| format!("{label} {}", tally(&checks)))
+    };
+    let groups: Vec<_> =
+        group("required", true).into_iter().chain(group("advisory", false)).collect();
+    (!groups.is_empty()).then(|| format!("{name}: {}", groups.join("; ")))
+}
+
+/// Counts checks that are sorted by outcome.
+fn tally(checks: &[&JudgedCheck]) -> String {
+    let (waived, counted): (Vec<&JudgedCheck>, Vec<_>) = checks.iter().partition(|it| it.waived);
+    let outcomes: Vec<Outcome> = counted.iter().map(|check| check.outcome).collect();
+    let counts = outcomes.chunk_by(Outcome::eq).map(|same| format!("{} {}", same.len(), same[0]));
+    let waived = (!waived.is_empty()).then(|| format!("{} waived", waived.len()));
+    counts.chain(waived).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,6 @@
+//! The built binaries, run as users run them: against the fake GitHub and a real Gitea, with a
+//! cleared environment.
+#![cfg(test)]
+
+mod classify_mock;
+mod stage;
