@@ -15,6 +15,7 @@
 
 mod activity;
 mod checks;
+mod clock;
 mod decode;
 mod fixture;
 mod ids;
@@ -34,6 +35,7 @@ pub use checks::{
     Annotation, AnnotationLevel, App, Check, CheckKind, CheckSource, CheckState, Checks,
     WorkflowRun,
 };
+pub use clock::{Clock, SystemClock};
 pub use decode::{NotText, decode_text};
 pub use fixture::FixtureError;
 pub use ids::{InvalidPrNumber, PrNumber, Sha};

@@ -1,0 +1,1 @@
+//! Takes ready pull requests to merged, one pinned step at a time.

@@ -1,0 +1,1 @@
+//! Waiting on pull requests for almost no quota.
