@@ -18,6 +18,7 @@ pub(crate) struct ForgePulls<'a> {
 }
 
 /// Cleans up after a pull request that was read as merged. `None` outside a clone of its repository.
+#[allow(dead_code, reason = "no command merges yet")]
 pub(crate) fn after_merge(
     context: &Context,
     site: &Site,
@@ -36,7 +37,8 @@ pub(crate) fn after_merge(
         merge_commit: facts.merge_commit_sha.as_ref().map(ToString::to_string),
     });
     let branch = (!facts.is_fork).then(|| facts.head_ref.clone());
-    let is_protected = |name: &String| site.forge.branch(name).is_ok_and(|it| it.is_some_and(|it| it.protected));
+    let is_protected =
+        |name: &String| site.forge.branch(name).is_ok_and(|it| it.is_some_and(|it| it.protected));
     let keep_branch = keep_branch || branch.as_ref().is_some_and(is_protected);
     let merged = build!(JustMerged { pull, branch, keep_branch });
     let request = build!(Request { paths: worktree.into_iter().map(Into::into).collect(), remote });

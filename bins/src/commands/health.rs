@@ -72,7 +72,8 @@ impl Args {
         let from_environment = || variable("PLATFORM_PROBE_MIN_AGE").map(cli::duration);
         let min_age = (self.min_age.map(Ok).or_else(from_environment).transpose())
             .map_err(|cure| Error::Usage(format!("PLATFORM_PROBE_MIN_AGE: {cure}")))?;
-        probe.min_age = min_age.and_then(|it| TimeDelta::from_std(it).ok()).unwrap_or(probe.min_age);
+        probe.min_age =
+            min_age.and_then(|it| TimeDelta::from_std(it).ok()).unwrap_or(probe.min_age);
         if let Some(words) = self.components.as_deref().or(variable("PLATFORM_STATUS_COMPONENTS")) {
             probe.components = words.split(',').map(str::to_owned).collect();
         }
@@ -96,9 +97,12 @@ impl Args {
         let variable = |name| context.environment.get(name);
         let implied = context.hosts().ok().map(|hosts| hosts.implied(None));
         let is_public_github = repo.map(|repo| &*repo.host).or(implied) == Some("github.com")
-            && variable("GITHUB_API_URL").is_none_or(|it| it.trim_end_matches('/') == "https://api.github.com");
-        let site = variable("PR_STATUS_PAGE_URL").or(is_public_github.then_some(GITHUB_STATUS_SITE));
-        let summary = site.map(|site| format!("{}/api/v2/summary.json", site.trim_end_matches('/')));
+            && variable("GITHUB_API_URL")
+                .is_none_or(|it| it.trim_end_matches('/') == "https://api.github.com");
+        let site =
+            variable("PR_STATUS_PAGE_URL").or(is_public_github.then_some(GITHUB_STATUS_SITE));
+        let summary =
+            site.map(|site| format!("{}/api/v2/summary.json", site.trim_end_matches('/')));
         self.status_url.clone().or(summary)
     }
 }

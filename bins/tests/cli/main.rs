@@ -3,4 +3,8 @@
 #![cfg(test)]
 
 mod classify_mock;
+mod gitea_actions;
+mod health;
+mod logs;
 mod stage;
+mod teardown;

@@ -46,6 +46,9 @@ impl<'a> Job<'a> {
             Marker::Error(text) => {
                 let since = self.options.failed_since.as_deref().map(str::as_bytes);
                 let was_tolerated = line.stamp.zip(since).is_some_and(|(at, since)| at < since);
+                if let Some(name) = marker::step_named_in(text) {
+                    self.current.name = Some(name.to_owned());
+                }
                 self.current.has_failed |= !was_tolerated;
                 self.in_header = false;
                 self.current.push(line.number, text, Some(rank::of_error(text)));

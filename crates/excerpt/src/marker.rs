@@ -18,6 +18,8 @@ pub(crate) enum Marker<'a> {
     Output(&'a str),
 }
 
+/// Gitea's runner follows this with the stage and the name of the step.
+const STEP_FAILED: &str = "❌  Failure - ";
 const CLEAN_UP: &[&str] = &[
     "Post job cleanup",
     "Cleaning up orphan processes",
@@ -42,13 +44,18 @@ pub(crate) fn read(line: &str) -> Marker<'_> {
         Marker::Step(name)
     } else if CLEAN_UP.iter().any(|opening| trimmed.starts_with(opening)) {
         Marker::CleanUp
-    } else if trimmed.starts_with("❌  Failure - ") {
+    } else if trimmed.starts_with(STEP_FAILED) {
         Marker::Error(trimmed)
     } else if trimmed.bytes().all(|byte| b"=-_*#~ |".contains(&byte)) {
         Marker::Noise
     } else {
         Marker::Output(line)
     }
+}
+
+/// The step that an error names.
+pub(crate) fn step_named_in(error: &str) -> Option<&str> {
+    error.strip_prefix(STEP_FAILED)?.strip_prefix("Main ")
 }
 
 /// Splits `##[name]text` and `::name key=value::text`.

@@ -5,7 +5,7 @@ use std::thread;
 use chrono::Utc;
 use drover_classify::{CheckPolicy, JudgedCheck, Outcome, read_checks};
 use drover_excerpt::{Line, Options, excerpt};
-use drover_facts::{Annotation, Check, CheckState, PrFacts, build};
+use drover_facts::{Annotation, AnnotationLevel, Check, CheckState, PrFacts, build};
 use drover_forge::{Forge, ForgeError, Job};
 use serde::Serialize;
 
@@ -30,7 +30,12 @@ pub(super) struct Failure {
     pub(super) error: Option<String>,
 }
 
-pub(super) fn all(forge: &dyn Forge, facts: &PrFacts, red: &[&JudgedCheck], lines: usize) -> Vec<Failure> {
+pub(super) fn all(
+    forge: &dyn Forge,
+    facts: &PrFacts,
+    red: &[&JudgedCheck],
+    lines: usize,
+) -> Vec<Failure> {
     let explain_each = |checks: &[&JudgedCheck]| -> Vec<Failure> {
         checks.iter().flat_map(|check| one(forge, facts, check, lines)).collect()
     };
@@ -38,7 +43,9 @@ pub(super) fn all(forge: &dyn Forge, facts: &PrFacts, red: &[&JudgedCheck], line
         let shares = red.chunks(red.len().div_ceil(WIDTH).max(1));
         let workers: Vec<_> = shares.map(|share| scope.spawn(|| explain_each(share))).collect();
         let finished = workers.into_iter().map(|worker| worker.join());
-        finished.flat_map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        finished
+            .flat_map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     })
 }
 
@@ -63,7 +70,7 @@ fn one(forge: &dyn Forge, facts: &PrFacts, check: &JudgedCheck, lines: usize) ->
         (None, _, Some(run_id)) => forge.jobs(run_id).map(failed),
         _ => Ok(Vec::new()),
     };
-    match jobs {
+    let mut failures = match jobs {
         Err(error) => vec![Failure { error: Some(error.to_string()), ..failure }],
         Ok(jobs) if jobs.is_empty() => vec![failure],
         Ok(jobs) => (jobs.into_iter())
@@ -77,7 +84,18 @@ fn one(forge: &dyn Forge, facts: &PrFacts, check: &JudgedCheck, lines: usize) ->
                 failure
             })
             .collect(),
+    };
+    // With no log they are all that there is, and the facts hold only the first few.
+    for failure in
+        failures.iter_mut().filter(|it| it.lines.is_empty() && !it.annotations.is_empty())
+    {
+        if let Some(Ok(annotations)) = row.and_then(|row| row.id).map(|id| forge.annotations(id)) {
+            failure.annotations = annotations;
+        }
+        failure.annotations.sort_by_key(|it| it.level != Some(AnnotationLevel::Failure));
+        failure.annotations.truncate(lines);
     }
+    failures
 }
 
 /// The jobs that would count as failed if they could be seen as checks.

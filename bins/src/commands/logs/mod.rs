@@ -68,7 +68,8 @@ impl Command for Args {
         let facts = pull.read(Scope::Full)?;
         let policy = Settings::of(&facts, &context.environment)?.gate.checks;
         let reading = read_checks(&facts, &policy, Utc::now());
-        let mut red: Vec<_> = reading.with(Outcome::Failed).chain(reading.with(Outcome::Blocked)).collect();
+        let mut red: Vec<_> =
+            reading.with(Outcome::Failed).chain(reading.with(Outcome::Blocked)).collect();
         // A cancelled job is usually the victim of one that failed.
         red.sort_by_key(|check| check.state == CheckState::Cancelled);
 

@@ -37,7 +37,12 @@ impl Rerun {
     }
 }
 
-pub(super) fn failed_jobs(forge: &dyn Forge, head: &Sha, failures: &[Failure], dry_run: bool) -> Vec<Rerun> {
+pub(super) fn failed_jobs(
+    forge: &dyn Forge,
+    head: &Sha,
+    failures: &[Failure],
+    dry_run: bool,
+) -> Vec<Rerun> {
     let mut runs = BTreeMap::new();
     let mut reruns = Vec::new();
     for failure in failures {

@@ -32,7 +32,8 @@ fn failure(failure: &Failure) -> Vec<String> {
     let width = failure.lines.last().map_or(0, |line| line.number.to_string().len()) + 1;
     lines.extend(failure.lines.iter().map(|line| format!("{:width$} {}", line.number, line.text)));
     if failure.lines.is_empty() {
-        let notes = failure.description.iter().cloned().chain(failure.annotations.iter().map(annotation));
+        let notes =
+            failure.description.iter().cloned().chain(failure.annotations.iter().map(annotation));
         lines.extend(notes.map(|note| format!(" - {note}")));
         lines.push(match (&failure.error, failure.run_id) {
             (Some(error), _) => format!("its log could not be read: {error}"),

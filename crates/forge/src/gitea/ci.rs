@@ -3,7 +3,7 @@
 use std::hash::Hash;
 use std::io::Read;
 
-use drover_facts::{BranchRun, BranchRuns, Check, PrFacts, Sha, Time, build};
+use drover_facts::{Annotation, BranchRun, BranchRuns, Check, PrFacts, Sha, Time, build};
 use serde::Deserialize;
 use url::Url;
 
@@ -11,10 +11,12 @@ use super::Gitea;
 use super::paging::Row;
 use crate::{Attempt, ForgeError, Job, ReadCi, WriteCi, actions};
 
+const RUNS_PAGE_SIZE: usize = 50;
 const NO_RERUN: ForgeError = ForgeError::Unsupported("re-run a job; do that on the job's page");
 
 #[derive(Deserialize)]
 pub(super) struct Runs {
+    total_count: usize,
     workflow_runs: Option<Vec<Run>>,
 }
 
@@ -65,14 +67,22 @@ impl ReadCi for Gitea {
         self.http.download(&self.get(&["actions/jobs", &job_id.to_string(), "logs"]))
     }
 
+    fn annotations(&self, _: u64) -> Result<Vec<Annotation>, ForgeError> {
+        Ok(Vec::new())
+    }
+
     /// No filter selects a pull request's runs, so they are picked from the repository's latest.
     fn branch_runs(&self, pr: &PrFacts) -> Result<BranchRuns, ForgeError> {
         let refs =
             [format!("@refs/pull/{}/head", pr.number), format!("@refs/heads/{}", pr.head_ref)];
-        let page = self.page::<Run>(self.get(&["actions/runs"]), 1)?;
-        let truncated = page.total.is_none_or(|total| total > page.rows.len());
-        let runs = page.rows.into_iter().filter_map(|Run { path, head_sha, event, .. }| {
+        let request = self.get(&["actions/runs"]).query("limit", RUNS_PAGE_SIZE).query("page", 1);
+        let page: Runs = self.read(&request)?;
+        let runs = page.workflow_runs.unwrap_or_default();
+        let truncated = page.total_count > runs.len();
+        let runs = runs.into_iter().filter_map(|Run { path, head_sha, event, .. }| {
             let workflow = refs.iter().find_map(|name| path.strip_suffix(name))?.to_owned();
+            // A push to an open pull request starts the same workflows under another name.
+            let event = if event == "pull_request_sync" { "pull_request".into() } else { event };
             Some(build!(BranchRun { head: head_sha, workflow, event }))
         });
         Ok(build!(BranchRuns { runs: runs.collect(), truncated }))

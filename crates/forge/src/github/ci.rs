@@ -2,7 +2,9 @@
 
 use std::io::Read;
 
-use drover_facts::{BranchRun, BranchRuns, Check, CheckKind, PrFacts, Sha, Time, build};
+use drover_facts::{
+    Annotation, BranchRun, BranchRuns, Check, CheckKind, PrFacts, Sha, Time, build,
+};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -11,7 +13,7 @@ use super::graphql::Call;
 use crate::http::Method;
 use crate::{Attempt, ForgeError, Job, ReadCi, WriteCi, actions};
 
-const RUNS_PAGE_SIZE: usize = 100;
+const PAGE_SIZE: usize = 100;
 const COMMIT_TIME: &str = "query CommitTime($owner: String!, $name: String!, $commit: GitObjectID!) {
     rateLimit { cost }
     repository(owner: $owner, name: $name) { object(oid: $commit) { ... on Commit { committedDate } } }
@@ -32,6 +34,14 @@ struct Run {
     run_attempt: Option<u32>,
 }
 
+#[derive(Deserialize)]
+struct Note {
+    annotation_level: Option<String>,
+    path: String,
+    start_line: Option<u32>,
+    message: Option<String>,
+}
+
 impl ReadCi for GitHub {
     fn job(&self, _: &Sha, check: &Check) -> Result<Option<Job>, ForgeError> {
         let is_job = check.kind == CheckKind::CheckRun && check.run_id.is_some();
@@ -50,11 +60,26 @@ impl ReadCi for GitHub {
         self.http.download(&self.get(&["actions", "jobs", &job_id.to_string(), "logs"]))
     }
 
+    fn annotations(&self, check_id: u64) -> Result<Vec<Annotation>, ForgeError> {
+        let request = self.get(&["check-runs", &check_id.to_string(), "annotations"]);
+        let request = request.query("per_page", PAGE_SIZE);
+        let notes: Vec<Note> = self.http.exchange(&request, |reply| reply.success()?.json())?;
+        let convert = |note: Note| {
+            build!(Annotation {
+                level: note.annotation_level.map(Into::into),
+                path: note.path,
+                line: note.start_line,
+                message: note.message.unwrap_or_default(),
+            })
+        };
+        Ok(notes.into_iter().map(convert).collect())
+    }
+
     fn branch_runs(&self, pr: &PrFacts) -> Result<BranchRuns, ForgeError> {
         let request = self.get(&["actions", "runs"]).query("branch", &pr.head_ref);
-        let request = request.query("per_page", RUNS_PAGE_SIZE);
+        let request = request.query("per_page", PAGE_SIZE);
         let page: Runs = self.http.exchange(&request, |reply| reply.success()?.json())?;
-        let truncated = page.workflow_runs.len() >= RUNS_PAGE_SIZE;
+        let truncated = page.workflow_runs.len() >= PAGE_SIZE;
         let runs = page.workflow_runs.into_iter().map(|Run { head_sha, name, event, .. }| {
             build!(BranchRun { head: head_sha, workflow: name.unwrap_or_default(), event })
         });

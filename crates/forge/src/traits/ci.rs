@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use drover_facts::{BranchRuns, Check, CheckState, PrFacts, Sha, Time};
+use drover_facts::{Annotation, BranchRuns, Check, CheckState, PrFacts, Sha, Time};
 
 use crate::ForgeError;
 
@@ -16,6 +16,9 @@ pub trait ReadCi {
 
     /// A job's log as a stream, or `None` if it has none or that has expired.
     fn job_log(&self, job_id: u64) -> Result<Option<Box<dyn Read + Send>>, ForgeError>;
+
+    /// The first page of a check run's annotations, with their lines.
+    fn annotations(&self, check_id: u64) -> Result<Vec<Annotation>, ForgeError>;
 
     /// One page of the latest runs on a pull request's branch.
     fn branch_runs(&self, pr: &PrFacts) -> Result<BranchRuns, ForgeError>;
