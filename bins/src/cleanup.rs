@@ -18,7 +18,6 @@ pub(crate) struct ForgePulls<'a> {
 }
 
 /// Cleans up after a pull request that was read as merged. `None` outside a clone of its repository.
-#[allow(dead_code, reason = "no command merges yet")]
 pub(crate) fn after_merge(
     context: &Context,
     site: &Site,

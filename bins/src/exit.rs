@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use drover_classify::{Needs, Readiness};
+use drover_shepherd::Status;
 
 /// An exit code. A number may mean different things to different binaries.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,6 +14,8 @@ impl Exit {
     pub(crate) const ERROR: Self = Self(1);
     pub(crate) const USAGE: Self = Self(2);
     pub(crate) const NOTHING_RED: Self = Self(10);
+    pub(crate) const NOT_STACKED: Self = Self(10);
+    pub(crate) const NO_NATIVE_STACKS: Self = Self(11);
     pub(crate) const WAIT: Self = Self(11);
     pub(crate) const WORK: Self = Self(20);
     pub(crate) const PERSON: Self = Self(26);
@@ -25,6 +28,24 @@ impl From<&Readiness> for Exit {
             Some(Needs::Wait) => Self::WAIT,
             Some(Needs::Work) => Self::WORK,
             Some(_) => Self::PERSON,
+        }
+    }
+}
+
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Merged | Status::Ready => Self::OK,
+            Status::Enqueued => Self(10),
+            Status::Queued | Status::Updated | Status::Waiting => Self::WAIT,
+            Status::Red => Self(20),
+            Status::NoChecks => Self(21),
+            Status::Conflict => Self(22),
+            Status::LowerOpen => Self(23),
+            Status::StackStuck => Self(24),
+            Status::UnexpectedHead => Self(25),
+            Status::Held => Self::PERSON,
+            _ => Self::ERROR,
         }
     }
 }

@@ -15,6 +15,7 @@ mod fleet;
 mod gate;
 mod input;
 mod locate;
+mod merging;
 mod output;
 mod posting;
 mod settings;

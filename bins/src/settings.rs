@@ -4,6 +4,7 @@ use drover_classify::{CheckPolicy, OwnJob, ReadinessOptions};
 use drover_config::Mistake;
 use drover_facts::{MergeMethod, PrFacts, build};
 use drover_review::{Policy, PolicyError, ReviewerEntry, Trust};
+use drover_shepherd::CoupledPaths;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -36,7 +37,7 @@ struct Block {
 pub(crate) struct MergeSettings {
     pub(crate) method: Option<MergeMethod>,
     allow_behind: bool,
-    pub(crate) coupled: Vec<String>,
+    pub(crate) coupled: CoupledPaths,
     #[serde(rename = "authority")]
     _authority: IgnoredAny,
     #[serde(rename = "eligibility")]

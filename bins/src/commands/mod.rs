@@ -4,6 +4,8 @@ pub mod classify;
 pub mod comment;
 pub mod health;
 pub mod logs;
+pub mod merge;
 pub mod ready;
+pub mod stack;
 pub mod status;
 pub mod teardown;

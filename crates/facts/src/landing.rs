@@ -78,6 +78,8 @@ pub struct Repository {
     pub merge_methods: Vec<MergeMethod>,
     /// Whether the forge's API offers no way to resolve a thread.
     pub cannot_resolve_threads: bool,
+    /// Whether bots post from ordinary accounts, because the forge has no other kind.
+    pub has_no_bot_accounts: bool,
 }
 
 /// What the base branch demands, from classic protection and rulesets together.
@@ -132,8 +134,6 @@ pub struct Stack {
     pub below: Vec<Layer>,
     /// The forge's own record of the stack, if it keeps one.
     pub native: Option<NativeStack>,
-    /// Whether the forge has native stacks at all.
-    pub native_available: bool,
 }
 
 /// A stack that the forge knows as one.

@@ -25,6 +25,12 @@ impl Gitea {
         self.counted_page::<Commit>(&request).ok()?.total?.try_into().ok()
     }
 
+    /// The newest few of those commits.
+    pub(super) fn newest_commits(&self, tip: &Sha, other: &Sha) -> Result<Vec<Sha>, ForgeError> {
+        let request = self.commits(tip, other).query("files", false).query("limit", 5);
+        Ok(self.counted_page::<Commit>(&request)?.rows.into_iter().map(|it| it.sha).collect())
+    }
+
     /// The paths that those commits touch.
     pub(super) fn touched_paths(
         &self,

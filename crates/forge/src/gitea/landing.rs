@@ -28,6 +28,10 @@ impl ReadLanding for Gitea {
         Ok(found.map(|branch| Branch { tip: branch.commit.id, protected: branch.protected }))
     }
 
+    fn has_native_stacks(&self) -> Result<bool, ForgeError> {
+        Ok(false)
+    }
+
     fn changed_paths(&self, number: PrNumber) -> Result<Vec<String>, ForgeError> {
         Ok(self.paths_of(number)?.into_iter().collect())
     }

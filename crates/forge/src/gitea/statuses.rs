@@ -48,6 +48,12 @@ impl Gitea {
         if pull.base.repo.has_actions && self.has_pull_workflow(&pull.head.sha)? {
             return Ok(true);
         }
+        // A branch that was just updated has no statuses yet, but its earlier commits have.
+        for commit in self.newest_commits(&pull.head.sha, &pull.base.sha)? {
+            if commit != pull.head.sha && self.has_status(&commit)? {
+                return Ok(true);
+            }
+        }
         let recent = self.get(&["pulls"]).query("state", "all").query("limit", RECENT_PULLS + 1);
         for other in self.counted_page::<wire::Pull>(&recent)?.rows {
             if other.number != pull.number && self.has_status(&other.head.sha)? {

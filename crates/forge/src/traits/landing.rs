@@ -12,6 +12,9 @@ pub trait ReadLanding {
     /// A branch of this repository, or `None` if there is none of that name.
     fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError>;
 
+    /// Whether the repository has the forge's own stacks.
+    fn has_native_stacks(&self) -> Result<bool, ForgeError>;
+
     /// Every path that a pull request touches. A list that the forge cuts short is an error.
     fn changed_paths(&self, number: PrNumber) -> Result<Vec<String>, ForgeError>;
 

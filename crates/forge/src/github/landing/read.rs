@@ -58,6 +58,12 @@ impl ReadLanding for GitHub {
         }))
     }
 
+    fn has_native_stacks(&self) -> Result<bool, ForgeError> {
+        // A rate limit is an error by now, so a 403 can only mean that the feature is off.
+        let reply = self.http.send(&self.get(&["stacks"]).query("per_page", 1))?;
+        if matches!(reply.status, 403 | 404) { Ok(false) } else { reply.success().map(|_| true) }
+    }
+
     fn changed_paths(&self, number: PrNumber) -> Result<Vec<String>, ForgeError> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]

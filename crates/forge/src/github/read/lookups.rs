@@ -34,8 +34,8 @@ const POLICY: &str = "query Policy($owner: String!, $name: String!, $file: Strin
 const RECENT_CHECKS: &str = "query RecentChecks($owner: String!, $name: String!) {
     rateLimit { cost }
     repository(owner: $owner, name: $name) {
-        pullRequests(first: 10, orderBy: {field: CREATED_AT, direction: DESC}) {
-            nodes { commits(last: 1) { nodes { commit { statusCheckRollup { state } } } } }
+        pullRequests(first: 10, orderBy: {field: UPDATED_AT, direction: DESC}) {
+            nodes { commits(last: 5) { nodes { commit { statusCheckRollup { state } } } } }
         }
     }
 }";
@@ -75,7 +75,6 @@ impl<'a> Lookups<'a> {
             Ok(stack) => *facts.stack.seen_mut() = stack,
             Err(error) => error.mark(&mut facts.stack),
         }
-        facts.stack.seen_mut().native_available = !self.github.lacked_fields().contains(&"stack");
 
         self.add_policy(facts, repository);
 
@@ -194,12 +193,14 @@ impl GitHub {
         text.map(Some).map_err(|error| ForgeError::Rejected(format!("{POLICY_FILE}: {error}")))
     }
 
-    /// Whether Actions has ever run on a pull request, or any check on a recent one.
+    /// Whether Actions has ever run on a pull request, or any check on a recent one's last commits.
+    /// Earlier commits count, or a branch that was just updated would seem to have no CI.
     fn runs_ci(&self) -> Result<bool, ForgeError> {
         let answer = self.graphql(&Call::read("RecentChecks", RECENT_CHECKS, json!({})))?;
         let recent: Vec<Value> = answer.whole("/repository/pullRequests/nodes")?;
-        let rollup = "/commits/nodes/0/commit/statusCheckRollup/state";
-        if recent.iter().any(|pull| pull.pointer(rollup).is_some()) {
+        let mut commits =
+            recent.iter().filter_map(|it| it["commits"]["nodes"].as_array()).flatten();
+        if commits.any(|node| node["commit"]["statusCheckRollup"].is_object()) {
             return Ok(true);
         }
         let request = self.get(&["actions", "runs"]).query("event", "pull_request");

@@ -1,0 +1,5 @@
+//! The `pr-merge` binary.
+
+fn main() -> std::process::ExitCode {
+    drover::main::<drover::commands::merge::Args>()
+}

@@ -1,0 +1,161 @@
+//! `pr-merge`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use drover_facts::{MergeMethod, Sha, build};
+use drover_shepherd::{Regime, Status, Wishes};
+use serde_json::json;
+
+use crate::cli::{self, Command, Common, PrArgument, RepoFlag};
+use crate::context::{Context, Pull};
+use crate::error::Error;
+use crate::exit::Exit;
+use crate::gate::GateFlags;
+use crate::merging::{MergeOrder, MergeReport};
+use crate::output;
+
+/// Take pull requests one step towards merged, never past the readiness gate
+#[derive(Debug, clap::Parser)]
+#[command(name = "pr-merge", version, after_help = AFTER_HELP)]
+pub struct Args {
+    /// Numbers, URLs, owner/repo#12 or branches; by default the current branch
+    #[arg(value_name = "PR")]
+    prs: Vec<String>,
+    /// Stop if the base has a merge queue
+    #[arg(long, conflicts_with = "queue")]
+    direct: bool,
+    /// Stop if the base has no merge queue
+    #[arg(long)]
+    queue: bool,
+    /// How to merge, outside a queue; by default the first of these that is allowed
+    #[arg(long, value_parser = method())]
+    method: Option<MergeMethod>,
+    /// Act only if the head is this commit
+    #[arg(long, value_name = "SHA", value_parser = cli::commit)]
+    expected_head: Option<Sha>,
+    #[command(flatten)]
+    gate: GateFlags,
+    /// Keep the branch after the merge, on the forge and here
+    #[arg(long)]
+    keep_branch: bool,
+    /// Remove this worktree after the merge, if all its work has landed
+    #[arg(long, value_name = "PATH")]
+    worktree: Option<PathBuf>,
+    /// Keep stepping until nothing can move, for at most this long
+    #[arg(long, visible_alias = "timeout", value_name = "SECONDS", value_parser = cli::duration)]
+    watch: Option<Duration>,
+    /// The pause between steps
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = cli::duration)]
+    interval: Duration,
+    /// Say what the next step would be, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    repo: RepoFlag,
+    #[command(flatten)]
+    common: Common,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  pr-merge 38 39 40 --watch 30m
+
+Exit codes, of which the gravest wins:
+  0   merged (under --dry-run: would merge or enqueue)
+  10  enqueued
+  11  wait, or just updated; run it again
+  21  no checks, although CI is expected
+  23  a lower layer of the stack is open
+  20  checks failed or are blocked
+  22  conflict
+  24  the stack needs a person
+  25  not the expected head
+  26  anything else that waiting will not cure
+  1   error
+  2   bad usage";
+
+impl Command for Args {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn run(&self, context: &Context) -> Result<Exit, Error> {
+        if self.prs.len() > 1 && (self.expected_head.is_some() || self.worktree.is_some()) {
+            let flags = "--expected-head and --worktree are about one pull request";
+            return Err(Error::Usage(format!("{flags}; name one at a time")));
+        }
+        let pulls = match self.prs.is_empty() {
+            true => vec![context.pull(&PrArgument { pr: None, repo: self.repo.clone() })?],
+            false => context.pulls(&self.prs, self.repo.repo.as_deref())?,
+        };
+        let reports = self.land(context, pulls)?;
+        let gravest = reports.iter().map(|report| report.landing.status).max();
+        let printed = match self.common.json {
+            true => output::json(&json!({ "prs": reports })),
+            false => output::lines(reports.iter().map(|report| line(report, &reports))),
+        };
+        // What has been merged is merged, whether or not anyone is left to read of it.
+        printed.inspect_err(|error| output::error(error)).ok();
+        reports.iter().filter(|_| !self.common.json).for_each(say_what_was_cleaned);
+        Ok(gravest.map_or(Exit::OK, Exit::from))
+    }
+}
+
+impl Args {
+    /// One repository after another, all within the one limit.
+    fn land(&self, context: &Context, mut pulls: Vec<Pull>) -> Result<Vec<MergeReport>, Error> {
+        let (started, mut order, mut reports) = (Instant::now(), self.order(), Vec::new());
+        while let Some(site) = pulls.first().map(|pull| pull.site.clone()) {
+            let here = pulls.extract_if(.., |pull| pull.site.repo == site.repo);
+            let numbers: Vec<_> = here.map(|pull| pull.number).collect();
+            order.watch = self.watch.unwrap_or_default().saturating_sub(started.elapsed());
+            reports.extend(order.carry_out(context, &site, &numbers)?);
+        }
+        Ok(reports)
+    }
+
+    fn order(&self) -> MergeOrder {
+        let regime = self.direct.then_some(Regime::Direct).or(self.queue.then_some(Regime::Queue));
+        MergeOrder {
+            gate: self.gate.clone(),
+            wishes: build!(Wishes {
+                regime,
+                expected_head: self.expected_head.clone(),
+                keep_branch: self.keep_branch,
+                dry_run: self.dry_run,
+            }),
+            method: self.method,
+            worktree: self.worktree.clone(),
+            watch: Duration::ZERO,
+            interval: self.interval,
+        }
+    }
+}
+
+fn line(report: &MergeReport, all: &[MergeReport]) -> String {
+    let landing = &report.landing;
+    let is_one_repository = all.iter().all(|other| other.repository == report.repository);
+    let repository = if is_one_repository { "" } else { &report.repository };
+    let commit = landing.merge_commit_sha.as_ref().map(|commit| format!(" as {}", commit.short()));
+    let status: &str = landing.status.into();
+    let particulars = [&landing.detail].into_iter().chain(&landing.notes).cloned();
+    let particulars = particulars.collect::<Vec<_>>().join("; ");
+    format!("{repository}#{} {status}{}: {particulars}", landing.number, commit.unwrap_or_default())
+}
+
+/// On standard error, so that standard output stays one line for each pull request.
+fn say_what_was_cleaned(report: &MergeReport) {
+    if let Some(teardown) = &report.teardown {
+        teardown.to_string().lines().for_each(output::diagnostic);
+    }
+    if report.landing.status == Status::Error {
+        output::error(&report.landing.detail);
+    }
+}
+
+fn method() -> impl TypedValueParser<Value = MergeMethod> {
+    let words = PossibleValuesParser::new(["squash", "merge", "rebase"]);
+    words.try_map(|word| serde_json::from_value(word.into()))
+}

@@ -1,0 +1,47 @@
+//! `pr-stack`.
+
+use drover_shepherd::place_in_stack;
+
+use crate::cli::{Command, Common, PrArgument};
+use crate::context::Context;
+use crate::error::Error;
+use crate::exit::Exit;
+use crate::output;
+
+/// Print a pull request's place in its stack, native or chained, as JSON
+#[derive(Debug, clap::Parser)]
+#[command(name = "pr-stack", version, after_help = AFTER_HELP)]
+pub struct Args {
+    #[command(flatten)]
+    pr: PrArgument,
+    #[command(flatten)]
+    common: Common,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  pr-stack 38 | jq .lower_open
+
+Exit codes:
+  0   it is in a stack
+  10  it is not
+  11  it is not chained, and the repository has no native stacks
+  1   error; an inconclusive probe is one
+  2   bad usage";
+
+impl Command for Args {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn run(&self, context: &Context) -> Result<Exit, Error> {
+        let pull = context.pull(&self.pr)?;
+        let place = place_in_stack(&*pull.site.forge, pull.number)?;
+        output::json(&place)?;
+        Ok(match (place.in_stack, place.available) {
+            (true, _) => Exit::OK,
+            (false, true) => Exit::NOT_STACKED,
+            (false, false) => Exit::NO_NATIVE_STACKS,
+        })
+    }
+}

@@ -1,0 +1,185 @@
+//! Carries out one pull request's step: lock, read again, write, read back.
+
+use std::time::Duration;
+
+use drover_facts::{PrFacts, PrNumber, PrState};
+use drover_forge::{ForgeError, QueueRemoval, Scope, WriteError};
+use drover_store::StoreError;
+
+use crate::{Judgement, Landing, MergeForge, Shepherd, Status, Step, next_step};
+
+/// How many times a write is tried, each after a fresh judgement.
+const ATTEMPTS: u32 = 4;
+/// The pauses before each look for a write's effect. The forge does some writes in the background.
+const READ_BACK_MILLIS: [u64; 4] = [0, 500, 1500, 3000];
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+
+/// One reading of a pull request, and the step that follows from it.
+pub(crate) struct View {
+    pub(crate) facts: PrFacts,
+    pub(crate) judgement: Judgement,
+    pub(crate) removals: Vec<QueueRemoval>,
+    pub(crate) step: Step,
+}
+
+/// A pull request that has no view, with the reason.
+pub(crate) type Unviewed = Box<Landing>;
+
+/// How one attempt at a write ended.
+enum Attempt {
+    Ended(Landing),
+    /// Judge it afresh and try again; this stands if the attempts run out.
+    Again(Landing),
+}
+
+impl View {
+    pub(crate) fn landing(self, status: Status, detail: impl Into<String>) -> Landing {
+        Landing {
+            blockers: self.judgement.readiness.blockers,
+            ..Landing::of(self.facts, status, detail)
+        }
+    }
+
+    /// The landing if nothing is written.
+    pub(crate) fn unwritten(self) -> Landing {
+        let (status, detail) = match &self.step {
+            Step::Stop(status, detail) => (*status, detail.clone()),
+            Step::Merge(_, method) => (Status::Ready, format!("would {}", method.as_str())),
+            Step::Enqueue(_) => (Status::Ready, "would enter the merge queue".to_owned()),
+            Step::UpdateBranch(_) => {
+                (Status::Waiting, "is behind, and would be updated".to_owned())
+            }
+            Step::Retarget(base) => (Status::Waiting, format!("would be retargeted to {base}")),
+        };
+        self.landing(status, detail)
+    }
+}
+
+impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
+    pub(crate) fn view(
+        &self,
+        number: PrNumber,
+        read: Result<PrFacts, ForgeError>,
+    ) -> Result<View, Unviewed> {
+        let facts = read.map_err(|error| Landing::failed(number, &error))?;
+        let judgement =
+            (self.judge)(&facts).map_err(|why| Landing::unread(number, Status::Error, why))?;
+        let removals = match facts.has_merge_queue && facts.state == PrState::Open {
+            true => self.forge.queue_removals(&facts).map_err(|it| Landing::failed(number, &it))?,
+            false => Vec::new(),
+        };
+        let step = next_step(&facts, &judgement, &self.wishes, &removals);
+        Ok(View { facts, judgement, removals, step })
+    }
+
+    /// Takes the step that `seen` calls for, if a fresh reading inside the lane still calls for it.
+    pub(crate) fn act(&self, seen: View) -> Landing {
+        let (number, base) = (seen.facts.number, seen.facts.base_ref.clone());
+        let _lane = match self.lanes.enter(&base) {
+            Ok(lane) => lane,
+            Err(StoreError::Busy(_)) => {
+                return seen
+                    .landing(Status::Waiting, format!("another process is merging into {base}"));
+            }
+            Err(error) => return seen.landing(Status::Error, error.to_string()),
+        };
+        let mut attempts = 0;
+        loop {
+            let view = match self.view(number, self.forge.pull_request(number, Scope::Full)) {
+                Ok(view) => view,
+                Err(landing) => return *landing,
+            };
+            let is_same_step =
+                std::mem::discriminant(&view.step) == std::mem::discriminant(&seen.step);
+            if !is_same_step || view.facts.base_ref != base {
+                return match view.step {
+                    Step::Stop(..) => view.unwritten(),
+                    _ => view.landing(Status::Waiting, "it changed while it waited for its turn"),
+                };
+            }
+            attempts += 1;
+            match self.attempt(view) {
+                Attempt::Again(_) if attempts < ATTEMPTS => {
+                    self.clock.sleep(FIRST_PAUSE * attempts)
+                }
+                Attempt::Again(landing) | Attempt::Ended(landing) => return landing,
+            }
+        }
+    }
+
+    fn attempt(&self, view: View) -> Attempt {
+        let (forge, facts) = (self.forge, &view.facts);
+        let written = match &view.step {
+            Step::Merge(ready, method) => forge.merge(facts, ready.head(), *method),
+            Step::Enqueue(ready) => match self.coupled_in_queue(facts, &view.judgement.coupled) {
+                Ok(None) => forge.enqueue(facts, ready.head()),
+                Ok(Some(reason)) => return Attempt::Ended(view.landing(Status::Waiting, reason)),
+                Err(error) => return Attempt::Ended(Landing::failed(facts.number, &error)),
+            },
+            Step::UpdateBranch(head) => forge.update_branch(facts, head),
+            Step::Retarget(base) => forge.retarget(facts.number, base),
+            Step::Stop(..) => return Attempt::Ended(view.unwritten()),
+        };
+
+        let may_have_landed = match &written {
+            Err(WriteError::Forge(error)) => error.may_have_landed(),
+            written => written.is_ok(),
+        };
+        // A refusal is looked at once too, since it may mean that someone else got there first.
+        let looks = if may_have_landed { READ_BACK_MILLIS.len() } else { 1 };
+        if let Some(landing) = self.read_back(&view, looks, may_have_landed) {
+            return Attempt::Ended(landing);
+        }
+        let Err(error) = written else {
+            let detail = "the forge accepted the request and does not yet show its effect";
+            return Attempt::Ended(view.landing(Status::Waiting, detail));
+        };
+        match &error {
+            WriteError::Conflict => {
+                Attempt::Ended(view.landing(Status::Conflict, error.to_string()))
+            }
+            WriteError::Forge(error) if !may_have_landed => {
+                Attempt::Ended(view.landing(Status::after(error), error.to_string()))
+            }
+            WriteError::HeadMoved | WriteError::NotNow(_) | WriteError::Forge(_) => {
+                Attempt::Again(view.landing(Status::Waiting, error.to_string()))
+            }
+            _ => Attempt::Ended(view.landing(Status::Held, format!("the forge refused: {error}"))),
+        }
+    }
+
+    /// The landing, once the forge shows the step done.
+    fn read_back(&self, view: &View, looks: usize, is_ours: bool) -> Option<Landing> {
+        READ_BACK_MILLIS.into_iter().take(looks).find_map(|pause| {
+            self.clock.sleep(Duration::from_millis(pause));
+            let after = self.forge.pull_request(view.facts.number, Scope::Conversation).ok()?;
+            let (status, detail) = effect(view, &after, is_ours)?;
+            Some(Landing::of(after, status, detail))
+        })
+    }
+}
+
+fn effect(before: &View, after: &PrFacts, is_ours: bool) -> Option<(Status, String)> {
+    let base = &after.base_ref;
+    match &before.step {
+        Step::Merge(_, method) if after.state == PrState::Merged && is_ours => {
+            Some((Status::Merged, format!("into {base} by {}", method.as_str())))
+        }
+        _ if after.state == PrState::Merged => Some((Status::Merged, format!("into {base}"))),
+        Step::Enqueue(_) => after.queue_entry.as_ref().map(|entry| {
+            let again = before.removals.last().map(|it| crate::queue::departure(it).1);
+            let again = again.map(|why| format!(", for a last try after it was {why}"));
+            (
+                Status::Enqueued,
+                format!("at position {}{}", entry.position, again.unwrap_or_default()),
+            )
+        }),
+        Step::UpdateBranch(head) if is_ours && after.head_sha.as_ref() != Some(head) => {
+            Some((Status::Updated, format!("{base} was merged in, and the checks must run again")))
+        }
+        Step::Retarget(target) if base == target => {
+            Some((Status::Waiting, format!("retargeted to {base}")))
+        }
+        _ => None,
+    }
+}

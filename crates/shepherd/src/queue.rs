@@ -1,0 +1,61 @@
+//! What a departure from the merge queue means.
+
+use drover_classify::{CheckPolicy, Outcome, read_checks};
+use drover_facts::{PrFacts, build};
+use drover_forge::QueueRemoval;
+
+use crate::{Status, Step};
+
+/// Why a ready head must not enter the queue: a person took it out, or it has had its second try.
+pub(crate) fn bar_to_entry(removals: &[QueueRemoval]) -> Option<Step> {
+    let (status, detail) = departure(removals.last()?);
+    match removals.iter().filter(|removal| is_ejection(removal)).count() {
+        _ if !is_ejection(removals.last()?) => Some(Step::Stop(status, detail)),
+        ..=1 => None,
+        times => {
+            let detail = format!("{detail}; that is {times} times at this head, so push a fix");
+            Some(Step::Stop(Status::Held, detail))
+        }
+    }
+}
+
+/// The status of a pull request that has just left the queue, and why it left.
+pub(crate) fn departure(removal: &QueueRemoval) -> (Status, String) {
+    let reason = removal.reason.as_deref().unwrap_or("no reason given");
+    let failing = failing_checks(removal);
+    let ejected = match failing.as_str() {
+        "" => format!("ejected from the merge queue ({reason})"),
+        names => format!("ejected from the merge queue ({reason}); failing in its group: {names}"),
+    };
+    match reason {
+        // The entry goes before the pull request's state follows.
+        "merged" => {
+            (Status::Waiting, "the queue has merged it, and the forge has yet to say so".into())
+        }
+        "manual" => {
+            let who = removal.actor.as_ref().map_or("a person", |actor| &actor.login);
+            (
+                Status::Held,
+                format!("{who} took it out of the merge queue; ask them before it goes back"),
+            )
+        }
+        "merge_conflict" => (Status::Conflict, ejected),
+        "failed_checks" | "checks_timed_out" => (Status::Red, ejected),
+        _ if !failing.is_empty() => (Status::Red, ejected),
+        _ => (Status::Held, ejected),
+    }
+}
+
+fn is_ejection(removal: &QueueRemoval) -> bool {
+    !matches!(removal.reason.as_deref(), Some("merged" | "manual"))
+}
+
+fn failing_checks(removal: &QueueRemoval) -> String {
+    let group = build!(PrFacts { checks: removal.group_checks.clone() });
+    let reading = read_checks(&group, &CheckPolicy::default(), removal.at.unwrap_or_default());
+    let failing = reading.with(Outcome::Failed).map(|check| match &check.url {
+        Some(url) => format!("{} {url}", check.name),
+        None => check.name.clone(),
+    });
+    failing.collect::<Vec<_>>().join(", ")
+}

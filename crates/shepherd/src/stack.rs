@@ -1,0 +1,149 @@
+//! A pull request's place in its stack, with the layers above it too.
+
+use drover_facts::{Layer, PrFacts, PrNumber, PrState, build};
+use drover_forge::{ForgeError, ReadFleet, ReadLanding, ReadPulls, Scope};
+use serde::Serialize;
+
+const MAX_LAYERS: usize = 100;
+
+/// Where a pull request stands.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct StackPlace {
+    /// The repository, as `owner/name`.
+    pub repo: String,
+    /// Whether the repository has native stacks.
+    pub available: bool,
+    /// The pull request.
+    pub pr: PrNumber,
+    /// Whether it is a layer of a native stack, or of a chain.
+    pub in_stack: bool,
+    /// The stack, if it is in one.
+    #[serde(flatten)]
+    pub stack: Option<StackLayout>,
+}
+
+/// A stack, seen from one of its layers.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct StackLayout {
+    /// A native stack's number; `None` for a chain.
+    pub stack_number: Option<u32>,
+    /// How many layers it has.
+    pub size: usize,
+    /// The branch that it lands on.
+    pub base_ref: String,
+    /// This layer's place; 1 is the bottom.
+    pub position: usize,
+    /// Every layer, bottom first. Where a chain forks, layers share a position.
+    pub entries: Vec<StackEntry>,
+    /// The open layers beneath, which must merge first.
+    pub lower_open: Vec<PrNumber>,
+    /// The layers beneath that were closed without a merge.
+    pub lower_closed_unmerged: Vec<PrNumber>,
+    /// Whether there are more layers above than are listed.
+    pub truncated: bool,
+}
+
+/// One layer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct StackEntry {
+    /// Its number.
+    pub number: PrNumber,
+    /// Its place; 1 is the bottom.
+    pub position: usize,
+    /// Its state.
+    pub state: PrState,
+    /// Whether that is merged.
+    pub merged: bool,
+    /// Its branch.
+    pub head_ref: String,
+}
+
+/// Reads a pull request's place. A probe that is inconclusive is an error, never "not stacked".
+pub fn place_in_stack<F>(forge: &F, number: PrNumber) -> Result<StackPlace, ForgeError>
+where
+    F: ReadPulls + ReadFleet + ReadLanding + ?Sized,
+{
+    let facts = forge.pull_request(number, Scope::Full)?;
+    if let Some(gap) = facts.stack.gap() {
+        return Err(ForgeError::Rejected(format!("the stack could not be read: {gap}")));
+    }
+    let stack = facts.stack.seen();
+    let position = stack.below.len() + 1;
+    let own = layer(&facts);
+    let native_above = stack.native.iter().flat_map(|native| &native.above);
+    let layers = stack.below.iter().chain([&own]).chain(native_above);
+    let mut entries: Vec<_> = layers.zip(1..).map(|(layer, place)| entry(layer, place)).collect();
+    let truncated = stack.native.is_none() && !add_children(forge, &facts, position, &mut entries)?;
+
+    let below =
+        |state| stack.below.iter().filter(|it| it.state == state).map(|it| it.number).collect();
+    let in_stack = stack.native.is_some() || entries.len() > 1;
+    Ok(StackPlace {
+        repo: facts.repository.name_with_owner.clone(),
+        available: stack.native.is_some() || forge.has_native_stacks()?,
+        pr: number,
+        in_stack,
+        stack: in_stack.then(|| StackLayout {
+            stack_number: stack.native.as_ref().map(|native| native.number),
+            size: entries.len(),
+            base_ref: facts.trunk().to_owned(),
+            position,
+            entries,
+            lower_open: below(PrState::Open),
+            lower_closed_unmerged: below(PrState::Closed),
+            truncated,
+        }),
+    })
+}
+
+/// Adds the open pull requests that stand on `parent`, and theirs. Says whether that was all.
+fn add_children<F>(
+    forge: &F,
+    parent: &PrFacts,
+    position: usize,
+    entries: &mut Vec<StackEntry>,
+) -> Result<bool, ForgeError>
+where
+    F: ReadPulls + ReadFleet + ReadLanding + ?Sized,
+{
+    let branch = &parent.head_ref;
+    if parent.is_fork || parent.repository.default_branch.as_ref() == Some(branch) {
+        return Ok(true);
+    }
+    let children = forge.open_pulls(Some(branch))?;
+    if children.is_empty() || forge.branch(branch)?.is_some_and(|branch| branch.protected) {
+        return Ok(true);
+    }
+    for child in children {
+        if entries.iter().any(|entry| entry.number == child.number) {
+            continue;
+        }
+        if entries.len() >= MAX_LAYERS {
+            return Ok(false);
+        }
+        let child = forge.pull_request(child.number, Scope::Conversation)?;
+        entries.push(entry(&layer(&child), position + 1));
+        if !add_children(forge, &child, position + 1, entries)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn layer(facts: &PrFacts) -> Layer {
+    build!(Layer { number: facts.number, state: facts.state, head_ref: facts.head_ref.clone() })
+}
+
+fn entry(layer: &Layer, position: usize) -> StackEntry {
+    let Layer { number, state, .. } = *layer;
+    StackEntry {
+        number,
+        position,
+        state,
+        merged: state == PrState::Merged,
+        head_ref: layer.head_ref.clone(),
+    }
+}
