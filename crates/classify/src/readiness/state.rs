@@ -14,6 +14,14 @@ displays_as! {
         Closed = "closed",
         /// Every gate passes.
         ReadyGatesClean = "ready-gates-clean",
+        /// Every gate passes, and nobody has given the authority to merge.
+        ReadyNoMergeAuthority = "ready-no-merge-authority",
+        /// Every gate passes, and the policy wants a maintainer's decision for this head.
+        ReadyHumanReviewRequired = "ready-human-review-required",
+        /// Every gate passes, and the evidence for merging it unattended is missing.
+        AutonomousMergeEvidenceUnknown = "autonomous-merge-evidence-unknown",
+        /// There is no pull request.
+        NoPrEvidence = "no-pr-evidence",
         /// There is something to fix or answer.
         NeedsWork = "needs-work",
         /// A person must decide or permit something.

@@ -1,0 +1,68 @@
+//! Why the loop stops short and asks for a person.
+
+use serde::{Deserialize, Serialize};
+
+/// A guard has stopped the loop. Nothing was pushed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{guard}: {detail}")]
+#[non_exhaustive]
+pub struct Stop {
+    /// Which guard.
+    pub guard: Guard,
+    /// The particulars and the way on. They may quote a child's output, so they are never posted.
+    pub detail: String,
+    /// The local ref that keeps the fixer's commits, if it made any.
+    pub kept: Option<String>,
+}
+
+/// The guards.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Guard {
+    /// The fixer's commits do not descend from the head.
+    HistoryRewritten,
+    /// The fixer changed a workflow.
+    WorkflowChanged,
+    /// The fixer deleted or skipped a test, or left fewer assertions.
+    TestsWeakened,
+    /// The fixer made an empty commit, or none where one was needed.
+    EmptyCommit,
+    /// The ledger is missing, malformed or short, or names a commit that is not the round's.
+    BadLedger,
+    /// The fixer failed, ran out of time or left changes uncommitted.
+    FixerFailed,
+    /// The verify command failed.
+    VerifyFailed,
+    /// The rounds are used up.
+    RoundLimit,
+    /// Three rounds in a row left as much to do as before.
+    NoProgress,
+    /// A fixed finding came back, or failures alternate.
+    Oscillation,
+    /// A conflict could not be resolved.
+    UnresolvedConflict,
+    /// Somebody else pushed to the branch, or holds the pull request.
+    AnotherWriter,
+    /// An untrusted head changes instructions, hooks, scripts or workflows.
+    UntrustedHead,
+    /// The only token is the one of Actions, whose pushes start no CI.
+    ActionsToken,
+    /// The branch could not be fetched, checked out or pushed.
+    GitFailed,
+    /// A finding could not be answered on the pull request.
+    Unanswered,
+}
+
+impl Stop {
+    /// A stop that has no commits to keep.
+    pub fn new(guard: Guard, detail: impl Into<String>) -> Self {
+        Self { guard, detail: detail.into(), kept: None }
+    }
+}
+
+impl std::fmt::Display for Guard {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
