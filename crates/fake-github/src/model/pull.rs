@@ -48,8 +48,8 @@ pub struct PullRequest {
     pub threads: Vec<Thread>,
     /// Whose review is awaited: `alice`, `name[bot]` or `org/team`.
     pub review_requests: Vec<String>,
-    /// Who reacted to the description, and with what.
-    pub reactions: Vec<(String, String)>,
+    /// Who reacted to the description, with what, and when.
+    pub reactions: Vec<(String, String, Time)>,
     /// Whether it conflicts with its base.
     pub conflicts: bool,
     /// While this reads true, `mergeable` and `mergeStateStatus` are `UNKNOWN`.
@@ -93,6 +93,8 @@ pub struct ChangedFile {
     pub deletions: u64,
     /// `ADDED`, `MODIFIED`, `DELETED` or `RENAMED`.
     pub change: String,
+    /// Its hunks, which GitHub leaves out for a binary file or a very large change.
+    pub patch: Option<String>,
 }
 
 impl PullRequest {

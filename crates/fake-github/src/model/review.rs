@@ -29,8 +29,8 @@ pub struct Comment {
     pub edited_at: Option<Time>,
     /// Why it is hidden, in lower case.
     pub minimized: Option<String>,
-    /// Who reacted, and with what, as in `THUMBS_UP`.
-    pub reactions: Vec<(String, String)>,
+    /// Who reacted, with what (as in `THUMBS_UP`), and when.
+    pub reactions: Vec<(String, String, Time)>,
     /// The head when it was written.
     pub commit: String,
     /// The review that an inline comment belongs to.
@@ -98,7 +98,7 @@ impl Comment {
 
     /// Adds a reaction such as `THUMBS_UP` or `EYES`.
     pub fn react(&mut self, login: &str, content: &str) -> &mut Self {
-        self.reactions.push((login.into(), content.into()));
+        self.reactions.push((login.into(), content.into(), self.clock.now()));
         self
     }
 

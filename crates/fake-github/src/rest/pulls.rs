@@ -38,12 +38,16 @@ impl Call<'_> {
 
     pub(super) fn files(&self, n: &str) -> Reply {
         self.page(None, self.pull(n)?.files.iter().collect(), |file| {
-            json!({
+            let mut entry = json!({
                 "filename": file.path,
                 "status": file.change.to_lowercase().replace("deleted", "removed"),
                 "additions": file.additions,
                 "deletions": file.deletions,
-            })
+            });
+            if let Some(patch) = &file.patch {
+                entry["patch"] = patch.as_str().into();
+            }
+            entry
         })
     }
 

@@ -76,7 +76,8 @@ impl Pr<'_> {
 
     /// Reacts to the description with, say, `THUMBS_UP` or `EYES`.
     pub fn react(&mut self, login: &str, content: &str) -> &mut Self {
-        self.reactions.push((login.into(), content.into()));
+        let now = self.clock.now();
+        self.reactions.push((login.into(), content.into(), now));
         self
     }
 

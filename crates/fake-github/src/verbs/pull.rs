@@ -83,6 +83,7 @@ impl<'a> Pr<'a> {
         let changed = |&path: &&str| ChangedFile {
             path: path.into(),
             additions: 10,
+            patch: Some(format!("@@ -1,0 +1,10 @@{}", "\n+line".repeat(10))),
             deletions: 2,
             change: "MODIFIED".into(),
         };

@@ -2,6 +2,7 @@
 
 use crate::graphql::resolver::Context;
 use crate::graphql::value::{Field, Value};
+use crate::model::Time;
 use crate::model::{App, GHOST, bot_name};
 
 impl<'a> Context<'a> {
@@ -63,7 +64,7 @@ impl<'a> Context<'a> {
     /// The fields of anything that can be reacted to.
     pub(super) fn reactable(
         &'a self,
-        reactions: &'a [(String, String)],
+        reactions: &'a [(String, String, Time)],
         field: Field<'_>,
     ) -> Value<'a> {
         const CONTENTS: [&str; 8] =
@@ -71,9 +72,13 @@ impl<'a> Context<'a> {
         match field.name {
             "reactions" => {
                 let wanted =
-                    reactions.iter().filter(|(_, content)| field.admits("content", content));
-                self.page("Reaction", field, wanted, move |(login, content)| {
-                    object!("Reaction", { "content" => content, "user" => self.user(login), })
+                    reactions.iter().filter(|(_, content, _)| field.admits("content", content));
+                self.page("Reaction", field, wanted, move |(login, content, at)| {
+                    object!("Reaction", {
+                        "content" => content,
+                        "createdAt" => *at,
+                        "user" => self.user(login),
+                    })
                 })
             }
             "reactionGroups" => Value::list(CONTENTS.map(|content| {
