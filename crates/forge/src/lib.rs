@@ -12,6 +12,8 @@
 mod actions;
 mod connection;
 mod error;
+#[cfg(any(feature = "github", feature = "gitea"))]
+mod feed;
 #[cfg(feature = "gitea")]
 mod gitea;
 #[cfg(feature = "github")]
@@ -19,6 +21,8 @@ mod github;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod http;
 mod repo;
+#[cfg(any(feature = "github", feature = "gitea"))]
+mod reviews;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod status_site;
 mod traits;

@@ -4,15 +4,18 @@
 //! its threads, review decision and conflicts are derived here.
 
 mod activity;
+mod answering;
 mod branches;
 mod ci;
 mod commits;
 mod landing;
 mod listing;
 mod mergeability;
+mod opening;
 mod paging;
 mod parallel;
 mod people;
+mod probe;
 mod reviews;
 mod snapshot;
 mod stack;

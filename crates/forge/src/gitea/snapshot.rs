@@ -103,6 +103,7 @@ fn describe(facts: &mut PrFacts, Settled { pull, mergeable, behind }: Settled) {
         name_with_owner: pull.base.repo.full_name,
         default_branch: Some(pull.base.repo.default_branch),
         cannot_resolve_threads: true,
+        has_no_bot_accounts: true,
     });
     facts.url = pull.html_url;
     facts.title = pull.title;

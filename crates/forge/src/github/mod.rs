@@ -5,8 +5,11 @@ mod comments;
 mod document;
 mod graphql;
 mod landing;
+mod opening;
+mod probe;
 mod read;
 mod rest;
+mod reviews;
 mod wire;
 
 use std::sync::Mutex;

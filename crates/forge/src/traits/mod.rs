@@ -3,12 +3,18 @@
 mod ci;
 mod comments;
 mod landing;
+mod opening;
+mod probe;
 mod pulls;
+mod reviews;
 
 pub use ci::*;
 pub use comments::*;
 pub use landing::*;
+pub use opening::*;
+pub use probe::*;
 pub use pulls::*;
+pub use reviews::*;
 
 /// A whole adapter, for callers that choose the forge at run time.
 ///
@@ -17,11 +23,15 @@ pub use pulls::*;
 pub trait Forge:
     ReadPulls
     + ReadFleet
+    + OpenPulls
+    + Probe
     + ReadLanding
     + ReadCi
     + WriteCi
     + WriteComments
     + WriteLanding
+    + ReadReviews
+    + WriteReviews
     + Send
     + Sync
     + sealed::Sealed
@@ -31,11 +41,15 @@ pub trait Forge:
 impl<T: sealed::Sealed> Forge for T where
     T: ReadPulls
         + ReadFleet
+        + OpenPulls
+        + Probe
         + ReadLanding
         + ReadCi
         + WriteCi
         + WriteComments
         + WriteLanding
+        + ReadReviews
+        + WriteReviews
         + Send
         + Sync
 {

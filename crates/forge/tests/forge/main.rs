@@ -3,3 +3,5 @@
 
 #[cfg(feature = "gitea")]
 mod gitea;
+#[cfg(feature = "github")]
+mod github;

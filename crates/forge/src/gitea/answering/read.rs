@@ -1,0 +1,140 @@
+//! Reactions, teams, commits and the diff.
+
+use std::hash::Hash;
+
+use drover_facts::{Activity, PrFacts, Reaction, Sha, Time, build};
+use serde::Deserialize;
+
+use super::diff::added_by_path;
+use crate::gitea::paging::Row;
+use crate::gitea::{Gitea, wire};
+use crate::http::Request;
+use crate::reviews::{no_team, path_parts, team_name};
+use crate::{FileDiff, ForgeError, PullCommit, ReadReviews, ReviewExtras};
+
+#[derive(Deserialize)]
+struct WireReaction {
+    content: String,
+    user: Option<wire::User>,
+    created_at: Time,
+}
+
+#[derive(Deserialize)]
+struct Commit {
+    sha: Sha,
+    /// The committer's time.
+    created: Option<Time>,
+}
+
+#[derive(Deserialize)]
+struct File {
+    filename: String,
+    previous_filename: Option<String>,
+    additions: u64,
+}
+
+#[derive(Deserialize)]
+struct Teams {
+    data: Vec<Team>,
+}
+
+#[derive(Deserialize)]
+struct Team {
+    id: u64,
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Variable {
+    data: String,
+}
+
+impl ReadReviews for Gitea {
+    fn review_extras(&self, pr: &PrFacts) -> Result<ReviewExtras, ForgeError> {
+        let reactions: Option<Vec<WireReaction>> =
+            self.read(&self.get(&["issues", &pr.number.to_string(), "reactions"]))?;
+        let reactions = reactions.into_iter().flatten().map(|wire| {
+            let (author, at) = (wire::actor(wire.user.as_ref()), Some(wire.created_at));
+            build!(Reaction { content: wire.content, author, at })
+        });
+        let head = pr.head_sha.as_ref().map(|head| self.log(head).query("limit", 1));
+        let head = head.map(|request| self.read::<Vec<Commit>>(&request)).transpose()?;
+        let mut opening = [build!(Activity { author: pr.author.clone() })];
+        self.associate(&self.repository()?.owner, &mut opening)?;
+        let [Activity { association, .. }] = opening;
+        Ok(ReviewExtras {
+            reactions: reactions.collect(),
+            head_committed_at: head.and_then(|log| log.first()?.created),
+            author_association: association,
+        })
+    }
+
+    fn variable(&self, name: &str) -> Result<Option<String>, ForgeError> {
+        let variable = self.http.fetch::<Variable>(&self.get(&["actions", "variables", name]))?;
+        Ok(variable.map(|variable| variable.data))
+    }
+
+    fn team_members(&self, team: &str) -> Result<Vec<String>, ForgeError> {
+        let (organisation, name) = team_name(team, &self.repo)?;
+        let search = Request::get(self.http.url(["orgs", organisation, "teams", "search"]));
+        let found = self.http.fetch::<Teams>(&search.query("q", name).query("limit", 50))?;
+        let mut teams = found.into_iter().flat_map(|found| found.data);
+        let team = teams.find(|team| team.name.eq_ignore_ascii_case(name));
+        let id = team.ok_or_else(|| no_team(organisation, name))?.id.to_string();
+        let members =
+            self.list::<wire::User>(|| Request::get(self.http.url(["teams", &id, "members"])));
+        Ok(members.whole()?.into_iter().map(|member| member.login).collect())
+    }
+
+    fn pull_commits(&self, pr: &PrFacts) -> Result<Vec<PullCommit>, ForgeError> {
+        // The pull request's own list trails a push by seconds, so the commits are named instead.
+        let (Some(head), Some(base)) = (&pr.head_sha, &pr.base_sha) else { return Ok(Vec::new()) };
+        let newest_first = self.list::<Commit>(|| self.log(head).query("not", base)).whole()?;
+        let commit = |wire: Commit| PullCommit { sha: wire.sha, committed_at: wire.created };
+        Ok(newest_first.into_iter().rev().map(commit).collect())
+    }
+
+    fn file_at(&self, commit: &Sha, path: &str) -> Result<Option<Vec<u8>>, ForgeError> {
+        if path_parts(path).is_none() {
+            return Ok(None);
+        }
+        let reply = self.http.send(&self.get(&["raw", path]).query("ref", commit))?;
+        if reply.status == 404 { Ok(None) } else { Ok(Some(reply.success()?.body)) }
+    }
+
+    fn diff(&self, pr: &PrFacts) -> Result<Vec<FileDiff>, ForgeError> {
+        let number = pr.number.to_string();
+        let files = self.list::<File>(|| self.get(&["pulls", &number, "files"])).whole()?;
+        let diff = self.http.send(&self.get(&["pulls", &format!("{number}.diff")]))?.success()?;
+        let mut added = added_by_path(&String::from_utf8_lossy(&diff.body));
+        let diff = |file: File| FileDiff {
+            added: added.remove(&file.filename).or((file.additions == 0).then(String::new)),
+            path: file.filename,
+            previous_path: file.previous_filename.filter(|path| !path.is_empty()),
+        };
+        Ok(files.into_iter().map(diff).collect())
+    }
+}
+
+impl Gitea {
+    fn log(&self, tip: &Sha) -> Request {
+        let request = self.get(&["commits"]).query("sha", tip).query("stat", false);
+        request.query("files", false).query("verification", false)
+    }
+}
+
+impl Row for Commit {
+    type Page = Option<Vec<Self>>;
+
+    fn key(&self) -> impl Eq + Hash + use<> {
+        self.sha.clone()
+    }
+}
+
+impl Row for File {
+    type Page = Option<Vec<Self>>;
+
+    fn key(&self) -> impl Eq + Hash + use<> {
+        self.filename.clone()
+    }
+}

@@ -1,0 +1,3 @@
+//! Opens pull requests.
+
+impl crate::OpenPulls for super::GitHub {}

@@ -1,0 +1,4 @@
+//! What a review is about, and the answers to it.
+
+mod read;
+mod write;

@@ -1,0 +1,197 @@
+//! Reactions, teams, commits and the diff.
+
+use drover_facts::{Actor, PrFacts, Reaction, Sha, Time, build};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use crate::github::GitHub;
+use crate::github::graphql::Call;
+use crate::http::Request;
+use crate::reviews::{added_lines, no_team, path_parts, team_name};
+use crate::{FileDiff, ForgeError, PullCommit, ReadReviews, ReviewExtras};
+
+const PAGE_SIZE: usize = 100;
+/// GitHub lists no more than 3,000 files.
+const MAX_PAGES: usize = 30;
+/// GitHub lists no more of a pull request's commits than this.
+const MAX_COMMITS: usize = 250;
+
+const EXTRAS: &str = "query ReviewExtras($owner: String!, $name: String!, $number: Int!) {
+    rateLimit { cost }
+    repository(owner: $owner, name: $name) {
+        pullRequest(number: $number) {
+            authorAssociation
+            reactions(last: 100) { nodes { content createdAt user { login } } }
+            commits(last: 1) { nodes { commit { oid committedDate } } }
+        }
+    }
+}";
+const COMMITS: &str =
+    "query PullCommits($owner: String!, $name: String!, $number: Int!, $after: String) {
+    rateLimit { cost }
+    repository(owner: $owner, name: $name) {
+        pullRequest(number: $number) {
+            commits(first: 100, after: $after) {
+                pageInfo { hasNextPage endCursor }
+                nodes { commit { oid committedDate } }
+            }
+        }
+    }
+}";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Extras {
+    author_association: String,
+    reactions: Page<WireReaction>,
+    commits: Page<CommitNode>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Page<T> {
+    #[serde(default)]
+    page_info: PageInfo,
+    nodes: Vec<T>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PageInfo {
+    has_next_page: bool,
+    end_cursor: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WireReaction {
+    content: String,
+    created_at: Time,
+    user: Option<Actor>,
+}
+
+#[derive(Deserialize)]
+struct CommitNode {
+    commit: Commit,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Commit {
+    oid: Sha,
+    committed_date: Time,
+}
+
+#[derive(Deserialize)]
+struct File {
+    filename: String,
+    previous_filename: Option<String>,
+    additions: u64,
+    patch: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Variable {
+    value: String,
+}
+
+impl ReadReviews for GitHub {
+    fn review_extras(&self, pr: &PrFacts) -> Result<ReviewExtras, ForgeError> {
+        let call = Call::read("ReviewExtras", EXTRAS, json!({ "number": pr.number }));
+        let extras: Extras = self.graphql(&call)?.whole("/repository/pullRequest")?;
+        let mut commits = extras.commits.nodes.into_iter().map(|node| node.commit);
+        let head = commits.find(|commit| Some(&commit.oid) == pr.head_sha.as_ref());
+        Ok(ReviewExtras {
+            reactions: extras.reactions.nodes.into_iter().map(reaction).collect(),
+            head_committed_at: head.map(|head| head.committed_date),
+            author_association: Some(extras.author_association.into()),
+        })
+    }
+
+    fn variable(&self, name: &str) -> Result<Option<String>, ForgeError> {
+        let variable = self.http.fetch::<Variable>(&self.get(&["actions", "variables", name]))?;
+        Ok(variable.map(|variable| variable.value))
+    }
+
+    fn team_members(&self, team: &str) -> Result<Vec<String>, ForgeError> {
+        let (organisation, name) = team_name(team, &self.repo)?;
+        let url = self.http.url(["orgs", organisation, "teams", name, "members"]);
+        let members = self.bare_list::<Actor>(|| Request { url: url.clone(), ..self.get(&[]) })?;
+        let members = members.ok_or_else(|| no_team(organisation, name))?;
+        Ok(members.into_iter().map(|member| member.login).collect())
+    }
+
+    fn pull_commits(&self, pr: &PrFacts) -> Result<Vec<PullCommit>, ForgeError> {
+        let (mut commits, mut after) = (Vec::new(), None);
+        for _ in 0..MAX_PAGES {
+            let variables = json!({ "number": pr.number, "after": after });
+            let answer = self.graphql(&Call::read("PullCommits", COMMITS, variables))?;
+            let page: Page<CommitNode> = answer.whole("/repository/pullRequest/commits")?;
+            commits.extend(page.nodes.into_iter().map(|CommitNode { commit }| PullCommit {
+                sha: commit.oid,
+                committed_at: Some(commit.committed_date),
+            }));
+            if !page.page_info.has_next_page {
+                break;
+            }
+            after = page.page_info.end_cursor;
+        }
+        let has_head = commits.iter().any(|commit| Some(&commit.sha) == pr.head_sha.as_ref());
+        match has_head || commits.len() < MAX_COMMITS {
+            true => Ok(commits),
+            false => Err(ForgeError::Unsupported("list more than 250 commits of a pull request")),
+        }
+    }
+
+    fn file_at(&self, commit: &Sha, path: &str) -> Result<Option<Vec<u8>>, ForgeError> {
+        let Some(parts) = path_parts(path) else { return Ok(None) };
+        let url = self.get(&[&["contents"], parts.as_slice()].concat()).url;
+        let request = Request::get(url).header("accept", "application/vnd.github.raw+json");
+        let reply = self.http.send(&request.query("ref", commit))?;
+        if reply.status == 404 { Ok(None) } else { Ok(Some(reply.success()?.body)) }
+    }
+
+    fn diff(&self, pr: &PrFacts) -> Result<Vec<FileDiff>, ForgeError> {
+        let files =
+            self.bare_list::<File>(|| self.get(&["pulls", &pr.number.to_string(), "files"]));
+        let files =
+            files?.ok_or_else(|| ForgeError::NoPullRequest(self.repo.to_string(), pr.number))?;
+        let diff = |file: File| FileDiff {
+            added: (file.patch.as_deref().map(added_lines))
+                .or((file.additions == 0).then(String::new)),
+            path: file.filename,
+            previous_path: file.previous_filename,
+        };
+        Ok(files.into_iter().map(diff).collect())
+    }
+}
+
+impl GitHub {
+    /// Every item of a listing that comes as an array, or `None` if there is no such listing.
+    fn bare_list<T: DeserializeOwned>(
+        &self,
+        request: impl Fn() -> Request,
+    ) -> Result<Option<Vec<T>>, ForgeError> {
+        let mut items = Vec::new();
+        for page in 1..=MAX_PAGES {
+            let request = request().query("per_page", PAGE_SIZE).query("page", page);
+            let Some(found) = self.http.fetch::<Vec<T>>(&request)? else { return Ok(None) };
+            let is_last = found.len() < PAGE_SIZE;
+            items.extend(found);
+            if is_last {
+                return Ok(Some(items));
+            }
+        }
+        Err(ForgeError::Unsupported("list more than 3,000 items"))
+    }
+}
+
+fn reaction(wire: WireReaction) -> Reaction {
+    let content = match wire.content.as_str() {
+        "THUMBS_UP" => "+1".to_owned(),
+        "THUMBS_DOWN" => "-1".to_owned(),
+        other => other.to_lowercase(),
+    };
+    build!(Reaction { content, author: wire.user, at: Some(wire.created_at) })
+}

@@ -1,0 +1,4 @@
+//! Opening pull requests.
+
+/// Opens pull requests.
+pub trait OpenPulls {}
