@@ -19,6 +19,9 @@ impl Exit {
     pub(crate) const WAIT: Self = Self(11);
     pub(crate) const WORK: Self = Self(20);
     pub(crate) const PERSON: Self = Self(26);
+    pub(crate) const CANNOT_HAPPEN: Self = Self(20);
+    pub(crate) const ROW_REFUSED: Self = Self(20);
+    pub(crate) const CEILING: Self = Self(124);
 }
 
 impl From<&Readiness> for Exit {

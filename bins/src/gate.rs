@@ -1,4 +1,4 @@
-//! The one way in which every binary asks whether a pull request is ready.
+//! The one way in which every binary asks whether a pull request is ready, and who reviews it.
 
 use chrono::Utc;
 use drover_classify::{Expect, Readiness, assess};
@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::error::Error;
 use crate::settings::Settings;
 
-/// The flags that loosen the gate. They win over the base's policy.
+/// The flags that change the gate. They win over the base's policy.
 #[derive(Debug, Clone, Default, clap::Args)]
 pub(crate) struct GateFlags {
     /// Accept a head with no checks, although the repository runs CI
@@ -17,16 +17,52 @@ pub(crate) struct GateFlags {
     /// Accept a head that trails its base, where the forge allows it
     #[arg(long)]
     pub(crate) allow_behind: bool,
+    #[command(flatten)]
+    pub(crate) review: ReviewerFlag,
+}
+
+/// The flag that names the reviewers.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub(crate) struct ReviewerFlag {
+    /// The reviewers, in place of drover.reviewers: names such as coderabbit, or human:LOGIN
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    reviewers: Vec<String>,
+}
+
+impl From<ReviewerFlag> for GateFlags {
+    fn from(review: ReviewerFlag) -> Self {
+        Self { review, ..Self::default() }
+    }
 }
 
 impl GateFlags {
-    /// The settings for a pull request, with these flags applied.
+    /// The settings for a pull request, with these flags applied. To judge its reviews, use
+    /// [`complete`](Self::complete).
     pub(crate) fn settings(&self, context: &Context, facts: &PrFacts) -> Result<Settings, Error> {
         let mut settings = Settings::of(facts, &context.environment)?;
-        settings.gate.allow_behind |= self.allow_behind;
+        let gate = &mut settings.gate;
+        gate.allow_behind |= self.allow_behind;
         if self.allow_no_checks {
-            settings.gate.checks.expect = Expect::Never;
+            gate.checks.expect = Expect::Never;
         }
+        let review = gate.review.clone().with_reviewers(&self.review.reviewers);
+        let review = review.map_err(|error| Error::Usage(format!("--reviewers: {error}")))?;
+        gate.review = match facts.repository.has_no_bot_accounts {
+            true => review.without_bot_accounts(),
+            false => review,
+        };
+        Ok(settings)
+    }
+
+    /// The settings, once they and the facts hold whatever further look-ups they call for.
+    pub(crate) fn complete(
+        &self,
+        context: &Context,
+        facts: &mut PrFacts,
+    ) -> Result<Settings, Error> {
+        let mut settings = self.settings(context, facts)?;
+        let now = facts.read_at.unwrap_or_else(Utc::now);
+        settings.gate.review = context.lookups.complete(facts, settings.gate.review, now);
         Ok(settings)
     }
 
@@ -37,8 +73,9 @@ impl GateFlags {
         facts: &PrFacts,
         expected_head: Option<&Sha>,
     ) -> Result<Readiness, Error> {
-        let mut options = self.settings(context, facts)?.gate;
+        let mut facts = facts.clone();
+        let mut options = self.complete(context, &mut facts)?.gate;
         options.expected_head = expected_head.cloned();
-        Ok(assess(facts, &options, facts.read_at.unwrap_or_else(Utc::now)))
+        Ok(assess(&facts, &options, facts.read_at.unwrap_or_else(Utc::now)))
     }
 }

@@ -15,6 +15,7 @@ mod fleet;
 mod gate;
 mod input;
 mod locate;
+mod lookups;
 mod merging;
 mod output;
 mod posting;

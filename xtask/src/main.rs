@@ -2,7 +2,10 @@
 
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
+mod bench;
 mod ci;
+mod dist;
+mod generate;
 mod schema;
 
 use std::path::Path;
@@ -16,12 +19,21 @@ enum Task {
     Ci(ci::Options),
     /// Generate the committed GitHub schema from its npm package
     Schema,
+    /// Measure release binaries beside gh
+    Bench(bench::Options),
+    /// Build the archive of a release
+    Dist(dist::Options),
+    /// Write the files that are generated from the code
+    Generate(generate::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Ci(options) => ci::run(&options),
         Task::Schema => schema::generate(),
+        Task::Bench(options) => bench::run(&options),
+        Task::Dist(options) => dist::run(&options),
+        Task::Generate(options) => generate::run(&options),
     }
 }
 

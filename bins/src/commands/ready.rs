@@ -70,8 +70,10 @@ impl Command for Args {
                 Box::new(move || pull.read(Scope::Full))
             }
         };
-        let facts = read()?;
+        let mut facts = read()?;
         if self.dump_state {
+            // A policy with a mistake in it is worth dumping too.
+            _ = self.gate.complete(context, &mut facts).inspect_err(|it| output::warning(it));
             return output::json(&facts).map(|()| Exit::OK);
         }
 

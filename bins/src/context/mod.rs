@@ -15,10 +15,12 @@ use self::spending::Spending;
 use crate::environment::Environment;
 use crate::error::Error;
 use crate::locate::{ForgeKind, ForgeRemote, Hosts, Repo};
+use crate::lookups::Lookups;
 
 /// What one run of a binary knows about its surroundings. Each part is looked up on first use.
 pub struct Context {
     pub(crate) environment: Environment,
+    pub(crate) lookups: Lookups,
     folder: PathBuf,
     spending: Option<Arc<Spending>>,
     hosts: OnceLock<Hosts>,
@@ -30,6 +32,7 @@ impl Context {
     pub(crate) fn of_this_process(verbose: bool) -> Self {
         Self {
             environment: Environment::of_this_process(),
+            lookups: Lookups::default(),
             folder: std::env::current_dir().unwrap_or_else(|_| PathBuf::from(".")),
             spending: verbose.then(Arc::default),
             hosts: OnceLock::new(),
@@ -53,7 +56,9 @@ impl Context {
             Some(ForgeKind::Gitea) => Arc::new(Gitea::new(connection, repo.name.clone())),
             _ => Arc::new(GitHub::new(connection, repo.name.clone())),
         };
-        Ok(Site { repo, forge })
+        let site = Site { repo, forge };
+        self.lookups.note(&site);
+        Ok(site)
     }
 
     pub(crate) fn is_verbose(&self) -> bool {

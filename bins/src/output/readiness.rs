@@ -1,6 +1,7 @@
 //! Readiness in a few lines.
 
 use drover_classify::{FinalState, JudgedCheck, Outcome, Readiness};
+use drover_review::ReviewerStatus;
 
 /// The state, each blocker, the two cohorts of checks, and what comes next.
 pub(crate) fn readiness(answer: &Readiness) -> Vec<String> {
@@ -18,11 +19,21 @@ pub(crate) fn readiness(answer: &Readiness) -> Vec<String> {
             answer.checks.iter().partition(|it| it.reviewer.is_some());
         lines.extend(cohort("CI", &ci));
         lines.extend(cohort("Review agents", &agents));
+        lines.extend(reviewers(&answer.reviewers));
     }
     lines.extend(answer.notes.iter().map(|note| format!("Note: {note}")));
     lines.push(format!("Next: {}", answer.next));
     lines.push(format!("Action needed: {}", answer.action_needed));
     lines
+}
+
+/// Such as `Reviewers: coderabbit done; codex limited (not awaited)`.
+fn reviewers(statuses: &[ReviewerStatus]) -> Option<String> {
+    let each = statuses.iter().map(|status| {
+        let aside = if status.awaited || status.lacks.is_none() { "" } else { " (not awaited)" };
+        format!("{} {}{aside}", status.name, status.state)
+    });
+    (!statuses.is_empty()).then(|| format!("Reviewers: {}", each.collect::<Vec<_>>().join("; ")))
 }
 
 /// Such as `CI: required 2 passed; advisory 1 failed, 9 passed`.

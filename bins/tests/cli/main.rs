@@ -2,9 +2,25 @@
 //! cleared environment.
 #![cfg(test)]
 
+mod action;
+mod classify;
 mod classify_mock;
+mod comment;
+mod feedback;
 mod gitea_actions;
 mod health;
 mod logs;
+mod manual;
+mod merge;
+mod merge_gitea;
+mod monitor;
+mod ready;
+mod resolve;
+mod reviewers;
+mod ship;
+mod stack;
 mod stage;
+mod states;
+mod status;
 mod teardown;
+mod watch;

@@ -61,7 +61,7 @@ pub use resolve::{
 };
 pub use reviewers::{
     Deadlines, Occasion, Retrigger, ReviewWait, ReviewerClass, ReviewerState, ReviewerStatus,
-    WaitOutcome, WaitVerdict, retrigger, reviewer_states,
+    WaitOutcome, WaitVerdict, Wanted, retrigger, reviewer_states,
 };
 pub use threads::{OpenThread, Standing, open_threads};
 pub use verdicts::standing_verdicts;

@@ -3,11 +3,13 @@
 mod blocker;
 mod branch;
 mod ci;
+mod reviewers;
 mod reviews;
 mod stack;
 mod state;
 
 use drover_facts::{PrFacts, PrNumber, PrState, Sha, Time};
+use drover_review::{ReviewerState, ReviewerStatus, reviewer_states};
 use serde::Serialize;
 
 pub use self::blocker::{Blocker, Code, Needs};
@@ -57,6 +59,8 @@ pub struct Readiness {
     pub notes: Vec<String>,
     /// The checks that stand, gravest first.
     pub checks: Vec<JudgedCheck>,
+    /// Each reviewer that is awaited or has shown itself.
+    pub reviewers: Vec<ReviewerStatus>,
     #[serde(skip)]
     proof: Option<Ready>,
 }
@@ -81,9 +85,10 @@ struct Gate<'a> {
 pub fn assess(facts: &PrFacts, options: &ReadinessOptions, now: Time) -> Readiness {
     let mut gate = Gate { facts, options, now, blockers: Vec::new(), notes: Vec::new() };
     let mut checks = read_checks(facts, &options.checks, now);
-    gate.sort_into_cohorts(&mut checks);
+    let reviewers = reviewer_states(facts, &options.review, now);
+    gate.sort_into_cohorts(&mut checks, &reviewers);
     match facts.state {
-        PrState::Open => gate.judge_open(&checks),
+        PrState::Open => gate.judge_open(&checks, &reviewers),
         PrState::Merged => {}
         _ => gate.blockers.push(Blocker::person(
             Code::Closed,
@@ -97,16 +102,17 @@ pub fn assess(facts: &PrFacts, options: &ReadinessOptions, now: Time) -> Readine
         (*outcome, name.clone(), *run_id, state.to_string(), url.clone(), *required)
     });
     checks.iter_mut().for_each(|check| check.row = None);
-    Readiness { checks, notes: gate.notes, ..Readiness::of(facts, gate.blockers) }
+    Readiness { checks, reviewers, notes: gate.notes, ..Readiness::of(facts, gate.blockers) }
 }
 
 impl Gate<'_> {
-    fn judge_open(&mut self, checks: &CheckReading) {
+    fn judge_open(&mut self, checks: &CheckReading, reviewers: &[ReviewerStatus]) {
         self.judge_head();
         self.judge_branch();
         self.judge_stack();
         self.judge_ci(checks);
         self.judge_reviews();
+        self.judge_reviewers(checks, reviewers);
         // Last, because it asks whether anything above explains what the forge says.
         self.judge_merge_state(checks);
     }
@@ -138,6 +144,11 @@ impl Readiness {
         self.blockers.iter().any(|blocker| blocker.code == code)
     }
 
+    /// The reviewers that it goes on without. While there are any, only a person may merge it.
+    pub fn dropped_reviewers(&self) -> impl Iterator<Item = &ReviewerStatus> {
+        self.reviewers.iter().filter(|reviewer| reviewer.state == ReviewerState::Dropped)
+    }
+
     fn of(facts: &PrFacts, mut blockers: Vec<Blocker>) -> Self {
         blockers.sort_by_key(|blocker| (blocker.needs, blocker.code));
         let ready = facts.state == PrState::Open && blockers.is_empty();
@@ -163,6 +174,7 @@ impl Readiness {
             blockers,
             notes: Vec::new(),
             checks: Vec::new(),
+            reviewers: Vec::new(),
             proof: proof.map(|head| Ready { number: facts.number, head }),
         }
     }

@@ -1,27 +1,17 @@
 //! Blockers from reviews and threads.
 
 use chrono::TimeDelta;
-use drover_facts::{Activity, ReviewDecision, ReviewRequest, ReviewState};
+use drover_facts::{Activity, ReviewDecision, ReviewState};
 use drover_review::{OpenThread, Standing, open_threads, standing_verdicts};
 
 use super::{Blocker, Code, Gate};
-use crate::CheckReading;
-use crate::checks::GRACE;
 use crate::feedback::change_requests;
 use crate::wording::{counted, listed};
 
 /// How long a person's approval is waited for.
-const APPROVAL_GRACE: TimeDelta = TimeDelta::days(7);
+pub(super) const APPROVAL_GRACE: TimeDelta = TimeDelta::days(7);
 
 impl Gate<'_> {
-    pub(super) fn sort_into_cohorts(&self, checks: &mut CheckReading) {
-        for check in &mut checks.checks {
-            let row = check.row.and_then(|row| self.facts.checks.rows.seen().get(row));
-            let reviewer = row.and_then(|row| self.options.review.reviewer_of_check(row));
-            check.reviewer = reviewer.map(str::to_owned);
-        }
-    }
-
     pub(super) fn judge_reviews(&mut self) {
         let facts = self.facts;
         let unread = Blocker::unread(Code::Incomplete, "the threads", &facts.threads)
@@ -37,7 +27,6 @@ impl Gate<'_> {
         }
         self.judge_verdicts();
         self.judge_threads();
-        self.judge_requested_bots();
     }
 
     fn judge_verdicts(&mut self) {
@@ -113,27 +102,6 @@ impl Gate<'_> {
         if let settled @ [_, ..] = with(Standing::Settled).as_slice() {
             let threads = counted(settled.len(), "answered bot thread");
             self.notes.push(format!("{threads} left open, since this forge's API cannot resolve"));
-        }
-    }
-
-    fn judge_requested_bots(&mut self) {
-        let facts = self.facts;
-        let bots = facts.review_requests.seen().iter().filter_map(|request| match request {
-            ReviewRequest::Account(account) if account.is_bot => Some(account.login.as_str()),
-            _ => None,
-        });
-        let names = listed(bots);
-        if !names.is_empty() {
-            let detail = format!("asked to review and not finished: {names}");
-            let blocker =
-                Blocker::wait(Code::ReviewerPending, detail, "Wait for the review agents");
-            let remedy = "Ask the review agents again, or withdraw the request";
-            self.blockers.push(blocker.external().overdue_after(
-                GRACE,
-                facts.updated_at,
-                self.now,
-                remedy,
-            ));
         }
     }
 }

@@ -6,6 +6,7 @@ mod records;
 mod retrigger;
 mod signs;
 mod wait;
+mod wanted;
 mod words;
 
 use std::fmt;
@@ -17,6 +18,7 @@ use serde::Serialize;
 
 pub use retrigger::{Occasion, Retrigger, retrigger};
 pub use wait::{Deadlines, ReviewWait, ReviewerClass, WaitOutcome, WaitVerdict};
+pub use wanted::Wanted;
 pub(crate) use words::{description_by, reads_as_notice};
 
 use crate::authorship::published;

@@ -137,15 +137,17 @@ impl ReviewWait {
         }
         let any =
             |classes: &[ReviewerClass]| reviewers.iter().any(|(_, class)| classes.contains(class));
-        let is_read = facts.activity.known().is_some();
+        let is_waited_head = |sha: &Sha| sha.as_str().starts_with(self.head.as_str());
+        let is_other_head = facts.head_sha.as_ref().is_some_and(|head| !is_waited_head(head));
+        // Just after a push, the forge can still show the head before it.
+        let is_trailing = is_other_head && facts.branch_sha.as_ref().is_some_and(is_waited_head);
+        let is_read = !is_trailing
+            && facts.activity.known().is_some()
+            && facts.review_requests.known().is_some();
         let is_late = now - self.started_at >= deadlines.hard;
         let verdict = if facts.state != PrState::Open {
             WaitVerdict::PrGone
-        } else if facts
-            .head_sha
-            .as_ref()
-            .is_some_and(|head| !head.as_str().starts_with(self.head.as_str()))
-        {
+        } else if is_other_head && !is_trailing {
             WaitVerdict::HeadChanged
         } else if is_read && reviewers.iter().all(|(_, class)| *class == Complete) {
             WaitVerdict::ConvergedWait

@@ -1,0 +1,8 @@
+//! Verdicts, checks and readiness, as tables and properties.
+#![cfg(test)]
+
+mod checks;
+mod properties;
+mod pull;
+mod readiness;
+mod verdicts;

@@ -1,0 +1,136 @@
+//! Blockers, the final state and the next step.
+
+use drover_classify::facts::{
+    Actor, CheckSource, Layer, MergeState, Mergeable, PrFacts, PrNumber, PrState, ReviewDecision,
+    ReviewRequest, Thread, build,
+};
+use drover_classify::{Readiness, ReadinessOptions, assess};
+
+use crate::pull::{Change, check, green, green_but, hours_ago, now, require, review, unpaid};
+
+const WORK: &str = "needs-work";
+const PERSON: &str = "blocked-user-input";
+const EXTERNAL: &str = "external-gate-failing";
+const WAIT: &str = "waiting-on-checks-or-review";
+
+fn judge(facts: &PrFacts) -> Readiness {
+    assess(facts, &ReadinessOptions::default(), now())
+}
+
+fn blockers(answer: &Readiness) -> String {
+    answer.blockers.iter().map(|it| format!("{}:{}", it.code, it.needs)).collect::<Vec<_>>().join(" ")
+}
+
+fn stand_on(facts: &mut PrFacts, state: PrState) {
+    facts.base_ref = "lower".into();
+    let layer = build!(Layer { number: PrNumber(37), state, head_ref: "lower".into() });
+    facts.stack.seen_mut().below.push(layer);
+}
+
+fn request_bot(facts: &mut PrFacts) {
+    facts.review_requests.seen_mut().push(ReviewRequest::Account(Actor::bot("helper")));
+}
+
+#[test]
+fn green_facts_are_ready_with_a_proof_for_their_head() {
+    let answer = judge(&green());
+    assert_eq!((answer.ready, &*answer.state.to_string()), (true, "ready-gates-clean"));
+    assert_eq!((&*answer.next, &*answer.action_needed), ("Merge it with pr-merge 38", "none"));
+    assert_eq!(answer.proof().unwrap().head().as_str(), "aaaaaaaa");
+}
+
+#[test]
+fn each_blocker_says_who_must_act() {
+    #[rustfmt::skip]
+    let table: &[(&str, &str, Change)] = &[
+        ("conflicts:work", WORK, |it| it.mergeable = Mergeable::Conflicting),
+        ("checks-failed:work", WORK, |it| _ = check(it, "test", "failure")),
+        ("changes-requested:work", WORK, |it| _ = review(it, "alice", "changes_requested")),
+        ("threads-unresolved:work", WORK, |it| it.threads.seen_mut().push(Thread::default())),
+        ("behind:work", WORK, |it| it.behind = Some(2)),
+        ("behind:work", WORK, |it| (it.behind, it.merge_state_status) = (None, Some(MergeState::Behind))),
+        ("closed:person", "closed", |it| it.state = PrState::Closed),
+        ("draft:person", PERSON, |it| it.is_draft = true),
+        ("checks-blocked:person", EXTERNAL, |it| unpaid(it, "test")),
+        ("checks-blocked:person", PERSON, |it| _ = check(it, "test", "action_required")),
+        ("pending-review:person", PERSON, |it| _ = review(it, "dana", "pending")),
+        ("protection:person", PERSON, |it| it.merge_state_status = Some(MergeState::Blocked)),
+        ("incomplete:person", PERSON, |it| it.threads.mark_refused("no")),
+        ("stack:person", PERSON, |it| stand_on(it, PrState::Closed)),
+        ("stack:wait", WAIT, |it| stand_on(it, PrState::Open)),
+        ("stack:wait", WAIT, |it| stand_on(it, PrState::Merged)),
+        ("checks-pending:wait", WAIT, |it| _ = check(it, "test", "queued")),
+        ("checks-missing:wait", WAIT, |it| require(it, "test")),
+        ("checks-missing:wait", WAIT, |it| it.checks = Default::default()),
+        ("checks-unknown:wait", WAIT, |it| _ = check(it, "test", "stale")),
+        ("checks-unknown:wait", WAIT, |it| it.merge_state_status = Some(MergeState::Unstable)),
+        ("mergeability-unknown:wait", WAIT, |it| it.mergeable = Mergeable::Unknown),
+        ("mergeability-unknown:wait", WAIT, |it| it.merge_state_status = Some("FROZEN".into())),
+        ("review-required:wait", WAIT, |it| it.review_decision = Some(ReviewDecision::ReviewRequired)),
+        ("review-required:wait", WAIT, |it| it.rules.seen_mut().required_approvals = 1),
+        ("reviewer-pending:wait", WAIT, request_bot),
+        ("head-moved:wait", WAIT, |it| it.branch_sha = Some("bbbbbbbb".into())),
+        ("incomplete:wait", WAIT, |it| it.activity.mark_unknown("cut off")),
+    ];
+    for (expected, state, change) in table {
+        let answer = judge(&green_but(change));
+        assert_eq!((&*blockers(&answer), &*answer.state.to_string()), (*expected, *state));
+        assert!(!answer.ready && answer.proof().is_none() && !answer.next.is_empty(), "{expected}");
+        let action = if expected.ends_with(":person") { &answer.next } else { "none" };
+        assert_eq!(answer.action_needed, action, "{expected}");
+    }
+}
+
+#[test]
+fn work_outranks_a_person_who_outranks_waiting() {
+    let mut facts = green_but(|it| {
+        check(it, "test", "queued");
+        it.is_draft = true;
+    });
+    assert_eq!(judge(&facts).state.to_string(), PERSON);
+    facts.behind = Some(1);
+    let answer = judge(&facts);
+    assert_eq!(blockers(&answer), "behind:work draft:person checks-pending:wait");
+    assert!(answer.next.starts_with("Update the branch"));
+    assert_eq!((&*answer.state.to_string(), &*answer.action_needed), (WORK, "Mark it ready for review"));
+}
+
+#[test]
+fn past_its_grace_period_a_wait_needs_a_person() {
+    #[rustfmt::skip]
+    let table: &[(&str, i64, Change)] = &[
+        ("checks-pending", 24, |it| _ = check(it, "test", "queued")),
+        ("checks-unknown", 24, |it| _ = check(it, "test", "stale")),
+        ("checks-unknown", 24, |it| it.merge_state_status = Some(MergeState::Unstable)),
+        ("checks-unknown", 24, |it| it.checks.commit = Some("bbbbbbbb".into())),
+        ("checks-unknown", 24, |it| {
+            it.checks.source = CheckSource::RunsAndStatuses;
+            it.merge_state_status = Some(MergeState::Unstable);
+        }),
+        ("checks-missing", 24, |it| require(it, "test")),
+        ("mergeability-unknown", 24, |it| it.merge_state_status = Some("FROZEN".into())),
+        ("reviewer-pending", 24, request_bot),
+        ("review-required", 7 * 24, |it| it.review_decision = Some(ReviewDecision::ReviewRequired)),
+    ];
+    for (code, grace, change) in table {
+        let mut facts = green_but(change);
+        for (hours, needs) in [(grace - 1, "wait"), (grace + 1, "person")] {
+            facts.updated_at = hours_ago(hours);
+            assert_eq!(blockers(&judge(&facts)), format!("{code}:{needs}"));
+        }
+    }
+}
+
+#[test]
+fn what_is_accepted_on_lesser_evidence_is_said() {
+    #[rustfmt::skip]
+    let table: &[(&str, Change)] = &[
+        ("behind main is not known", |it| it.behind = None),
+        ("workflow runs and statuses alone", |it| it.checks.source = CheckSource::RunsAndStatuses),
+        ("none are expected", |it| (it.checks, it.repository_runs_ci) = (Default::default(), Some(false))),
+    ];
+    for (note, change) in table {
+        let answer = judge(&green_but(change));
+        assert!(answer.ready && answer.notes.concat().contains(note), "{answer:?}");
+    }
+}

@@ -1,0 +1,8 @@
+//! The `generate` task.
+
+#[derive(clap::Args)]
+pub(crate) struct Options {}
+
+pub(crate) fn run(_: &Options) -> anyhow::Result<()> {
+    anyhow::bail!("not built yet")
+}
