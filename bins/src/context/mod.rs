@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use drover_forge::{Forge, GitHub, Gitea};
 use drover_gitdrift::Checkout;
+use drover_watch::Meter;
 
 pub(crate) use self::resolve::{Pull, Site};
 use self::spending::Spending;
@@ -23,6 +24,7 @@ pub struct Context {
     pub(crate) lookups: Lookups,
     folder: PathBuf,
     spending: Option<Arc<Spending>>,
+    meter: Meter,
     hosts: OnceLock<Hosts>,
     checkout: OnceLock<Option<Checkout>>,
     remotes: OnceLock<Vec<ForgeRemote>>,
@@ -35,6 +37,7 @@ impl Context {
             lookups: Lookups::default(),
             folder: std::env::current_dir().unwrap_or_else(|_| PathBuf::from(".")),
             spending: verbose.then(Arc::default),
+            meter: Meter::default(),
             hosts: OnceLock::new(),
             checkout: OnceLock::new(),
             remotes: OnceLock::new(),
@@ -49,9 +52,11 @@ impl Context {
     pub(crate) fn connect(&self, repo: Repo) -> Result<Site, Error> {
         let hosts = self.hosts()?;
         let mut connection = hosts.connection(&repo.host, &self.environment)?;
-        if let Some(spending) = self.spending.clone() {
-            connection.observer = Some(Arc::new(move |exchange| spending.log(exchange)));
-        }
+        let (meter, spending) = (self.meter(), self.spending.clone());
+        connection.observer = Some(Arc::new(move |exchange| {
+            meter.observe(exchange);
+            spending.iter().for_each(|spending| spending.log(exchange));
+        }));
         let forge: Arc<dyn Forge> = match hosts.kind(&repo.host) {
             Some(ForgeKind::Gitea) => Arc::new(Gitea::new(connection, repo.name.clone())),
             _ => Arc::new(GitHub::new(connection, repo.name.clone())),
@@ -59,6 +64,11 @@ impl Context {
         let site = Site { repo, forge };
         self.lookups.note(&site);
         Ok(site)
+    }
+
+    /// The quota spent by every connection of this run, for a poller to pace itself by.
+    pub(crate) fn meter(&self) -> Meter {
+        self.meter.clone()
     }
 
     pub(crate) fn is_verbose(&self) -> bool {
