@@ -11,7 +11,7 @@ use crate::cli::{Command, Common, PrArgument, RepoFlag};
 use crate::context::Context;
 use crate::error::Error;
 use crate::exit::Exit;
-use crate::{input, output, posting};
+use crate::{input, output};
 
 /// Post a comment, and record it so that pr-classify does not report it as feedback
 #[derive(Debug, clap::Parser)]
@@ -62,9 +62,9 @@ impl Command for Args {
             let line = format!("would post {} characters on {url}", body.chars().count());
             (line, json!({ "number": pull.number, "dry_run": true, "body": body }))
         } else {
-            let cursors =
-                context.cursor_folder(self.cursor_dir.as_deref(), Some(&pull.site.repo))?;
-            let posted = posting::post_comment(&pull, &cursors, &body)?;
+            let facts = pull.read(Scope::Conversation)?;
+            let responder = context.responder(&pull.site, self.cursor_dir.as_deref())?;
+            let posted = responder.post(&facts, &body)?;
             let at = posted.at.map(format_time).unwrap_or_default();
             let answer = json!({ "number": pull.number, "id": posted.id, "created_at": at, "url": posted.url });
             (at, answer)

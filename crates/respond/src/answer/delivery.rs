@@ -1,0 +1,184 @@
+//! The writes of a plan, in an order that leaves nothing claimed and undone after a kill.
+
+use drover_facts::{Activity, PrFacts, Thread};
+use drover_forge::ForgeError;
+use drover_review::{Plan, PlanError, ThreadReply};
+
+use crate::turn::{Place, Turn, is_published, is_same_text};
+use crate::{Failure, Posted, Receipt, Replied, RespondError, Responder};
+
+const DESCRIPTION: &str = "the `Left undone` list";
+const COMMENT: &str = "the answer to findings with no thread";
+
+/// `judged` are the facts that the plan was made from, and `live` those read during this turn.
+pub(super) fn deliver(
+    responder: &Responder,
+    turn: Turn,
+    (judged, live): (&PrFacts, &PrFacts),
+    plan: &Plan,
+    receipt: &mut Receipt,
+) {
+    let mut delivery = Delivery { responder, turn, live, receipt, sent: Vec::new(), halt: None };
+    // A reply says that a deferral is listed, so the list comes first.
+    if let Some(body) = &plan.body {
+        delivery.describe(body);
+    }
+    for reply in &plan.replies {
+        delivery.reply(reply);
+    }
+    if let Some(body) = &plan.comment {
+        delivery.post(None, Place::Conversation, body);
+    }
+    let latest = delivery.read_back();
+    let latest = latest.as_ref().unwrap_or(live);
+    let is_answered = |thread: &str| {
+        let reply = plan.replies.iter().find(|reply| reply.thread_node_id == thread);
+        reply.is_none_or(|reply| !delivery.has_failed(&name(Some(reply))))
+    };
+    let is_open = |id: &str| thread(latest, id).is_some_and(|thread| !thread.is_resolved);
+    let due = plan.resolve.iter().filter(|id| is_answered(id) && is_open(id)).cloned();
+    let (overtaken, due): (Vec<_>, Vec<_>) = due.partition(|id| has_news(judged, latest, id));
+    for id in overtaken {
+        let reason = "somebody has written in it since it was read; read the findings again";
+        let failure = Failure { write: resolving(&id), reason: reason.into(), is_transient: true };
+        delivery.receipt.failures.push(failure);
+    }
+    delivery.resolve(&due);
+}
+
+struct Delivery<'a> {
+    responder: &'a Responder<'a>,
+    turn: Turn<'a>,
+    live: &'a PrFacts,
+    receipt: &'a mut Receipt,
+    sent: Vec<(Option<&'a ThreadReply>, Activity)>,
+    /// A failure after which no more is posted.
+    halt: Option<Failure>,
+}
+
+impl<'a> Delivery<'a> {
+    fn describe(&mut self, body: &str) {
+        let outcome = self.turn.insist(|| self.responder.forge.set_body(self.live, body));
+        // A bot may edit the description too, so only an unchanged one refutes the write.
+        let has_changed = |facts: &PrFacts| !is_same_text(&facts.body, &self.live.body);
+        let error = match outcome {
+            Err(error) => error.into(),
+            Ok(()) if self.turn.refutation(has_changed).is_none() => {
+                self.receipt.left_undone = true;
+                return;
+            }
+            Ok(()) => RespondError::NotShown("description"),
+        };
+        self.halt = Some(self.fail(DESCRIPTION.to_owned(), &error));
+    }
+
+    fn reply(&mut self, reply: &'a ThreadReply) {
+        match thread(self.live, &reply.thread_node_id) {
+            Some(thread) => self.post(Some(reply), Place::Thread(thread), &reply.body),
+            None => {
+                let gone = ForgeError::Rejected("its thread has been deleted".to_owned());
+                self.fail(name(Some(reply)), &gone.into());
+            }
+        }
+    }
+
+    fn post(&mut self, reply: Option<&'a ThreadReply>, place: Place, body: &str) {
+        let write = name(reply);
+        if let Some(Failure { write: cause, is_transient, .. }) = &self.halt {
+            let reason = format!("not tried, because {cause} failed");
+            self.receipt.failures.push(Failure { write, reason, is_transient: *is_transient });
+            return;
+        }
+        let was_there = self.turn.copy_in(self.live, place, body).is_some();
+        let error = match self.turn.post_unless_there(self.live, place, body) {
+            Ok(posted) if posted.is_draft() => PlanError::UnsentReview.into(),
+            Ok(_) if was_there => return,
+            Ok(posted) => return self.sent.push((reply, posted)),
+            Err(error) => error,
+        };
+        let failure = self.fail(write, &error);
+        // Only a rejection is about this one post. Anything else would meet the next one too.
+        if !matches!(error, RespondError::Forge(ForgeError::Rejected(_))) {
+            self.halt = Some(failure);
+        }
+    }
+
+    /// Enters in the receipt the posts that one reading does not refute, and gives that reading.
+    fn read_back(&mut self) -> Option<PrFacts> {
+        let sent = std::mem::take(&mut self.sent);
+        if sent.is_empty() {
+            return None;
+        }
+        let mut latest = None;
+        let refutation = self.turn.refutation(|facts| {
+            latest = Some(facts.clone());
+            sent.iter().all(|(_, posted)| is_published(facts, posted))
+        });
+        for (reply, posted) in sent {
+            if refutation.as_ref().is_some_and(|facts| !is_published(facts, &posted)) {
+                self.fail(name(reply), &RespondError::NotShown("comment"));
+                continue;
+            }
+            let post = Posted { url: posted.url, body: None };
+            match reply.cloned() {
+                Some(ThreadReply { dedup_key, thread_node_id, .. }) => {
+                    self.receipt.replied.push(Replied { dedup_key, thread_node_id, post });
+                }
+                None => self.receipt.comment = Some(post),
+            }
+        }
+        latest
+    }
+
+    /// The forge answers with each thread's new state, which is the reading back.
+    fn resolve(&mut self, ids: &[String]) {
+        if ids.is_empty() {
+            return;
+        }
+        let outcomes = self.turn.insist(|| self.responder.forge.resolve_threads(ids));
+        let outcomes = outcomes.unwrap_or_else(|error| vec![Err(error); ids.len()]);
+        for (id, outcome) in ids.iter().zip(outcomes) {
+            match outcome {
+                Ok(()) => self.receipt.resolved.push(id.clone()),
+                Err(error) => drop(self.fail(resolving(id), &error.into())),
+            }
+        }
+    }
+
+    fn fail(&mut self, write: String, error: &RespondError) -> Failure {
+        let failure =
+            Failure { write, reason: error.to_string(), is_transient: error.is_transient() };
+        self.receipt.failures.push(failure.clone());
+        failure
+    }
+
+    fn has_failed(&self, write: &str) -> bool {
+        self.receipt.failures.iter().any(|failure| failure.write == write)
+    }
+}
+
+fn name(reply: Option<&ThreadReply>) -> String {
+    reply.map_or(COMMENT.to_owned(), |reply| {
+        format!("the reply to {} in thread {}", reply.dedup_key, reply.thread_node_id)
+    })
+}
+
+fn resolving(thread: &str) -> String {
+    format!("resolving thread {thread}")
+}
+
+fn thread<'f>(facts: &'f PrFacts, id: &str) -> Option<&'f Thread> {
+    facts.threads.seen().iter().find(|thread| thread.id == id)
+}
+
+/// Whether others have added to a thread or edited it. Resolving it would bury their words.
+fn has_news(judged: &PrFacts, latest: &PrFacts, thread: &str) -> bool {
+    let of_others = |facts: &PrFacts| -> Vec<String> {
+        let entries = facts.activity.seen().iter().filter(|entry| {
+            entry.thread_id.as_deref() == Some(thread) && !entry.by_viewer && !entry.is_draft()
+        });
+        entries.map(|entry| entry.body.clone()).collect()
+    };
+    let known = of_others(judged);
+    of_others(latest).iter().any(|body| !known.contains(body))
+}

@@ -1,0 +1,49 @@
+//! Asking a reviewer again, or going on without it.
+
+use drover_facts::{PrFacts, Time};
+use drover_review::{Occasion, Policy, Retrigger, ReviewerStatus, retrigger};
+
+use crate::turn::{Place, Turn};
+use crate::{RespondError, Responder};
+
+impl Responder<'_> {
+    /// Does what [`drover_review::retrigger`] decides about one reviewer, and returns that.
+    ///
+    /// `quota_until` is a limit that the reviewer has announced on another pull request.
+    pub fn retrigger(
+        &self,
+        facts: &PrFacts,
+        policy: &Policy,
+        status: &ReviewerStatus,
+        occasion: Occasion,
+        quota_until: Option<Time>,
+        dry_run: bool,
+    ) -> Result<Retrigger, RespondError> {
+        let decision = retrigger(facts, policy, status, occasion, quota_until, self.clock.now());
+        let (comments, request) = match &decision {
+            Retrigger::Ask { comments, request } => (comments.as_slice(), request.as_deref()),
+            Retrigger::Drop { comment } => (std::slice::from_ref(comment), None),
+            Retrigger::Hold { .. } => (&[][..], None),
+        };
+        let Some(record) = comments.first().filter(|_| !dry_run) else { return Ok(decision) };
+
+        let mut turn = Turn::take(self, facts.number)?;
+        let live = turn.read()?;
+        let hold = |reason| Ok(Retrigger::Hold { reason, until: None });
+        if live.head_sha != facts.head_sha {
+            return hold("the head has moved");
+        }
+        if turn.copy_in(&live, Place::Conversation, record).is_some() {
+            return hold("that has just been done");
+        }
+        for body in comments {
+            let posted = turn.post(&live, Place::Conversation, body)?;
+            turn.expect_shown(&posted)?;
+        }
+        // A request that comes to nothing shows as a reviewer that never starts.
+        if let Some(login) = request {
+            turn.insist(|| self.forge.request_review(&live, login))?;
+        }
+        Ok(decision)
+    }
+}

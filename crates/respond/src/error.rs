@@ -1,0 +1,43 @@
+//! Why something was not said.
+
+use drover_forge::ForgeError;
+use drover_review::PlanError;
+use drover_store::StoreError;
+
+/// A write failed, or was not begun. The same call may always be made again.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RespondError {
+    /// The forge refused, or could not be reached.
+    #[error(transparent)]
+    Forge(#[from] ForgeError),
+    /// The cursor cannot be used.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// The pull request is in no state to be written to.
+    #[error(transparent)]
+    Plan(#[from] PlanError),
+    /// No reply came, and a reading could not settle it.
+    #[error(
+        "the comment may or may not have been posted ({0}); run the same command again, which will not post it twice"
+    )]
+    InDoubt(String),
+    /// The forge said yes, and a later reading says no.
+    #[error(
+        "the forge accepted the {0} and does not show it; look at the pull request before you send it again"
+    )]
+    NotShown(&'static str),
+}
+
+impl RespondError {
+    /// Whether the same call may succeed later with nothing changed.
+    pub fn is_transient(&self) -> bool {
+        match self {
+            Self::Forge(error) => error.is_transient(),
+            Self::Store(error) => matches!(error, StoreError::Busy(_)),
+            Self::Plan(error) => *error != PlanError::UnsentReview,
+            Self::InDoubt(_) => true,
+            Self::NotShown(_) => false,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Comments, replies and requests for review, each written once.
+//!
+//! `drover-review` decides what to say, and a [`Responder`] says it. Every post is recorded in the
+//! pull request's cursor as our own, is read back before it is reported, and is not doubled by a
+//! kill, a lost reply or a second process that shares the cursor folder.
+
+mod answer;
+mod ask;
+mod error;
+mod note;
+mod receipt;
+mod turn;
+
+use std::path::PathBuf;
+
+use drover_facts::{Activity, Clock, PrFacts};
+use drover_forge::Forge;
+
+pub use error::RespondError;
+pub use note::Noted;
+pub use receipt::{Failure, Posted, Receipt, Replied};
+use turn::{Place, Turn};
+
+/// Writes in the conversations of one repository's pull requests.
+pub struct Responder<'a> {
+    forge: &'a dyn Forge,
+    clock: &'a dyn Clock,
+    cursors: PathBuf,
+    warn: &'a (dyn Fn(&str) + Sync),
+}
+
+impl<'a> Responder<'a> {
+    /// A responder that records its posts in the cursors of `cursor_folder`.
+    pub fn new(
+        forge: &'a dyn Forge,
+        clock: &'a dyn Clock,
+        cursor_folder: impl Into<PathBuf>,
+    ) -> Self {
+        Self { forge, clock, cursors: cursor_folder.into(), warn: &|_| {} }
+    }
+
+    /// Tells `warn` of what is wrong but stops nothing, such as a malformed cursor.
+    #[must_use]
+    pub fn on_warning(self, warn: &'a (dyn Fn(&str) + Sync)) -> Self {
+        Self { warn, ..self }
+    }
+
+    /// Posts `body` in the conversation, and gives the comment as the forge shows it.
+    ///
+    /// A call that returns the comment is over, and the same call again posts another.
+    pub fn post(&self, facts: &PrFacts, body: &str) -> Result<Activity, RespondError> {
+        let mut turn = Turn::take(self, facts.number)?;
+        let posted = turn.post(facts, Place::Conversation, body)?;
+        turn.expect_shown(&posted)?;
+        Ok(posted)
+    }
+}

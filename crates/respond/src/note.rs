@@ -1,0 +1,62 @@
+//! A comment of ours that is made once and then kept up to date.
+
+use drover_facts::{Activity, PrFacts};
+use drover_review::{PlanError, find_note, note};
+
+use crate::turn::{Place, Turn, is_same_text};
+use crate::{RespondError, Responder};
+
+/// What [`Responder::upsert_note`] did.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Noted {
+    /// The comment as it now stands.
+    pub comment: Activity,
+    /// Whether it had to be posted or edited.
+    pub was_written: bool,
+}
+
+impl Responder<'_> {
+    /// Makes our one [note](drover_review::note) on `topic` say `text`.
+    ///
+    /// If `facts` show that it already does, no request is made.
+    pub fn upsert_note(
+        &self,
+        facts: &PrFacts,
+        topic: &str,
+        text: &str,
+    ) -> Result<Noted, RespondError> {
+        let body = note(topic, text);
+        let current = |facts: &PrFacts| {
+            let comment = find_note(facts, topic).filter(|it| is_same_text(&it.body, &body));
+            comment.map(|comment| Noted { comment: comment.clone(), was_written: false })
+        };
+        if let Some(noted) = current(facts) {
+            return Ok(noted);
+        }
+        // The caller's facts may be older than our own last note.
+        let mut turn = Turn::take(self, facts.number)?;
+        let live = turn.read()?;
+        if let Some(noted) = current(&live) {
+            return Ok(noted);
+        }
+        let comment = match (find_note(&live, topic), live.activity.gap()) {
+            (Some(earlier), _) => {
+                turn.insist(|| self.forge.edit_comment(earlier, &body))?;
+                if turn.refutation(|facts| current(facts).is_some()).is_some() {
+                    return Err(RespondError::NotShown("edit"));
+                }
+                let mut edited = earlier.clone();
+                edited.body = body;
+                edited
+            }
+            (None, Some(gap)) => return Err(PlanError::Incomplete(gap.to_owned()).into()),
+            (None, None) => {
+                let posted = turn.post(&live, Place::Conversation, &body)?;
+                turn.expect_shown(&posted)?;
+                posted
+            }
+        };
+        Ok(Noted { comment, was_written: true })
+    }
+}
