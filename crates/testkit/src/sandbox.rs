@@ -58,6 +58,7 @@ impl Sandbox {
             .env_clear()
             .env("PATH", env::var_os("PATH").unwrap_or_default())
             .env("HOME", self.home())
+            .env("TMPDIR", self.home())
             .env("GH_PATH", self.home().join("no-gh"))
             .envs([
                 ("GH_NO_UPDATE_NOTIFIER", "1"),
