@@ -1,5 +1,6 @@
 //! Joins the shepherd to the gate, the locks and the local clean-up.
 
+use std::cell::Cell;
 use std::fs::DirBuilder;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::PathBuf;
@@ -43,28 +44,39 @@ impl MergeOrder {
         site: &Site,
         numbers: &[PrNumber],
     ) -> Result<Vec<MergeReport>, Error> {
-        let judge = |facts: &PrFacts| self.judge(context, site, facts).map_err(|it| it.to_string());
+        let misuse = Cell::new(None);
+        let judge = |facts: &PrFacts| {
+            self.judge(context, facts).map_err(|error| {
+                let reason = error.to_string();
+                misuse.set(matches!(error, Error::Usage(_)).then_some(error));
+                reason
+            })
+        };
         let lanes = if self.wishes.dry_run { Lanes::default() } else { lanes(context, site)? };
         let shepherd =
             Shepherd::new(&*site.forge, &judge, &SystemClock, lanes, self.wishes.clone());
-        let report = |landing: Landing| {
+        let report = |mut landing: Landing| {
             let is_merged = landing.status == Status::Merged && !self.wishes.dry_run;
             let teardown = landing.facts.as_ref().filter(|_| is_merged).and_then(|facts| {
                 let (worktree, keep_branch) = (self.worktree.as_deref(), self.wishes.keep_branch);
                 cleanup::after_merge(context, site, facts, worktree, keep_branch)
             });
+            if let (true, None, Some(path)) = (is_merged, &teardown, &self.worktree) {
+                let reason = format!("run pr-teardown on it from a clone of {}", site.repo.name);
+                landing.notes.push(format!("kept the worktree {}: {reason}", path.display()));
+            }
             MergeReport { repository: site.repo.name.to_string(), landing, teardown }
         };
-        Ok(shepherd.watch(numbers, self.watch, self.interval).into_iter().map(report).collect())
+        let landings = shepherd.watch(numbers, self.watch, self.interval);
+        // Some flags can be checked only against a base's policy.
+        match misuse.take().filter(|_| landings.iter().all(|it| it.status == Status::Error)) {
+            Some(error) => Err(error),
+            None => Ok(landings.into_iter().map(report).collect()),
+        }
     }
 
-    pub(crate) fn judge(
-        &self,
-        context: &Context,
-        site: &Site,
-        facts: &PrFacts,
-    ) -> Result<Judgement, Error> {
-        let _ = site;
+    /// Whether a pull request may merge, and how, by its base's policy and this order's flags.
+    pub(crate) fn judge(&self, context: &Context, facts: &PrFacts) -> Result<Judgement, Error> {
         let settings = self.gate.settings(context, facts)?.merge;
         let mut judgement = Judgement::from(self.gate.assess(context, facts, None)?);
         judgement.method = self.method.or(settings.method);

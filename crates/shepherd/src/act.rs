@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use drover_classify::{ReadinessOptions, assess};
 use drover_facts::{PrFacts, PrNumber, PrState};
 use drover_forge::{ForgeError, QueueRemoval, Scope, WriteError};
 use drover_store::StoreError;
@@ -62,13 +63,25 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
         read: Result<PrFacts, ForgeError>,
     ) -> Result<View, Unviewed> {
         let facts = read.map_err(|error| Landing::failed(number, &error))?;
-        let judgement =
-            (self.judge)(&facts).map_err(|why| Landing::unread(number, Status::Error, why))?;
+        let judgement = match (self.judge)(&facts) {
+            Ok(judgement) => judgement,
+            // A broken policy, perhaps this very change, must not hide a merge.
+            Err(_) if facts.state == PrState::Merged => {
+                assess(&facts, &ReadinessOptions::default(), self.clock.now()).into()
+            }
+            Err(why) => return Err(Landing::of(facts, Status::Error, why).into()),
+        };
         let removals = match facts.has_merge_queue && facts.state == PrState::Open {
             true => self.forge.queue_removals(&facts).map_err(|it| Landing::failed(number, &it))?,
             false => Vec::new(),
         };
         let step = next_step(&facts, &judgement, &self.wishes, &removals);
+        let objection = match step {
+            Step::Enqueue(_) => self.coupled_in_queue(&facts, &judgement.coupled),
+            Step::Retarget(_) => self.base_has_moved_on(&facts),
+            _ => Ok(None),
+        };
+        let step = objection.map_err(|error| Landing::failed(number, &error))?.unwrap_or(step);
         Ok(View { facts, judgement, removals, step })
     }
 
@@ -111,11 +124,7 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
         let (forge, facts) = (self.forge, &view.facts);
         let written = match &view.step {
             Step::Merge(ready, method) => forge.merge(facts, ready.head(), *method),
-            Step::Enqueue(ready) => match self.coupled_in_queue(facts, &view.judgement.coupled) {
-                Ok(None) => forge.enqueue(facts, ready.head()),
-                Ok(Some(reason)) => return Attempt::Ended(view.landing(Status::Waiting, reason)),
-                Err(error) => return Attempt::Ended(Landing::failed(facts.number, &error)),
-            },
+            Step::Enqueue(ready) => forge.enqueue(facts, ready.head()),
             Step::UpdateBranch(head) => forge.update_branch(facts, head),
             Step::Retarget(base) => forge.retarget(facts.number, base),
             Step::Stop(..) => return Attempt::Ended(view.unwritten()),

@@ -1,11 +1,27 @@
-//! Removes a merged pull request's branch from the forge.
+//! What becomes of a merged pull request's branch on the forge.
 
 use drover_facts::PrFacts;
-use drover_forge::WriteError;
+use drover_forge::{ForgeError, Scope, WriteError};
 
-use crate::{MergeForge, Shepherd};
+use crate::{MergeForge, Shepherd, Status, Step};
 
 impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
+    /// Why a child must stay on its merged parent's branch: that branch has gained commits since, so
+    /// it may be a lasting one, and retargeting could carry them into the trunk.
+    pub(crate) fn base_has_moved_on(&self, child: &PrFacts) -> Result<Option<Step>, ForgeError> {
+        let Some(parent) = child.stack.seen().below.last() else { return Ok(None) };
+        let merged_head = self.forge.pull_request(parent.number, Scope::Conversation)?.head_sha;
+        let tip = self.forge.branch(&child.base_ref)?.map(|branch| branch.tip);
+        Ok((tip.is_some() && tip != merged_head).then(|| {
+            let detail = format!(
+                "{} has moved on since #{} merged it; protect it if it is a lasting branch, \
+                 or retarget this pull request by hand",
+                child.base_ref, parent.number
+            );
+            Step::Stop(Status::StackStuck, detail)
+        }))
+    }
+
     /// Retargets the children and deletes the branch, and says what it did. Trouble is only
     /// another note, since it must not hide the merge.
     pub(crate) fn clear_branch(&self, merged: &PrFacts) -> Vec<String> {

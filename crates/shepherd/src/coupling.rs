@@ -5,10 +5,10 @@ use drover_forge::ForgeError;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
 
-use crate::{MergeForge, Shepherd};
+use crate::{MergeForge, Shepherd, Status, Step};
 
-/// `drover.merge.coupled`: patterns as in `.gitignore`. Two pull requests are coupled when one
-/// pattern matches a path of each.
+/// `drover.merge.coupled`: patterns as in `.gitignore`, but for `!`. Two pull requests are coupled
+/// when one pattern matches a path of each.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(try_from = "Vec<String>")]
 pub struct CoupledPaths(Vec<(String, GlobSet)>);
@@ -22,14 +22,17 @@ impl TryFrom<Vec<String>> for CoupledPaths {
             let path = path.trim_end_matches('/');
             let anywhere = if path.contains('/') { "" } else { "**/" };
             let path = path.trim_start_matches("./").trim_start_matches('/');
+            if path.is_empty() || path.starts_with('!') {
+                return Err(format!("{pattern:?} names no path; write one such as migrations/"));
+            }
             let mut globs = GlobSetBuilder::new();
             for glob in [format!("{anywhere}{path}"), format!("{anywhere}{path}/**")] {
-                globs.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+                let glob = GlobBuilder::new(&glob).literal_separator(true).build();
+                globs.add(glob.map_err(|error| format!("{pattern:?}: {}", error.kind()))?);
             }
-            Ok((pattern, globs.build()?))
+            globs.build().map(|globs| (pattern, globs)).map_err(|error| error.to_string())
         };
-        let compiled: Result<_, globset::Error> = patterns.into_iter().map(compile).collect();
-        compiled.map(Self).map_err(|error| error.to_string())
+        patterns.into_iter().map(compile).collect::<Result<_, _>>().map(Self)
     }
 }
 
@@ -48,7 +51,7 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
         &self,
         facts: &PrFacts,
         coupled: &CoupledPaths,
-    ) -> Result<Option<String>, ForgeError> {
+    ) -> Result<Option<Step>, ForgeError> {
         if coupled.0.is_empty() {
             return Ok(None);
         }
@@ -63,13 +66,12 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
                 queued.extend(other.map(|it| it.queue_entry.map(|_| number)).transpose());
             },
         );
-        for other in queued {
+        for other in queued.into_iter().filter(|other| *other != Ok(facts.number)) {
             let other = other?;
             let theirs = coupled.touched_by(&self.forge.changed_paths(other)?);
             if let Some(shared) = ours.iter().find(|pattern| theirs.contains(pattern)) {
-                return Ok(Some(format!(
-                    "#{other} is in the merge queue and also touches {shared}"
-                )));
+                let detail = format!("#{other} is in the merge queue and also touches {shared}");
+                return Ok(Some(Step::Stop(Status::Waiting, detail)));
             }
         }
         Ok(None)

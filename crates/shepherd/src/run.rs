@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use drover_classify::{Code, StackHold, stack_hold};
+use drover_classify::{Code, Needs, StackHold, stack_hold};
 use drover_facts::{PrNumber, Sha};
 use drover_forge::PrSummary;
 
@@ -16,6 +16,8 @@ struct Progress {
     landings: BTreeMap<PrNumber, Landing>,
     /// Those seen in the queue: the head, and how often it had left the queue by then.
     queued: BTreeMap<PrNumber, (Option<Sha>, usize)>,
+    /// For each base, the one that is next to merge. No other branch is updated while it is.
+    fronts: BTreeMap<String, PrNumber>,
 }
 
 impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
@@ -48,6 +50,7 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
         // Each round but the last merges or retargets, and a pull request does either only so often.
         for _ in 0..=numbers.len() * 2 {
             let (mut resting, mut has_moved) = (Vec::new(), false);
+            let mut refused_for_now = Vec::new();
             for mut view in self.survey(&progress.unfinished(numbers), progress) {
                 progress.follow_queue(&mut view);
                 let base = view.facts.base_ref.clone();
@@ -60,7 +63,11 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
                     _ if self.wishes.dry_run => view.unwritten(),
                     _ => {
                         let removals = view.removals.len();
+                        let is_merge = matches!(view.step, Step::Merge(..));
                         let landing = self.act(view);
+                        if is_merge && landing.status == Status::Waiting {
+                            refused_for_now.push((base.clone(), landing.number));
+                        }
                         if matches!(landing.status, Status::Enqueued | Status::Queued) {
                             progress
                                 .queued
@@ -74,6 +81,7 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
                 self.record(landing, progress);
             }
             if !has_moved {
+                progress.choose_fronts(&resting, refused_for_now);
                 return self.update_fronts(resting, progress);
             }
             resting.into_iter().for_each(|view| self.record(view.unwritten(), progress));
@@ -95,14 +103,11 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
         views
     }
 
-    /// Updates one branch for each base, unless another is already up to date and being tested.
+    /// Updates one branch for each base, unless that base has its front already.
     fn update_fronts(&self, views: Vec<View>, progress: &mut Progress) {
-        let tested = views.iter().filter(|view| is_being_tested(view));
-        let mut fronts: BTreeMap<String, PrNumber> =
-            tested.map(|view| (view.facts.base_ref.clone(), view.facts.number)).collect();
         for view in views {
             let (number, base) = (view.facts.number, view.facts.base_ref.clone());
-            let landing = match (&view.step, fronts.get(&base)) {
+            let landing = match (&view.step, progress.fronts.get(&base)) {
                 (Step::UpdateBranch(_), Some(front)) => {
                     let detail = format!("behind {base}, and #{front} is ahead of it in line");
                     view.landing(Status::Waiting, detail)
@@ -111,7 +116,7 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
                     let landing =
                         if self.wishes.dry_run { view.unwritten() } else { self.act(view) };
                     if landing.status.may_move() {
-                        fronts.insert(base, number);
+                        progress.fronts.insert(base, number);
                     }
                     landing
                 }
@@ -143,6 +148,17 @@ impl Progress {
             _ => landing.status.may_move(),
         };
         numbers.iter().copied().filter(|it| self.landings.get(it).is_none_or(can_move)).collect()
+    }
+
+    /// A front is being tested, or is ready and was refused for now, or was the front when it could
+    /// last be read.
+    fn choose_fronts(&mut self, resting: &[View], refused_for_now: Vec<(String, PrNumber)>) {
+        let is_unread = |it: &Landing| it.facts.is_none() && it.status.may_move();
+        self.fronts.retain(|_, front| self.landings.get(front).is_some_and(is_unread));
+        self.fronts.retain(|_, front| resting.iter().all(|view| view.facts.number != *front));
+        let tested = resting.iter().filter(|view| is_being_tested(view));
+        self.fronts.extend(tested.map(|view| (view.facts.base_ref.clone(), view.facts.number)));
+        self.fronts.extend(refused_for_now);
     }
 
     /// A pull request that this call saw in the queue is followed out of it, and not put back.
@@ -183,7 +199,5 @@ fn is_being_tested(view: &View) -> bool {
         )
     };
     matches!(view.step, Step::Stop(Status::Waiting | Status::NoChecks, _))
-        && blockers
-            .iter()
-            .all(|it| it.needs == drover_classify::Needs::Wait && is_for_machines(it.code))
+        && blockers.iter().all(|it| it.needs == Needs::Wait && is_for_machines(it.code))
 }

@@ -70,33 +70,43 @@ where
     if let Some(gap) = facts.stack.gap() {
         return Err(ForgeError::Rejected(format!("the stack could not be read: {gap}")));
     }
-    let stack = facts.stack.seen();
-    let position = stack.below.len() + 1;
-    let own = layer(&facts);
-    let native_above = stack.native.iter().flat_map(|native| &native.above);
-    let layers = stack.below.iter().chain([&own]).chain(native_above);
-    let mut entries: Vec<_> = layers.zip(1..).map(|(layer, place)| entry(layer, place)).collect();
-    let truncated = stack.native.is_none() && !add_children(forge, &facts, position, &mut entries)?;
-
-    let below =
-        |state| stack.below.iter().filter(|it| it.state == state).map(|it| it.number).collect();
-    let in_stack = stack.native.is_some() || entries.len() > 1;
+    let is_native = facts.stack.seen().native.is_some();
+    let mut layout = StackLayout::of(&facts);
+    if !is_native {
+        layout.truncated = !add_children(forge, &facts, layout.position, &mut layout.entries)?;
+        layout.entries.sort_by_key(|entry| entry.position);
+        layout.size = layout.entries.len();
+    }
+    let in_stack = is_native || layout.size > 1;
     Ok(StackPlace {
         repo: facts.repository.name_with_owner.clone(),
-        available: stack.native.is_some() || forge.has_native_stacks()?,
+        available: is_native || forge.has_native_stacks()?,
         pr: number,
         in_stack,
-        stack: in_stack.then(|| StackLayout {
+        stack: in_stack.then_some(layout),
+    })
+}
+
+impl StackLayout {
+    /// The layers that the facts name: all of a native stack, and a chain up to this pull request.
+    pub fn of(facts: &PrFacts) -> Self {
+        let (stack, own) = (facts.stack.seen(), layer(facts));
+        let native_above = stack.native.iter().flat_map(|native| &native.above);
+        let layers = stack.below.iter().chain([&own]).chain(native_above);
+        let entries: Vec<_> = layers.zip(1..).map(|(layer, place)| entry(layer, place)).collect();
+        let below =
+            |state| stack.below.iter().filter(|it| it.state == state).map(|it| it.number).collect();
+        Self {
             stack_number: stack.native.as_ref().map(|native| native.number),
             size: entries.len(),
             base_ref: facts.trunk().to_owned(),
-            position,
+            position: stack.below.len() + 1,
             entries,
             lower_open: below(PrState::Open),
             lower_closed_unmerged: below(PrState::Closed),
-            truncated,
-        }),
-    })
+            truncated: false,
+        }
+    }
 }
 
 /// Adds the open pull requests that stand on `parent`, and theirs. Says whether that was all.

@@ -78,14 +78,13 @@ pub fn next_step(
 
 /// What outranks even the stack.
 fn standing_hold(facts: &PrFacts, readiness: &Readiness, wishes: &Wishes) -> Option<Step> {
-    let head = facts.head_sha.clone().unwrap_or_default();
-    let unexpected =
-        wishes.expected_head.as_ref().filter(|it| !head.as_str().starts_with(it.as_str()));
+    let heads = facts.head_sha.as_ref().zip(wishes.expected_head.as_ref());
+    let unexpected = heads.filter(|(head, expected)| !head.as_str().starts_with(expected.as_str()));
     if facts.state != PrState::Open {
         Some(stop(Status::Held, readiness))
     } else if readiness.has(Code::Conflicts) {
         Some(stop(Status::Conflict, readiness))
-    } else if let Some(expected) = unexpected {
+    } else if let Some((head, expected)) = unexpected {
         let detail = format!("the head is {}, not {}", head.short(), expected.short());
         Some(Step::Stop(Status::UnexpectedHead, detail))
     } else {

@@ -125,7 +125,8 @@ fn refusal(message: String) -> Result<(), WriteError> {
         ["already in the queue", "no new commits", "reference does not exist"];
     const HEAD_MOVED: [&str; 4] =
         ["head branch was modified", "expected head", "expectedheadoid", "head sha"];
-    const PASSING: [&str; 5] = [
+    const PASSING: [&str; 6] = [
+        "out of date",
         "base branch was modified",
         "already in progress",
         "not mergeable",

@@ -1,0 +1,133 @@
+//! The next step.
+
+use drover_classify::Code;
+use drover_facts::MergeMethod::{Merge, Rebase, Squash};
+use drover_facts::PrState::{Closed, Merged, Open};
+use drover_facts::{Mergeable, QueueEntry};
+use drover_shepherd::{Regime, Status, Step};
+use proptest::prelude::*;
+
+use crate::pull::{Case, HEAD, check, seeded};
+
+/// A situation, the step that follows from it, and how it comes about.
+type Row = (&'static str, &'static str, fn(&mut Case));
+
+#[rustfmt::skip]
+const TABLE: &[Row] = &[
+    ("ready", "squash", |_| ()),
+    ("squash is off", "merge", |it| it.facts.repository.merge_methods = vec![Rebase, Merge]),
+    ("a rule narrows the methods", "rebase", |it| it.facts.rules.seen_mut().merge_methods = Some(vec![Rebase])),
+    ("a method is wanted", "rebase", |it| it.method = Some(Rebase)),
+    ("the wanted method is off", "held", |it| (it.method, it.facts.repository.merge_methods) = (Some(Merge), vec![Squash])),
+    ("no method is allowed", "held", |it| it.facts.repository.merge_methods.clear()),
+    ("merged", "merged", |it| it.facts.state = Merged),
+    ("closed", "held", |it| it.facts.state = Closed),
+    ("a draft", "held", |it| it.facts.is_draft = true),
+    ("a conflict", "conflict", |it| it.facts.mergeable = Mergeable::Conflicting),
+    ("a conflict and a failure", "conflict", |it| it.check("lint", "failure").facts.mergeable = Mergeable::Conflicting),
+    ("mergeability unknown", "waiting", |it| it.facts.mergeable = Mergeable::Unknown),
+    ("a failure", "red", |it| _ = it.check("lint", "failure")),
+    ("a failure on a draft", "red", |it| it.check("lint", "failure").facts.is_draft = true),
+    ("a run awaits approval", "red", |it| _ = it.check("e2e", "action_required")),
+    ("a check is running", "waiting", |it| _ = it.check("test", "in_progress")),
+    ("no checks", "no-checks", |it| it.facts.checks.rows.seen_mut().clear()),
+    ("only behind", "update", |it| it.facts.behind = Some(2)),
+    ("behind by an unknown count", "squash", |it| it.facts.behind = None),
+    ("behind and running", "waiting", |it| it.check("test", "queued").facts.behind = Some(2)),
+    ("behind and red", "red", |it| it.check("lint", "failure").facts.behind = Some(2)),
+    ("a veto", "held", |it| it.veto = Some("not today".into())),
+    ("behind under a veto", "held", |it| (it.facts.behind, it.veto) = (Some(2), Some("no".into()))),
+    ("the expected head, abbreviated", "squash", |it| it.wishes.expected_head = Some("aaaaaaa".into())),
+    ("another head was expected", "unexpected-head", |it| it.wishes.expected_head = Some("bbbbbbb".into())),
+    ("a head is expected and none is known", "waiting", |it| it.wishes.expected_head = it.facts.head_sha.take()),
+    ("a queue", "enqueue", |it| _ = it.queue()),
+    ("behind under a queue", "enqueue", |it| it.queue().facts.behind = Some(2)),
+    ("in the queue", "queued", |it| it.queue().facts.queue_entry = Some(QueueEntry::default())),
+    ("direct asserted under a queue", "held", |it| it.queue().wishes.regime = Some(Regime::Direct)),
+    ("a queue asserted with none", "held", |it| it.wishes.regime = Some(Regime::Queue)),
+    ("ejected once", "enqueue", |it| _ = it.left_queue("failed_checks")),
+    ("ejected twice", "held", |it| _ = it.left_queue("failed_checks").left_queue("checks_timed_out")),
+    ("dequeued by a person", "held", |it| _ = it.left_queue("manual")),
+    ("merged by the queue and still open", "waiting", |it| _ = it.left_queue("merged")),
+    ("on an open layer", "lower-open", |it| _ = it.stand_on(Open)),
+    ("red on an open layer", "lower-open", |it| _ = it.stand_on(Open).check("lint", "failure")),
+    ("on a closed layer, under an open one", "stack-stuck", |it| _ = it.stand_on(Closed).stand_on(Open)),
+    ("on a merged layer", "retarget to main", |it| _ = it.stand_on(Merged)),
+    ("on a merged native layer", "waiting", |it| _ = it.stand_on(Merged).native()),
+    ("the bottom of a native stack", "squash", |it| _ = it.native()),
+    ("a native stack under a queue", "stack-stuck", |it| _ = it.native().queue()),
+    ("the stack is unread", "waiting", |it| it.facts.stack.mark_unknown("cut off")),
+    ("the stack may not be read", "held", |it| it.facts.stack.mark_refused("no access")),
+];
+
+fn word(step: &Step) -> String {
+    match step {
+        Step::Merge(_, method) => method.as_str().into(),
+        Step::Enqueue(_) => "enqueue".into(),
+        Step::UpdateBranch(_) => "update".into(),
+        Step::Retarget(base) => format!("retarget to {base}"),
+        Step::Stop(status, _) => <&str>::from(*status).into(),
+        _ => unreachable!(),
+    }
+}
+
+#[test]
+fn each_situation_has_its_step() {
+    for (name, expected, arrange) in TABLE {
+        let mut case = Case::green();
+        arrange(&mut case);
+        assert_eq!(word(&case.step()), *expected, "{name}");
+    }
+}
+
+#[test]
+fn a_second_ejection_names_the_reason_and_only_the_failing_checks_of_its_group() {
+    let mut case = Case::green();
+    case.left_queue("checks_timed_out").left_queue("failed_checks");
+    let group = case.removals[1].group_checks.rows.seen_mut();
+    group.extend([check("lint", "success"), check("e2e", "failure")]);
+    let detail = "ejected from the merge queue (failed_checks); failing in its group: e2e; \
+                  that is 2 times at this head, so push a fix";
+    assert_eq!(case.step(), Step::Stop(Status::Held, detail.into()));
+}
+
+fn any_case() -> impl Strategy<Value = Case> {
+    proptest::collection::vec(0..TABLE.len(), 0..4).prop_map(|rows| {
+        let mut case = Case::green();
+        rows.into_iter().for_each(|row| TABLE[row].2(&mut case));
+        case
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, ..seeded() })]
+
+    #[test]
+    fn a_write_is_pinned_to_the_judged_head_and_has_nothing_against_it(case in any_case()) {
+        let (facts, blockers) = (&case.facts, case.judgement().readiness.blockers);
+        let codes: Vec<_> = blockers.iter().map(|blocker| blocker.code).collect();
+        let (pin, under_queue, allowed) = match case.step() {
+            Step::Merge(ready, method) => {
+                prop_assert!(facts.repository.merge_methods.contains(&method));
+                prop_assert!(case.method.is_none_or(|wanted| wanted == method));
+                (ready.head().clone(), false, vec![])
+            }
+            Step::Enqueue(ready) => {
+                prop_assert!(case.removals.last().is_none_or(|it| it.reason.as_deref() != Some("manual")));
+                (ready.head().clone(), true, vec![])
+            }
+            Step::UpdateBranch(head) => (head, false, vec![Code::Behind]),
+            _ => return Ok(()),
+        };
+        prop_assert_eq!((pin.as_str(), facts.has_merge_queue, codes), (HEAD, under_queue, allowed));
+        prop_assert!(facts.state == Open && facts.queue_entry.is_none() && case.veto.is_none());
+        prop_assert!(case.wishes.expected_head.iter().all(|it| HEAD.starts_with(it.as_str())));
+    }
+
+    #[test]
+    fn a_stop_gives_a_reason_and_says_merged_only_of_the_merged(case in any_case()) {
+        let step = case.step();
+        prop_assert_eq!(matches!(step, Step::Stop(Status::Merged, _)), case.facts.state == Merged);
+        prop_assert!(!matches!(step, Step::Stop(_, reason) if reason.is_empty()));
+    }
+}
