@@ -25,6 +25,12 @@ pub enum Tool {
     Gh,
     /// The licence and dependency checker.
     CargoDeny,
+    /// The linter of Actions workflows.
+    Actionlint,
+    /// The linter of shell scripts.
+    Shellcheck,
+    /// The JSON processor that the action's script uses.
+    Jq,
 }
 
 /// A tool could be neither found nor installed. The message says how to get it.
@@ -42,7 +48,8 @@ pub struct MissingTool {
 
 impl Tool {
     /// Every tool.
-    pub const ALL: [Self; 3] = [Self::Gitea, Self::Gh, Self::CargoDeny];
+    pub const ALL: [Self; 6] =
+        [Self::Gitea, Self::Gh, Self::CargoDeny, Self::Actionlint, Self::Shellcheck, Self::Jq];
 
     /// Looks at `<NAME>_BIN`, then PATH, then installs conda-forge's build in the user's cache.
     pub fn find(self) -> Result<PathBuf, MissingTool> {
@@ -80,6 +87,9 @@ impl Tool {
             Self::Gitea => "gitea",
             Self::Gh => "gh",
             Self::CargoDeny => "cargo-deny",
+            Self::Actionlint => "actionlint",
+            Self::Shellcheck => "shellcheck",
+            Self::Jq => "jq",
         }
     }
 
@@ -88,6 +98,9 @@ impl Tool {
             Self::Gitea => "1.25.5",
             Self::Gh => "2.102.0",
             Self::CargoDeny => "0.19.0",
+            Self::Actionlint => "1.7.12",
+            Self::Shellcheck => "0.11.0",
+            Self::Jq => "1.8.1",
         }
     }
 
