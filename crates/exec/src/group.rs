@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 use crate::pipes::Pipes;
+use crate::signals::leaders;
 use crate::{Captured, Output};
 
 /// How long a group has to clean up between TERM and KILL.
-const GRACE: Duration = Duration::from_secs(2);
+pub(crate) const GRACE: Duration = Duration::from_secs(2);
 const FIRST_PAUSE: Duration = Duration::from_micros(200);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
@@ -27,7 +28,11 @@ pub(crate) enum Ending {
 
 impl Group {
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
-        Ok(Self { leader: command.process_group(0).spawn()?, reaped: false })
+        // Locked first, so that no signal falls between the start and the record of it.
+        let mut leaders = leaders();
+        let leader = command.process_group(0).spawn()?;
+        leaders.push(Pid::from_child(&leader));
+        Ok(Self { leader, reaped: false })
     }
 
     pub(crate) fn supervise(
@@ -87,6 +92,8 @@ impl Group {
     }
 
     fn reap(&mut self) -> io::Result<ExitStatus> {
+        // This never returns once a signal is ending the process.
+        leaders().retain(|leader| *leader != Pid::from_child(&self.leader));
         self.reaped = true;
         self.leader.wait()
     }
@@ -100,7 +107,10 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         if !self.reaped {
+            let mut leaders = leaders();
             self.signal(Signal::KILL);
+            leaders.retain(|leader| *leader != Pid::from_child(&self.leader));
+            drop(leaders);
             // The leader may have moved to another group.
             if self.leader.kill().is_ok() {
                 let _ = self.reap();

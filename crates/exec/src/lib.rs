@@ -2,7 +2,8 @@
 //!
 //! [`Exec`] runs a [`Command`] to its end and returns its [`Output`]. The child leads a process
 //! group of its own, so a deadline also ends whatever it started. For the same reason it cannot
-//! prompt on the terminal. It gets no forge token unless the caller says so.
+//! prompt on the terminal, and Ctrl-C reaches it only through [`end_children_on_signal`]. It gets
+//! no forge token unless the caller says so.
 //!
 //! ```
 //! use std::process::Command;
@@ -17,6 +18,7 @@
 
 mod group;
 mod pipes;
+mod signals;
 
 use std::borrow::Cow;
 use std::io;
@@ -24,6 +26,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use group::{Ending, Group};
+pub use signals::end_children_on_signal;
 
 /// Every environment variable that may hold a forge token.
 pub const TOKEN_VARIABLES: &[&str] = &[

@@ -48,7 +48,32 @@ impl Git {
         Self { folder: folder.to_owned(), launcher: self.launcher.clone() }
     }
 
-    pub(crate) fn call(&self, arguments: &[&str]) -> Call {
+    /// The same, but running no hook.
+    pub fn without_hooks(&self) -> Self {
+        self.adjusted(&self.folder, |git| _ = git.args(["-c", "core.hooksPath=/dev/null"]))
+    }
+
+    /// The same in another folder, where it must fail rather than find a repository further up.
+    pub fn confined_to(&self, folder: &Path) -> Self {
+        let above = folder.parent().unwrap_or(folder).to_owned();
+        self.adjusted(folder, move |git| _ = git.env("GIT_CEILING_DIRECTORIES", &above))
+    }
+
+    fn adjusted(
+        &self,
+        folder: &Path,
+        adjust: impl Fn(&mut Command) + Send + Sync + 'static,
+    ) -> Self {
+        let launcher = self.launcher.clone();
+        Self::with_launcher(folder, move || {
+            let mut command = launcher();
+            adjust(&mut command);
+            command
+        })
+    }
+
+    /// Prepares one run with these arguments.
+    pub fn call(&self, arguments: &[&str]) -> Call {
         let mut command = (self.launcher)();
         for variable in LOCATION_VARIABLES {
             command.env_remove(variable);
@@ -59,48 +84,68 @@ impl Git {
             // A replaced commit could make work look landed.
             ("GIT_NO_REPLACE_OBJECTS", "1"),
         ]);
-        Call(command)
+        Call { command, also_passing: 0 }
     }
 
     /// The commit that `name` stands for, if it is here.
-    pub(crate) fn commit(&self, name: &str) -> Option<String> {
+    pub fn commit(&self, name: &str) -> Option<String> {
         let name = format!("{name}^{{commit}}");
         self.call(&["rev-parse", "--verify", "--quiet", "--end-of-options", &name]).text().ok()
     }
 
     /// Whether `commit` is known to be `tip` or behind it.
-    pub(crate) fn is_in(&self, commit: &str, tip: &str) -> bool {
+    pub fn is_in(&self, commit: &str, tip: &str) -> bool {
         let arguments = ["merge-base", "--is-ancestor", "--end-of-options", commit, tip];
         commit == tip || self.call(&arguments).text().is_ok()
     }
 
     /// Brings in the commits of a remote's ref, and changes no ref here.
-    pub(crate) fn fetch_objects(&self, remote: &str, name: &str) -> Result<(), GitError> {
+    pub fn fetch_objects(&self, remote: &str, name: &str) -> Result<(), GitError> {
         let quiet = ["fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
         self.call(&quiet).args(["--no-prune", "--refmap=", "--", remote, name]).text().map(drop)
+    }
+
+    /// Where each of these whole ref names points on a remote, read in one exchange.
+    pub fn remote_tips<const N: usize>(
+        &self,
+        remote: &str,
+        names: [&str; N],
+    ) -> Result<[Option<String>; N], GitError> {
+        let listing = self.call(&["ls-remote", "--", remote]).args(names).text()?;
+        let refs = || listing.lines().filter_map(|line| line.split_once('\t'));
+        Ok(names.map(|name| refs().find(|(_, it)| *it == name).map(|(tip, _)| tip.to_owned())))
     }
 }
 
 /// One run of `git`.
 #[must_use]
-pub(crate) struct Call(Command);
+pub struct Call {
+    command: Command,
+    also_passing: i32,
+}
 
 impl Call {
-    pub(crate) fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        self.0.args(arguments);
+    /// Takes this exit code for an answer, not a failure.
+    pub fn also_passing(self, code: i32) -> Self {
+        Self { also_passing: code, ..self }
+    }
+
+    /// Adds arguments.
+    pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(arguments);
         self
     }
 
     pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        self.0.env(name, value);
+        self.command.env(name, value);
         self
     }
 
     /// What it printed, without the final newline.
-    pub(crate) fn bytes(mut self) -> Result<Vec<u8>, GitError> {
-        let exec = Exec::new(&mut self.0, TIMEOUT).keep_tokens().output_limit(usize::MAX / 4);
+    pub fn bytes(mut self) -> Result<Vec<u8>, GitError> {
+        let exec = Exec::new(&mut self.command, TIMEOUT).keep_tokens().output_limit(usize::MAX / 4);
         let output = exec.run().map_err(|error| GitError(error.to_string()))?;
-        if !output.status.success() {
+        if !output.status.success() && output.status.code() != Some(self.also_passing) {
             return Err(complaint(&output));
         }
         let mut bytes = output.stdout.bytes;
@@ -108,12 +153,19 @@ impl Call {
         Ok(bytes)
     }
 
-    pub(crate) fn text(self) -> Result<String, GitError> {
+    /// What it printed, as text.
+    pub fn text(self) -> Result<String, GitError> {
         Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
     }
 
-    pub(crate) fn path(self) -> Result<PathBuf, GitError> {
+    /// The path that it printed.
+    pub fn path(self) -> Result<PathBuf, GitError> {
         Ok(path_of(&self.bytes()?))
+    }
+
+    /// The records of a command that was given `-z`, as text.
+    pub fn names(self) -> Result<Vec<String>, GitError> {
+        Ok(self.records()?.iter().map(|it| String::from_utf8_lossy(it).into_owned()).collect())
     }
 
     /// The records of a command that was given `-z`.

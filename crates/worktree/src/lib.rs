@@ -6,4 +6,4 @@
 mod git;
 pub mod teardown;
 
-pub use git::{Git, GitError};
+pub use git::{Call, Git, GitError};

@@ -1,3 +1,31 @@
 //! Opens pull requests.
 
-impl crate::OpenPulls for super::GitHub {}
+use drover_facts::PrNumber;
+use serde_json::{Value, json};
+
+use super::GitHub;
+use super::graphql::decode;
+use crate::http::Method;
+use crate::{ForgeError, NewPull, OpenPulls, RepoName};
+
+impl OpenPulls for GitHub {
+    fn open_pull(&self, pull: &NewPull) -> Result<PrNumber, ForgeError> {
+        let NewPull { base, title, body, draft, .. } = pull;
+        let order = json!({
+            "head": pull.head(), "base": base, "title": title, "body": body, "draft": draft,
+        });
+        let reply = self.http.send(&self.change(Method::POST, &["pulls"], order))?;
+        // The message says only "Validation Failed"; the reason is among the errors.
+        let reason = |body: Value| Some(body["errors"][0]["message"].as_str()?.to_owned());
+        match reply.json().ok().and_then(reason) {
+            Some(reason) if reply.status == 422 => Err(ForgeError::Rejected(reason)),
+            _ => decode(&reply.success()?.json::<Value>()?["number"]),
+        }
+    }
+
+    fn head_repository(&self, number: PrNumber) -> Result<Option<RepoName>, ForgeError> {
+        let pull: Option<Value> = self.http.fetch(&self.get(&["pulls", &number.to_string()]))?;
+        let pull = pull.ok_or_else(|| ForgeError::NoPullRequest(self.repo.to_string(), number))?;
+        Ok(pull["head"]["repo"]["full_name"].as_str().and_then(|name| name.parse().ok()))
+    }
+}

@@ -1,0 +1,145 @@
+//! The guards that judge a round's changes. They know nothing of git.
+
+use drover_facts::{PrFacts, Sha, build, one_line};
+use drover_review::{ChangedFile, Policy, RiskKind, Strictness, preflight};
+
+use super::census::{Census, Test};
+use crate::{Guard, Stop};
+
+const WORKFLOW_FOLDERS: [&str; 3] =
+    [".github/workflows/", ".gitea/workflows/", ".forgejo/workflows/"];
+const MOST_LISTED: usize = 20;
+
+/// A file as the fixer found it and as it left it. A file that is absent is empty.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// Its path.
+    pub path: String,
+    /// Its text before; in a conflict, the pull request's side.
+    pub before: String,
+    /// Its text after.
+    pub after: String,
+    /// The other two versions, if it conflicted with the base.
+    pub conflict: Option<Conflict>,
+}
+
+/// The versions of a conflicting file that are not the pull request's.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Conflict {
+    /// The one that both sides started from.
+    pub ancestor: String,
+    /// The base's.
+    pub base: String,
+}
+
+/// Stops changes that touch a workflow, keep conflict markers, or weaken the tests.
+///
+/// Tests are counted over all the files together, so that they may move or be renamed.
+pub fn judge_changes(changes: &[Change]) -> Result<(), Stop> {
+    let paths = |is_at_fault: fn(&Change) -> bool| {
+        list(changes.iter().filter(|change| is_at_fault(change)).map(|change| &change.path))
+    };
+    if let Some(paths) = paths(|change| is_workflow(&change.path)) {
+        let detail = format!("the fixer changed {paths}; a person must make that change");
+        return Err(Stop::new(Guard::WorkflowChanged, detail));
+    }
+    if let Some(paths) = paths(keeps_markers) {
+        return Err(unresolved(&format!("the fixer left conflict markers in {paths}")));
+    }
+    match weakening(changes) {
+        Some(what) => {
+            let detail = format!("the fixer {what}; if that is right, push its commits yourself");
+            Err(Stop::new(Guard::TestsWeakened, detail))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Those of a head's changed `paths` that are agent instructions, hooks, scripts or workflows.
+pub fn risky_paths(paths: &[String]) -> Vec<String> {
+    let files: Vec<_> = paths.iter().map(|it| build!(ChangedFile { path: it.clone() })).collect();
+    preflight(&PrFacts::default(), &Policy::default(), &files.into(), &Strictness::default())
+        .into_iter()
+        .filter(|risk| risk.id == RiskKind::HighRiskFiles)
+        .flat_map(|risk| risk.subjects)
+        .collect()
+}
+
+pub(super) fn judge_untrusted_head(head: &Sha, paths: &[String]) -> Result<(), Stop> {
+    let Some(paths) = list(risky_paths(paths)) else { return Ok(()) };
+    let detail = format!(
+        "the head comes from a fork or an untrusted author and changes {paths}; \
+         read those changes, then pass --trust-head {head}"
+    );
+    Err(Stop::new(Guard::UntrustedHead, detail))
+}
+
+pub(super) fn unresolved(what: &str) -> Stop {
+    Stop::new(Guard::UnresolvedConflict, format!("{what}; merge the base in by hand"))
+}
+
+pub(super) fn is_workflow(path: &str) -> bool {
+    // The final slash catches a link that takes the folder's place.
+    let path = format!("{}/", path.to_ascii_lowercase());
+    WORKFLOW_FOLDERS.iter().any(|folder| path.starts_with(folder) || folder.starts_with(&path))
+}
+
+/// The names on one line, unless there are none.
+pub(super) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
+    let mut names: Vec<_> = names.into_iter().map(|name| one_line(name.as_ref())).collect();
+    if names.len() > MOST_LISTED {
+        let more = names.split_off(MOST_LISTED).len();
+        names.push(format!("and {more} more"));
+    }
+    (!names.is_empty()).then(|| names.join(", "))
+}
+
+fn keeps_markers(change: &Change) -> bool {
+    let markers = |text: &str| {
+        text.lines().filter(|it| it.starts_with("<<<<<<< ") || it.starts_with(">>>>>>> ")).count()
+    };
+    (change.conflict.as_ref())
+        .is_some_and(|it| markers(&change.after) > markers(&change.before) + markers(&it.base))
+}
+
+fn weakening(changes: &[Change]) -> Option<String> {
+    let count = |change: &Change| {
+        let of = |text| Census::of(&change.path, text);
+        let before = match &change.conflict {
+            Some(it) => Census::merged(&of(&it.ancestor), of(&change.before), of(&it.base)),
+            None => of(&change.before),
+        };
+        (before, of(&change.after))
+    };
+    let (before, after): (Vec<_>, Vec<_>) = changes.iter().map(count).unzip();
+    if let Some(names) = list(deleted(&before, &after)) {
+        return Some(format!("deleted or disabled the test {names}"));
+    }
+    // The files in which a count fell, if it fell over all.
+    let fallen = |from: &[Census], to: &[Census], count: fn(&Census) -> usize| {
+        let total = |files: &[Census]| files.iter().map(count).sum::<usize>();
+        let files = changes.iter().zip(from.iter().zip(to));
+        let fell = files.filter(|(_, (from, to))| count(to) < count(from));
+        list(fell.map(|(change, _)| &change.path)).filter(|_| total(to) < total(from))
+    };
+    let skipped = fallen(&after, &before, |it| it.skips);
+    let loosened = fallen(&before, &after, |it| it.assertions);
+    (skipped.map(|paths| format!("skipped a test in {paths}")))
+        .or(loosened.map(|paths| format!("left fewer assertions in {paths}")))
+}
+
+/// The tests that are found afterwards neither by their name nor by their body.
+fn deleted<'a>(before: &'a [Census], after: &[Census]) -> Vec<&'a str> {
+    let mut missing: Vec<_> = before.iter().flat_map(|file| &file.tests).collect();
+    let mut unclaimed: Vec<_> = after.iter().flat_map(|file| &file.tests).collect();
+    let likenesses: [fn(&Test) -> &str; 2] = [|test| &test.name, |test| &test.body];
+    for likeness in likenesses {
+        missing.retain(|test| {
+            let found = unclaimed.iter().position(|other| likeness(other) == likeness(test));
+            found.map(|place| unclaimed.swap_remove(place)).is_none()
+        });
+    }
+    missing.into_iter().map(|test| test.name.as_str()).collect()
+}
