@@ -45,7 +45,8 @@ fn every_state_gets_its_answer_and_pr_status_agrees() {
 }
 
 #[test]
-fn the_states_cover_all_twenty_blocker_codes() {
+fn at_least_31_states_cover_all_twenty_blocker_codes() {
+    assert!(NOT_READY.len() >= 31);
     assert_eq!(NOT_READY.iter().map(|state| state.code).collect::<BTreeSet<_>>().len(), 20);
 }
 
@@ -139,8 +140,7 @@ fn stable_needs_two_ready_reads_of_one_head() {
 
 #[test]
 fn a_dump_of_any_state_replays_to_the_same_answer_with_no_request() {
-    let is_quick = |name: &str| !name.contains("unknown") && !name.contains("page");
-    for state in NOT_READY.iter().chain(READY).filter(|state| is_quick(state.name)) {
+    for state in NOT_READY.iter().chain(READY).filter(|state| state.is_quick()) {
         let stage = state.stage();
         let live = stage.run("pr-ready 38 --json");
         stage.sandbox.write("dump.json", stage.run("pr-ready 38 --dump-state").success());

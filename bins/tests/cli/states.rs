@@ -28,6 +28,11 @@ impl State {
         (self.arrange)(&stage);
         stage
     }
+
+    /// Whether it is read with no pause and few pages.
+    pub(crate) fn is_quick(&self) -> bool {
+        !self.name.contains("unknown") && !self.name.contains("page")
+    }
 }
 
 /// Commits `sdlc.yaml` to `main`, without leaving anything behind it.

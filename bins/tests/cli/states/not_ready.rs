@@ -110,7 +110,7 @@ pub(crate) const NOT_READY: &[State] = &[
     }),
     wait("the second page of checks cannot be read", "checks-unknown", |it| {
         it.pr(|pr| add_jobs(pr, 110));
-        it.github.fault(When::containing("NextPage").always(), Fault::raw(200, "{\"data\":{}}"));
+        it.github.fault(When::containing("query NextPage").always(), Fault::raw(200, "{\"data\":{}}"));
     }),
     wait("an app's check failed where the token cannot see it", "checks-unknown", |it| {
         fine_grained(it);
@@ -195,6 +195,6 @@ pub(crate) const NOT_READY: &[State] = &[
     }),
     wait("the second page of comments cannot be read", "incomplete", |it| {
         it.pr(|pr| (0..101).for_each(|_| _ = pr.comment("alice", "More.")));
-        it.github.fault(When::containing("NextPage").always(), Fault::raw(200, "{\"data\":{}}"));
+        it.github.fault(When::containing("query NextPage").always(), Fault::raw(200, "{\"data\":{}}"));
     }),
 ];
