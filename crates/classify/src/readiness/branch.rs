@@ -3,6 +3,7 @@
 use drover_facts::{CheckSource, MergeState, Mergeable};
 
 use super::{Blocker, Code, Gate};
+use crate::checks::GRACE;
 use crate::verdict::has_conflict;
 use crate::wording::counted;
 use crate::{CheckReading, Outcome};
@@ -41,9 +42,13 @@ impl Gate<'_> {
             let detail = format!("{} conflicts with {base}", facts.head_ref);
             let remedy = "Merge the base in and resolve the conflicts";
             self.blockers.push(Blocker::work(Code::Conflicts, detail, remedy));
-        } else if facts.mergeable != Mergeable::Mergeable
-            || matches!(state, Some(MergeState::Unknown | MergeState::Other(_)))
-        {
+        } else if let Some(MergeState::Other(word)) = state {
+            let detail = format!("the merge state `{word}` is not one that Drover knows");
+            let blocker = Blocker::wait(Code::MergeabilityUnknown, detail, "Ask again shortly");
+            let remedy = "Look in the pull request's merge box, and upgrade Drover";
+            self.blockers.push(blocker.overdue_after(GRACE, facts.updated_at, self.now, remedy));
+        } else if facts.mergeable != Mergeable::Mergeable || state == Some(&MergeState::Unknown) {
+            // Every push to the base makes it unknown again, so its age proves nothing.
             let detail = "the forge has not said whether it can merge";
             self.blockers.push(Blocker::wait(
                 Code::MergeabilityUnknown,
@@ -89,11 +94,19 @@ impl Gate<'_> {
                 let detail =
                     format!("the token may not read check runs, and the forge says {state}");
                 let remedy = "Ask again, or use a token that may read checks";
-                self.blockers.push(Blocker::wait(Code::ChecksUnknown, detail, remedy));
+                let blocker = Blocker::wait(Code::ChecksUnknown, detail, remedy);
+                self.blockers.push(match is_unexplained {
+                    true => {
+                        self.unless_overdue(blocker, checks, "Use a token that may read checks")
+                    }
+                    false => blocker,
+                });
             }
         } else if *state == MergeState::Unstable && !checks_explain && !checks.set_aside_unpassed {
             let detail = "the forge says that a check has not passed, and lists none";
-            self.blockers.push(Blocker::wait(Code::ChecksUnknown, detail, "Ask again shortly"));
+            let blocker = Blocker::wait(Code::ChecksUnknown, detail, "Ask again shortly");
+            let remedy = "Look in the pull request's merge box for that check";
+            self.blockers.push(self.unless_overdue(blocker, checks, remedy));
         } else if *state == MergeState::Blocked && is_unexplained && facts.queue_entry.is_none() {
             let detail =
                 format!("a rule on {} is unmet, and the forge does not say which", facts.base_ref);

@@ -58,10 +58,10 @@ impl Gate<'_> {
         let facts = self.facts;
         let unread = Blocker::unread(Code::ChecksUnknown, "the checks", &facts.checks.rows)
             .or(Blocker::unread(Code::ChecksUnknown, "the workflow runs", &facts.checks.runs))
-            .or(checks
-                .gap
-                .as_ref()
-                .map(|gap| Blocker::wait(Code::ChecksUnknown, gap, "Ask again")));
+            .or(checks.gap.as_ref().map(|gap| {
+                let blocker = Blocker::wait(Code::ChecksUnknown, gap, "Ask again");
+                self.unless_overdue(blocker, checks, "Look at the head's checks on the forge")
+            }));
         self.blockers.extend(unread);
         self.blockers.extend(Blocker::unread(
             Code::ChecksUnknown,
@@ -96,10 +96,24 @@ impl Gate<'_> {
         } else {
             return self.notes.push("there are no checks, and none are expected".to_owned());
         };
-        let since =
-            checks.checks.iter().filter_map(|check| check.since).max().max(facts.updated_at);
         let blocker = Blocker::wait(Code::ChecksMissing, detail, "Wait for the checks to start");
-        self.blockers.push(blocker.external().overdue_after(GRACE, since, self.now, remedy));
+        self.blockers.push(self.unless_overdue(blocker, checks, remedy));
+    }
+
+    /// The wait, or a call for a person once neither the pull request nor any check is moving.
+    pub(super) fn unless_overdue(
+        &self,
+        wait: Blocker,
+        checks: &CheckReading,
+        remedy: &str,
+    ) -> Blocker {
+        let last_check = checks.checks.iter().filter_map(|check| check.since).max();
+        wait.external().overdue_after(
+            GRACE,
+            last_check.max(self.facts.updated_at),
+            self.now,
+            remedy,
+        )
     }
 
     /// Adds one blocker for all of `checks`, if there are any, linked to the first by name.

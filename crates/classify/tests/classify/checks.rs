@@ -10,7 +10,11 @@ fn held(facts: &PrFacts, policy: &CheckPolicy) -> String {
     let reading = read_checks(facts, policy, now());
     let checks = reading.checks.iter().filter(|it| it.outcome != Outcome::Passed && !it.waived);
     let missing = reading.missing.iter().map(|name| format!("{name}:missing"));
-    checks.map(|it| format!("{}:{}", it.name, it.outcome)).chain(missing).collect::<Vec<_>>().join(" ")
+    checks
+        .map(|it| format!("{}:{}", it.name, it.outcome))
+        .chain(missing)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
@@ -24,7 +28,11 @@ fn each_word_has_one_outcome() {
     ] {
         for word in words.split(' ') {
             let facts = green_but(|it| _ = check(it, "test", word));
-            assert_eq!(read_checks(&facts, &CheckPolicy::default(), now()).checks[1].outcome, outcome, "{word}");
+            assert_eq!(
+                read_checks(&facts, &CheckPolicy::default(), now()).checks[1].outcome,
+                outcome,
+                "{word}"
+            );
         }
     }
 }
@@ -35,7 +43,11 @@ fn only_the_forges_own_billing_note_turns_a_failure_into_a_block() {
     for (path, message, expected) in [
         (".github", UNPAID.to_owned(), "test:blocked"),
         (".github", format!("{opening} recent account payments have failed"), "test:blocked"),
-        (".github", format!("{opening} an Actions budget is preventing further use."), "test:blocked"),
+        (
+            ".github",
+            format!("{opening} an Actions budget is preventing further use."),
+            "test:blocked",
+        ),
         (".github", format!("{opening} it repeatedly failed to be acquired"), "test:failed"),
         (".github", format!("assertion failed: {UNPAID}"), "test:failed"),
         ("tests/billing.rs", UNPAID.to_owned(), "test:failed"),
@@ -91,10 +103,13 @@ fn a_run_speaks_where_its_jobs_do_not() {
 fn only_a_check_known_to_be_advisory_can_be_waived() {
     let ignoring = |pattern: &str| build!(CheckPolicy { ignore: vec![pattern.to_owned()] });
     let red = || green_but(|it| _ = run(it, 1, "failure", &[("e2e [mac]", "failure")]));
-    for (pattern, is_waived) in [("e2e [mac]", true), ("e2e*", true), ("CI / *", true), ("e2e", false)] {
+    for (pattern, is_waived) in
+        [("e2e [mac]", true), ("e2e*", true), ("CI / *", true), ("e2e", false)]
+    {
         assert_eq!(held(&red(), &ignoring(pattern)).is_empty(), is_waived, "{pattern}");
     }
-    let changes: [Change; 2] = [|it| require(it, "e2e [mac]"), |it| it.rules.mark_unknown("cut off")];
+    let changes: [Change; 2] =
+        [|it| require(it, "e2e [mac]"), |it| it.rules.mark_unknown("cut off")];
     for change in changes {
         let mut facts = red();
         change(&mut facts);

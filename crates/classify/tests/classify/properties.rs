@@ -12,7 +12,8 @@ use crate::pull::{Change, check, comment, green, hours_ago, now, require, review
 
 const PASSING: &[&str] = &["success", "neutral", "skipped"];
 const FAILING: &[&str] = &["failure", "timed_out", "cancelled", "startup_failure", "error"];
-const ANY_STATE: &[&str] = &["success", "skipped", "failure", "cancelled", "action_required", "queued", "stale"];
+const ANY_STATE: &[&str] =
+    &["success", "skipped", "failure", "cancelled", "action_required", "queued", "stale"];
 const NAMES: &[&str] = &["build", "test", "lint"];
 
 const GAPS: &[Change] = &[
@@ -73,13 +74,20 @@ fn is_ready(facts: &PrFacts) -> bool {
 #[derive(Debug, Clone)]
 enum Step {
     /// Times repeat and run backwards, as those of one second and of late drafts do.
-    Comment { hours_ago: i64, is_ours: bool },
-    Call { is_red: bool, is_cut_off: bool },
+    Comment {
+        hours_ago: i64,
+        is_ours: bool,
+    },
+    Call {
+        is_red: bool,
+        is_cut_off: bool,
+    },
 }
 
 fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
-        (0..3i64, prop::bool::weighted(0.2)).prop_map(|(hours_ago, is_ours)| Step::Comment { hours_ago, is_ours }),
+        (0..3i64, prop::bool::weighted(0.2))
+            .prop_map(|(hours_ago, is_ours)| Step::Comment { hours_ago, is_ours }),
         any::<(bool, bool)>().prop_map(|(is_red, is_cut_off)| Step::Call { is_red, is_cut_off }),
     ]
 }
@@ -102,11 +110,16 @@ fn play(steps: &[Step], holds_feedback: bool) -> (Vec<String>, Vec<String>) {
                     facts.activity.seen_mut().truncate(2);
                     facts.activity.mark_unknown("cut off");
                 }
-                let answer = classify(&facts, |it| cursor.is_new(it), &VerdictOptions::default(), now());
+                let answer =
+                    classify(&facts, |it| cursor.is_new(it), &VerdictOptions::default(), now());
                 if answer.verdict == Verdict::NeedsResponse {
                     reported.extend(answer.new_activity.iter().map(|it| it.id.clone()));
                 }
-                cursor.advance(&facts, if holds_feedback { answer.outranked_feedback() } else { &[] }, now());
+                cursor.advance(
+                    &facts,
+                    if holds_feedback { answer.outranked_feedback() } else { &[] },
+                    now(),
+                );
                 cursor = serde_json::from_value(serde_json::json!(cursor)).unwrap();
             }
         }

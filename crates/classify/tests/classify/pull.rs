@@ -7,7 +7,8 @@ use drover_classify::facts::{
     WorkflowRun, build,
 };
 
-pub(crate) const UNPAID: &str = "The job was not started because your account is locked due to a billing issue.";
+pub(crate) const UNPAID: &str =
+    "The job was not started because your account is locked due to a billing issue.";
 
 /// A change to [`green`] facts.
 pub(crate) type Change = fn(&mut PrFacts);
@@ -52,7 +53,11 @@ pub(crate) fn check<'a>(facts: &'a mut PrFacts, name: &str, state: &str) -> &'a 
 
 pub(crate) fn annotate(check: &mut Check, path: &str, message: &str) {
     let level = Some(AnnotationLevel::Failure);
-    check.annotations.push(build!(Annotation { level, path: path.into(), message: message.into() }));
+    check.annotations.push(build!(Annotation {
+        level,
+        path: path.into(),
+        message: message.into()
+    }));
 }
 
 pub(crate) fn unpaid(facts: &mut PrFacts, name: &str) {

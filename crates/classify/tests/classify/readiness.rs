@@ -18,7 +18,12 @@ fn judge(facts: &PrFacts) -> Readiness {
 }
 
 fn blockers(answer: &Readiness) -> String {
-    answer.blockers.iter().map(|it| format!("{}:{}", it.code, it.needs)).collect::<Vec<_>>().join(" ")
+    answer
+        .blockers
+        .iter()
+        .map(|it| format!("{}:{}", it.code, it.needs))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn stand_on(facts: &mut PrFacts, state: PrState) {
@@ -92,7 +97,10 @@ fn work_outranks_a_person_who_outranks_waiting() {
     let answer = judge(&facts);
     assert_eq!(blockers(&answer), "behind:work draft:person checks-pending:wait");
     assert!(answer.next.starts_with("Update the branch"));
-    assert_eq!((&*answer.state.to_string(), &*answer.action_needed), (WORK, "Mark it ready for review"));
+    assert_eq!(
+        (&*answer.state.to_string(), &*answer.action_needed),
+        (WORK, "Mark it ready for review")
+    );
 }
 
 #[test]

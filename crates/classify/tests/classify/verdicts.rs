@@ -1,6 +1,8 @@
 //! The verdict and its reason.
 
-use drover_classify::facts::{ActivityKind, MergeState, Mergeable, PrFacts, PrState, ReviewDecision, build};
+use drover_classify::facts::{
+    ActivityKind, MergeState, Mergeable, PrFacts, PrState, ReviewDecision, build,
+};
 use drover_classify::{VerdictOptions, classify};
 
 use crate::pull::{Change, check, comment, green_but, now, require, review, unpaid};
@@ -53,14 +55,18 @@ fn each_verdict_gives_its_reason() {
 #[test]
 fn with_no_decision_from_the_forge_each_reviewers_last_verdict_counts() {
     for (reviews, expected) in [
-        ("alice:changes_requested alice:commented", "NEEDS-RESPONSE reason=\"alice, changes requested\""),
+        (
+            "alice:changes_requested alice:commented",
+            "NEEDS-RESPONSE reason=\"alice, changes requested\"",
+        ),
         ("alice:changes_requested bob:approved", "NEEDS-RESPONSE"),
         ("ghost:changes_requested ghost:approved", "NEEDS-RESPONSE"),
         ("alice:changes_requested alice:approved", "CLEAN"),
         ("alice:dismissed", "CLEAN"),
     ] {
         let mut reviews = reviews.split(' ').filter_map(|it| it.split_once(':'));
-        let facts = green_but(|it| reviews.by_ref().for_each(|(who, state)| _ = review(it, who, state)));
+        let facts =
+            green_but(|it| reviews.by_ref().for_each(|(who, state)| _ = review(it, who, state)));
         assert!(line(&facts, false).starts_with(expected), "{}", line(&facts, false));
     }
 }
@@ -68,7 +74,9 @@ fn with_no_decision_from_the_forge_each_reviewers_last_verdict_counts() {
 #[test]
 fn automation_drafts_wrappers_and_the_authors_notes_are_not_feedback() {
     let facts = green_but(|it| {
-        for login in ["github-actions[bot]", "cloudflare-workers-and-pages", "renovate", "Dana", "ghost"] {
+        for login in
+            ["github-actions[bot]", "cloudflare-workers-and-pages", "renovate", "Dana", "ghost"]
+        {
             comment(it, login);
         }
         review(it, "unsent", "pending");
@@ -79,9 +87,16 @@ fn automation_drafts_wrappers_and_the_authors_notes_are_not_feedback() {
         (reply.kind, reply.review_id) = (ActivityKind::ReviewComment, review_id);
     });
     let authors = |options| -> Vec<_> {
-        classify(&facts, |_| true, &options, now()).new_activity.iter().map(|it| it.author_name()).collect()
+        classify(&facts, |_| true, &options, now())
+            .new_activity
+            .iter()
+            .map(|it| it.author_name())
+            .collect()
     };
     assert_eq!(authors(VerdictOptions::default()), ["renovate", "Dana", "ghost", "alice"]);
     let ignored_authors = vec!["Renovate[bot]".to_owned()];
-    assert_eq!(authors(build!(VerdictOptions { ignored_authors, ignore_pr_author: true })), ["ghost", "alice"]);
+    assert_eq!(
+        authors(build!(VerdictOptions { ignored_authors, ignore_pr_author: true })),
+        ["ghost", "alice"]
+    );
 }
