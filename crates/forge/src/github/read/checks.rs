@@ -21,9 +21,7 @@ pub(in crate::github) fn convert(
     for (index, context) in nodes(contexts, &mut checks.rows).into_iter().enumerate() {
         let row = match context {
             wire::ContextPageNodes::CheckRun(run) => {
-                let has_failed =
-                    matches!(run.conclusion, Some(wire::CheckConclusionState::FAILURE));
-                if has_failed && run.annotations.is_none() {
+                if run.annotations.is_none() && ended_badly(run.conclusion.as_ref()) {
                     unexplained.push((index, run.id.clone()));
                 }
                 check_run(run)
@@ -64,10 +62,15 @@ pub(in crate::github) fn state(status: &str, conclusion: Option<&str>) -> CheckS
     }
 }
 
+/// Only these jobs' annotations are kept, since a batch asks for no others and must read alike.
+fn ended_badly(conclusion: Option<&wire::CheckConclusionState>) -> bool {
+    use wire::CheckConclusionState::{NEUTRAL, SKIPPED, SUCCESS};
+    !matches!(conclusion, None | Some(SUCCESS | NEUTRAL | SKIPPED))
+}
+
 fn check_run(wire: wire::ContextPageNodesOnCheckRun) -> Check {
     let state = state(&word(&wire.status), wire.conclusion.as_ref().map(word).as_deref());
-    let has_passed =
-        matches!(state, CheckState::Success | CheckState::Neutral | CheckState::Skipped);
+    let explanation = wire.annotations.filter(|_| ended_badly(wire.conclusion.as_ref()));
     let suite = wire.check_suite;
     build!(Check {
         name: wire.name,
@@ -79,7 +82,7 @@ fn check_run(wire: wire::ContextPageNodesOnCheckRun) -> Check {
         started_at: wire.started_at,
         completed_at: wire.completed_at,
         description: wire.title,
-        annotations: wire.annotations.filter(|_| !has_passed).map(annotations).unwrap_or_default(),
+        annotations: explanation.map(annotations).unwrap_or_default(),
     })
 }
 

@@ -38,6 +38,7 @@ impl Gaps {
     }
 
     pub(super) fn mark(&self, facts: &mut PrFacts) {
+        let is_onto_default = facts.repository.default_branch.as_ref() == Some(&facts.base_ref);
         for problem @ Problem { path, error, .. } in &self.0 {
             let has = |field: &str| path.iter().any(|step| step == field);
             match path.first().map_or("", String::as_str) {
@@ -54,11 +55,9 @@ impl Gaps {
                 "reviewRequests" if has("requestedReviewer") => {}
                 "reviewRequests" => error.mark(&mut facts.review_requests),
                 "baseRef" if !hides_rules(problem) => {}
-                "baseRef" if has("associatedPullRequests") => {
-                    if facts.repository.default_branch.as_ref() != Some(&facts.base_ref) {
-                        error.mark(&mut facts.stack);
-                    }
-                }
+                // The default branch is no layer of a stack, whoever has it as a head.
+                "baseRef" if has("associatedPullRequests") && is_onto_default => {}
+                "baseRef" if has("associatedPullRequests") => error.mark(&mut facts.stack),
                 "baseRef" => error.mark(&mut facts.rules),
                 "stack" => error.mark(&mut facts.stack),
                 "policy" => error.mark(&mut facts.policy),

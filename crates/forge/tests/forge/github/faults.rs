@@ -40,7 +40,11 @@ fn a_lasting_fault_is_tried_a_bounded_number_of_times() {
         let hub = Hub::new();
         hub.fake.fault(When::any().always(), fault.clone());
         let error = hub.try_read(1).unwrap_err();
-        assert_eq!((hub.fake.request_count(), error.is_transient()), (requests, may_pass), "{fault:?}");
+        assert_eq!(
+            (hub.fake.request_count(), error.is_transient()),
+            (requests, may_pass),
+            "{fault:?}"
+        );
     }
 }
 
@@ -49,7 +53,8 @@ fn a_query_that_times_out_is_asked_again_smaller() {
     let hub = Hub::new();
     hub.fake.fault(When::graphql().times(2), Fault::TimeoutError);
     hub.read();
-    let size = |body: &str| serde_json::from_str::<Value>(body).unwrap()["variables"]["size"].take();
+    let size =
+        |body: &str| serde_json::from_str::<Value>(body).unwrap()["variables"]["size"].take();
     let sizes: Vec<_> = hub.fake.requests().iter().map(|request| size(&request.body)).collect();
     assert_eq!(sizes, [100, 50, 25]);
 }

@@ -52,7 +52,7 @@ fn the_size_of_pages_never_changes_the_facts() {
 #[test]
 fn a_push_between_pages_starts_the_read_again_at_the_new_head() {
     let hub = Hub::with(|pr| add_jobs(pr, 120));
-    hub.fake.before(When::containing("NextPage"), |world| {
+    hub.fake.before(When::containing("query NextPage"), |world| {
         let mut pr = world.repo(REPO).pr(1);
         pr.push();
         pr.running("build");
@@ -66,7 +66,9 @@ fn a_push_between_pages_starts_the_read_again_at_the_new_head() {
 #[test]
 fn a_head_that_moves_between_the_pages_of_every_read_is_an_error() {
     let hub = Hub::with(|pr| (0..101).for_each(|_| _ = pr.comment("alice", "More.")));
-    hub.fake.before(When::containing("NextPage").always(), |world| _ = world.repo(REPO).pr(1).push());
+    hub.fake.before(When::containing("query NextPage").always(), |world| {
+        _ = world.repo(REPO).pr(1).push()
+    });
     assert_eq!(hub.try_read(1), Err(ForgeError::HeadKeptMoving));
     assert_eq!(hub.fake.request_count(), 6);
 }
@@ -74,7 +76,7 @@ fn a_head_that_moves_between_the_pages_of_every_read_is_an_error() {
 #[test]
 fn a_page_that_fails_leaves_a_gap_and_keeps_what_was_read() {
     let hub = Hub::with(|pr| add_jobs(pr, 120));
-    hub.fake.fault(When::containing("NextPage").always(), Fault::BadGateway);
+    hub.fake.fault(When::containing("query NextPage").always(), Fault::BadGateway);
     let facts = hub.read();
     assert_eq!((gaps_in(&facts), facts.checks.rows.seen().len()), (vec!["rows"], 100));
 }
@@ -83,6 +85,6 @@ fn a_page_that_fails_leaves_a_gap_and_keeps_what_was_read() {
 fn a_list_that_never_ends_is_a_gap_after_few_requests() {
     let hub = Hub::with(|pr| add_jobs(pr, 120));
     let endless = Fault::rewrite(r#""hasNextPage":false"#, r#""hasNextPage":true"#);
-    hub.fake.fault(When::containing("NextPage").always(), endless);
+    hub.fake.fault(When::containing("query NextPage").always(), endless);
     assert_eq!((gaps_in(&hub.read()), hub.fake.request_count()), (vec!["rows"], 3));
 }

@@ -13,7 +13,8 @@ fn a_typical_pull_request_costs_one_request_and_at_most_three_points() {
     for scope in [Scope::Full, Scope::Verdict] {
         hub.fake.clear_log();
         let facts = hub.adapter().pull_request(PrNumber(2), scope).unwrap();
-        let count = |kind| facts.activity.known().unwrap().iter().filter(|it| it.kind == kind).count();
+        let count =
+            |kind| facts.activity.known().unwrap().iter().filter(|it| it.kind == kind).count();
         assert_eq!((count(ActivityKind::Comment), count(ActivityKind::ReviewComment)), (6, 16));
         assert_eq!(facts.checks.rows.known().unwrap().len(), 12);
         assert_eq!(facts.threads.known().unwrap().len(), 8);
@@ -33,7 +34,8 @@ fn rules_are_the_union_of_classic_protection_and_rulesets_for_any_token() {
         });
         let facts = hub.read();
         let rules = facts.rules.known().unwrap();
-        let required: Vec<_> = rules.required_checks.iter().map(|it| (&*it.name, it.app_id)).collect();
+        let required: Vec<_> =
+            rules.required_checks.iter().map(|it| (&*it.name, it.app_id)).collect();
         assert_eq!(required, [("build", None), ("scan", Some(7))]);
         assert_eq!((rules.protected, rules.required_approvals), (true, 2));
     }
@@ -65,7 +67,10 @@ fn deleted_accounts_have_no_author_and_bots_are_told_from_people() {
     let facts = hub.read();
     let authors: Vec<_> = facts.activity.seen().iter().map(|it| it.author.clone()).collect();
     assert_eq!(authors, [None, Some(Actor::bot("helper")), None]);
-    assert_eq!(facts.review_requests.seen(), &[ReviewRequest::Account(Actor::bot("helper")), ReviewRequest::Team]);
+    assert_eq!(
+        facts.review_requests.seen(),
+        &[ReviewRequest::Account(Actor::bot("helper")), ReviewRequest::Team]
+    );
     assert!(facts.author.is_none() && gaps_in(&facts).is_empty());
 }
 
@@ -90,7 +95,9 @@ fn a_job_stuck_in_progress_with_a_conclusion_has_not_passed() {
 
 #[test]
 fn uncomputed_mergeability_is_asked_for_three_times_at_most() {
-    for (unknown_reads, expected, requests) in [(1, Mergeable::Conflicting, 2), (9, Mergeable::Unknown, 3)] {
+    for (unknown_reads, expected, requests) in
+        [(1, Mergeable::Conflicting, 2), (9, Mergeable::Unknown, 3)]
+    {
         let hub = Hub::with(|pr| _ = pr.conflict().computing(unknown_reads));
         assert_eq!((hub.read().mergeable, hub.fake.request_count()), (expected, requests));
     }
