@@ -1,5 +1,9 @@
 //! The one way in which every binary asks whether a pull request is ready, and who reviews it.
 
+mod trust;
+
+use std::path::PathBuf;
+
 use chrono::Utc;
 use drover_classify::{Expect, Readiness, assess};
 use drover_facts::{PrFacts, Sha};
@@ -21,12 +25,15 @@ pub(crate) struct GateFlags {
     pub(crate) review: ReviewerFlag,
 }
 
-/// The flag that names the reviewers.
+/// The flags that say who reviews, and whose words count.
 #[derive(Debug, Clone, Default, clap::Args)]
 pub(crate) struct ReviewerFlag {
     /// The reviewers, in place of drover.reviewers: names such as coderabbit, or human:LOGIN
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    reviewers: Vec<String>,
+    pub(crate) reviewers: Vec<String>,
+    /// Trust lists, in place of drover.trust: trusted_users, trusted_bots, and so on
+    #[arg(long, value_name = "FILE")]
+    trust_config: Option<PathBuf>,
 }
 
 impl From<ReviewerFlag> for GateFlags {
@@ -62,7 +69,9 @@ impl GateFlags {
     ) -> Result<Settings, Error> {
         let mut settings = self.settings(context, facts)?;
         let now = facts.read_at.unwrap_or_else(Utc::now);
-        settings.gate.review = context.lookups.complete(facts, settings.gate.review, now);
+        let lists = self.review.trust_config.as_deref();
+        let review = trust::apply(context, lists, facts, settings.gate.review)?;
+        settings.gate.review = context.lookups.complete(facts, review, now);
         Ok(settings)
     }
 

@@ -25,6 +25,7 @@ pub(crate) struct Lookups {
     sites: Mutex<Vec<Site>>,
     round_caps: Memo<Option<u32>>,
     teams: Memo<Vec<String>>,
+    files: Memo<Option<Vec<u8>>>,
 }
 
 impl Lookups {
@@ -56,6 +57,18 @@ impl Lookups {
             policy = policy.with_team_members(members);
         }
         policy
+    }
+
+    /// A file as it stands on the trunk, where a pull request cannot change it.
+    pub(crate) fn trunk_file(&self, facts: &PrFacts, path: &str) -> Option<Vec<u8>> {
+        let (Site { repo, forge }, trunk) = (self.site_of(facts)?, facts.trunk());
+        self.files.get(&repo, &format!("{path} on {trunk}"), || {
+            let tip = match facts.base_sha.clone().filter(|_| facts.base_ref == trunk) {
+                Some(tip) => Some(tip),
+                None => forge.branch(trunk)?.map(|branch| branch.tip),
+            };
+            tip.map_or(Ok(None), |tip| forge.file_at(&tip, path))
+        })
     }
 
     /// A renamed repository answers under a new name, so a run's only site is taken on trust.

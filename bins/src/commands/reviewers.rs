@@ -1,1 +1,209 @@
 //! `pr-reviewers`.
+
+use std::time::Duration;
+
+use chrono::{TimeDelta, Utc};
+use drover_facts::{PrFacts, Sha, SystemClock, Time, build, format_time};
+use drover_review::{
+    Deadlines, Occasion, Policy, Retrigger, ReviewerClass, ReviewerState, ReviewerStatus,
+};
+use drover_watch::reviewers::{Ending, Host, Terms, Waiter};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::cli::{self, Command, Common, PrArgument};
+use crate::context::{Context, Pull};
+use crate::error::Error;
+use crate::exit::Exit;
+use crate::gate::{GateFlags, ReviewerFlag};
+use crate::output;
+
+const FAULT: u8 = 4;
+
+/// Wait in silence until the reviewers have finished with one head
+#[derive(Debug, clap::Parser)]
+#[command(name = "pr-reviewers", version, after_help = AFTER_HELP)]
+pub struct Args {
+    #[command(flatten)]
+    pr: PrArgument,
+    #[command(flatten)]
+    review: ReviewerFlag,
+    /// The head to wait on; by default the present one
+    #[arg(long, value_name = "SHA", value_parser = cli::commit)]
+    head: Option<Sha>,
+    /// Look once. The deadlines run on from earlier calls at this head
+    #[arg(long)]
+    once: bool,
+    /// First ask again, once for this head, whoever has not reviewed; drop a bot that then stays dark
+    #[arg(long)]
+    retrigger: bool,
+    /// Show what --retrigger would post, look once, and post nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// The pause between looks
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = cli::duration)]
+    interval: Duration,
+    /// After this, give up on a reviewer that has not started or has stopped moving
+    #[arg(long, alias = "soft", value_name = "TIME", default_value = "8m", value_parser = cli::duration)]
+    soft_timeout: Duration,
+    /// A reviewer that moved this recently is still moving
+    #[arg(long, value_name = "TIME", default_value = "3m", value_parser = cli::duration)]
+    grace: Duration,
+    /// After this, stop whatever is still moving
+    #[arg(long, alias = "hard", value_name = "TIME", default_value = "20m", value_parser = cli::duration)]
+    timeout: Duration,
+    #[command(flatten)]
+    common: Common,
+}
+
+const AFTER_HELP: &str = "\
+With no names it waits for drover.reviewers, and for bots that are requested or running. It prints
+one line: PRLOOP_VERDICT and a JSON object, or with --json the object alone.
+
+Example:
+  pr-reviewers 38 --reviewers coderabbit,human:maya --head \"$(git rev-parse HEAD)\"
+
+Exit codes:
+  0   CONVERGED_WAIT       every reviewer has finished
+  10  HEAD_CHANGED
+  20  STALL_NEVER_STARTED  also when limited or skipped; run again with --retrigger
+  21  STALL_DIED_MIDWAY    run again with --retrigger
+  22  STALL_SLOW           run again with a longer --timeout
+  99  STILL_WAITING        only under --once
+  3   PR_GONE              closed or merged
+  4   ERROR
+  2   bad usage";
+
+/// One reviewer in the verdict.
+#[derive(Serialize)]
+struct Row<'a> {
+    reviewer: &'a str,
+    class: ReviewerClass,
+    #[serde(flatten)]
+    state: ReviewerState,
+    detail: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lacks: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retrigger: Option<&'a Retrigger>,
+}
+
+/// Waits for the reviewers of `pull`, whose number `terms` must hold.
+pub(crate) fn wait(
+    context: &Context,
+    pull: &Pull,
+    gate: &GateFlags,
+    terms: &Terms,
+    dry_run: bool,
+) -> Result<Ending, Error> {
+    let folder = context.state_folder(Some(&pull.site.repo))?;
+    let waiter = Waiter::new(&*pull.site.forge, &SystemClock, context.meter(), &folder);
+    waiter.wait(terms, &Wiring { context, pull, gate, dry_run })
+}
+
+/// The object of the `PRLOOP_VERDICT` line.
+pub(crate) fn verdict(ending: &Ending) -> serde_json::Value {
+    let rows = ending.reviewers.iter().map(|(status, class)| Row {
+        reviewer: &status.name,
+        class: *class,
+        state: status.state,
+        detail: &status.detail,
+        lacks: status.lacks.as_deref(),
+        retrigger: ending.retriggers.iter().find(|it| it.0 == status.name).map(|it| &it.1),
+    });
+    let mut verdict = json!({
+        "ts": format_time(Utc::now()),
+        "exit": ending.verdict.exit_code(),
+        "verdict": ending.verdict,
+        "head": ending.head,
+        "reviewers": rows.collect::<Vec<_>>(),
+    });
+    if ending.live_head.as_ref() != Some(&ending.head) {
+        verdict["live_head"] = json!(ending.live_head);
+    }
+    verdict
+}
+
+struct Wiring<'a> {
+    context: &'a Context,
+    pull: &'a Pull,
+    gate: &'a GateFlags,
+    dry_run: bool,
+}
+
+impl Host for Wiring<'_> {
+    type Error = Error;
+
+    fn policy(&self, facts: &mut PrFacts) -> Result<Policy, Error> {
+        Ok(self.gate.complete(self.context, facts)?.gate.review)
+    }
+
+    fn retrigger(
+        &self,
+        facts: &PrFacts,
+        policy: &Policy,
+        status: &ReviewerStatus,
+        occasion: Occasion,
+        quota_until: Option<Time>,
+    ) -> Result<Retrigger, Error> {
+        let responder = self.context.responder(&self.pull.site, None)?;
+        Ok(responder.retrigger(facts, policy, status, occasion, quota_until, self.dry_run)?)
+    }
+}
+
+impl Command for Args {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn run(&self, context: &Context) -> Result<Exit, Error> {
+        let (verdict, code) = match self.wait(context) {
+            Ok(ending) => (verdict(&ending), ending.verdict.exit_code()),
+            Err(error @ Error::Usage(_)) => return Err(error),
+            Err(error) => {
+                output::error(&error);
+                let verdict = json!({
+                    "ts": format_time(Utc::now()),
+                    "exit": FAULT,
+                    "verdict": "ERROR",
+                    "head": self.head,
+                    "reviewers": [],
+                    "error": error.to_string(),
+                });
+                (verdict, FAULT)
+            }
+        };
+        if !self.common.json {
+            output::verbatim("PRLOOP_VERDICT ")?;
+        }
+        output::json(&verdict)?;
+        // The verdict carries its own code, which `Exit` has no way to take.
+        context.report_spending();
+        std::process::exit(code.into())
+    }
+}
+
+impl Args {
+    fn wait(&self, context: &Context) -> Result<Ending, Error> {
+        let pull = context.pull(&self.pr)?;
+        let span = |duration| TimeDelta::from_std(duration).unwrap_or(TimeDelta::MAX);
+        let terms = build!(Terms {
+            number: pull.number,
+            head: self.head.clone(),
+            deadlines: build!(Deadlines {
+                soft: span(self.soft_timeout),
+                grace: span(self.grace),
+                hard: span(self.timeout),
+            }),
+            interval: (!self.once && !self.dry_run).then_some(self.interval),
+            retrigger: self.retrigger,
+        });
+        let ending = wait(context, &pull, &self.review.clone().into(), &terms, self.dry_run)?;
+        if ending.reviewers.is_empty() && ending.verdict.exit_code() == 0 {
+            output::warning(
+                "nobody is configured, requested or running; name them with --reviewers",
+            );
+        }
+        Ok(ending)
+    }
+}

@@ -83,13 +83,7 @@ impl Default for Policy {
 
 impl Policy {
     /// The policy of `drover.reviewers` and `drover.trust`.
-    pub fn new(reviewers: Vec<ReviewerEntry>, mut trust: Trust) -> Result<Self, PolicyError> {
-        for login in trust.users.iter_mut().chain(&mut trust.bots).chain(&mut trust.metadata_bots) {
-            *login = Actor::normalise(login);
-        }
-        if let Some(bot) = trust.bots.iter().find(|bot| trust.metadata_bots.contains(bot)) {
-            return Err(PolicyError::TrustedAndNot(bot.clone()));
-        }
+    pub fn new(reviewers: Vec<ReviewerEntry>, trust: Trust) -> Result<Self, PolicyError> {
         let mut registry: Vec<Arc<Definition>> = Vec::new();
         let mut names = Vec::new();
         for entry in reviewers {
@@ -111,7 +105,38 @@ impl Policy {
                 registry.push(Arc::clone(built_in));
             }
         }
-        Self { registry, trust, ..Self::default() }.with_reviewers(&names)
+        Self { registry, ..Self::default() }.with_trust(trust)?.with_reviewers(&names)
+    }
+
+    /// Uses these trust lists in place of the configured ones.
+    pub fn with_trust(self, mut trust: Trust) -> Result<Self, PolicyError> {
+        for login in trust.users.iter_mut().chain(&mut trust.bots).chain(&mut trust.metadata_bots) {
+            *login = Actor::normalise(login);
+        }
+        match trust.bots.iter().find(|bot| trust.metadata_bots.contains(bot)) {
+            Some(bot) => Err(PolicyError::TrustedAndNot(bot.clone())),
+            None => Ok(Self { trust, ..self }),
+        }
+    }
+
+    /// Whether any trust list has an entry.
+    pub fn has_trust_lists(&self) -> bool {
+        self.trust != Trust::default()
+    }
+
+    /// Whether a bot or a stranger takes part, without which trust lists change nothing.
+    pub fn hears_outsiders(&self, facts: &PrFacts) -> bool {
+        facts.activity.seen().iter().any(|entry| self.is_by_bot(entry) || !self.trusts(entry))
+            || (facts.author_association.is_some() && !self.trusts_author(facts))
+    }
+
+    /// The reviewers that are asked for, spelt as [`ReviewerStatus`](crate::ReviewerStatus) does.
+    pub fn reviewers(&self) -> Vec<String> {
+        let name = |named: &Named| match named {
+            Named::Agent(name) => name.clone(),
+            Named::Human(login) => format!("human:{login}"),
+        };
+        self.named.iter().map(name).collect()
     }
 
     /// Asks for these reviewers in place of the configured ones, as `--reviewers` does.

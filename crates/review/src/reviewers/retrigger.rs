@@ -49,6 +49,14 @@ pub enum Retrigger {
     },
 }
 
+impl ReviewerStatus {
+    /// When its limit lifts, if it is limited. One with no announced end is taken to last an hour.
+    pub fn limited_until(&self) -> Option<Time> {
+        let ReviewerState::Limited { until } = self.state else { return None };
+        until.or(self.since.and_then(|at| at.checked_add_signed(UNANNOUNCED_LIMIT)))
+    }
+}
+
 /// Asks once per reviewer per head, never while it runs, and within its cap.
 ///
 /// What has been asked is read from the pull request. `quota_until` is a limit that the same
@@ -101,13 +109,7 @@ pub fn retrigger(
         return hold("a push starts it");
     }
 
-    let limited_until = match status.state {
-        Limited { until } => {
-            until.or(status.since.and_then(|at| at.checked_add_signed(UNANNOUNCED_LIMIT)))
-        }
-        _ => None,
-    };
-    if let until @ Some(_) = limited_until.max(quota_until).filter(|until| *until > now) {
+    if let until @ Some(_) = status.limited_until().max(quota_until).filter(|until| *until > now) {
         return Retrigger::Hold { reason: "it is out of quota", until };
     }
     let hour = TimeDelta::hours(1);
