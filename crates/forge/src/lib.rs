@@ -10,6 +10,8 @@
 
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod actions;
+#[cfg(any(feature = "github", feature = "gitea"))]
+mod changes;
 mod connection;
 mod error;
 #[cfg(any(feature = "github", feature = "gitea"))]

@@ -38,6 +38,8 @@ pub struct Repo {
     pub permission: Permission,
     /// Authors' ties. Any other person is a `Member`, and any bot `None`.
     pub associations: BTreeMap<String, Association>,
+    /// Other accounts' roles. Without one, a member or collaborator may write.
+    pub roles: BTreeMap<String, Permission>,
     /// Whether it is private.
     pub private: bool,
     /// Whether it is archived.
@@ -89,6 +91,7 @@ impl Repo {
             delete_branch_on_merge: false,
             permission: Permission::Write,
             associations: BTreeMap::new(),
+            roles: BTreeMap::new(),
             private: false,
             archived: false,
             free_plan: false,

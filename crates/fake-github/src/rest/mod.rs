@@ -2,6 +2,7 @@
 
 mod actions;
 mod checks;
+mod collaborators;
 mod comments;
 mod git;
 mod merging;

@@ -18,6 +18,7 @@ impl Call<'_> {
             ("GET", ["issues", "comments", id]) => self.issue_comment(id),
             ("GET", ["pulls", n, "merge"]) => self.is_merged(n),
             ("GET", ["pulls", n, "merge-async", uuid]) => self.merge_result(n, uuid),
+            ("GET", ["collaborators", login, "permission"]) => self.permission_of(login),
             ("GET", ["stacks"]) => self.stacks(),
             ("GET", ["stacks", n]) => self.stack(n),
 

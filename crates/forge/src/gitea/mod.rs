@@ -6,6 +6,7 @@
 mod activity;
 mod answering;
 mod branches;
+mod changes;
 mod ci;
 mod commits;
 mod landing;

@@ -1,5 +1,6 @@
 //! The GitHub adapter.
 
+mod changes;
 mod ci;
 mod comments;
 mod document;

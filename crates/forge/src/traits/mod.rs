@@ -1,5 +1,6 @@
 //! What a forge can be asked, one job to a trait.
 
+mod changes;
 mod ci;
 mod comments;
 mod landing;
@@ -8,6 +9,7 @@ mod probe;
 mod pulls;
 mod reviews;
 
+pub use changes::*;
 pub use ci::*;
 pub use comments::*;
 pub use landing::*;
@@ -26,6 +28,7 @@ pub trait Forge:
     + OpenPulls
     + Probe
     + ReadLanding
+    + ReadChanges
     + ReadCi
     + WriteCi
     + WriteComments
@@ -44,6 +47,7 @@ impl<T: sealed::Sealed> Forge for T where
         + OpenPulls
         + Probe
         + ReadLanding
+        + ReadChanges
         + ReadCi
         + WriteCi
         + WriteComments
