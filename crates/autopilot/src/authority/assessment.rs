@@ -1,0 +1,126 @@
+//! Somebody's judgement of what a change means, which no path or count can give.
+
+use drover_facts::{Sha, one_line};
+use serde::{Deserialize, Serialize};
+
+/// A valid assessment file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Assessment {
+    pub(super) head: Option<Sha>,
+    pub(super) gates: Vec<&'static str>,
+    pub(super) safe_class: SafeClass,
+    pub(super) rollback: Rollback,
+}
+
+/// Why a text is no [`Assessment`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidAssessment(String);
+
+/// A kind of change that needs no plan for undoing it. It waives no gate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SafeClass {
+    /// None of the others.
+    None,
+    /// Only documentation.
+    Documentation,
+    /// Only tests, and only to make them stronger.
+    Tests,
+    /// Only formatting and comments.
+    FormattingComments,
+}
+
+/// How the change would be undone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Rollback {
+    /// By reverting the code.
+    CodeOnlyRollbackEstablished,
+    /// By a known further change.
+    ForwardRecoveryEstablished,
+    /// It is of a safe class.
+    NotApplicable,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with the assessment's keys")]
+struct File {
+    head_sha: Option<Sha>,
+    #[serde(rename = "provenance")]
+    _provenance: Provenance,
+    /// The forge vouches for a decision comment, so the file's word for it is not used.
+    #[serde(rename = "decision_provenance")]
+    _decision_provenance: Vec<serde::de::IgnoredAny>,
+    architectural_product_judgment: bool,
+    unresolved_maintainer_concern: bool,
+    infrastructure_delivery: bool,
+    irreversible_external_effect: bool,
+    persistent_data_storage: bool,
+    public_compatibility: bool,
+    security_auth_privacy: bool,
+    safe_classification_complete: bool,
+    safe_class: SafeClass,
+    test_change: Option<String>,
+    rollback_assessment: Rollback,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Provenance {
+    TrustedCoordinator,
+    DirectUserTask,
+}
+
+impl Assessment {
+    /// Reads the JSON of an assessment file.
+    pub fn parse(text: &str) -> Result<Self, InvalidAssessment> {
+        let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| InvalidAssessment(one_line(&error.to_string())))?;
+        if let Some(fault) = file.fault() {
+            return Err(InvalidAssessment(fault.to_owned()));
+        }
+        let needs_judgement =
+            file.architectural_product_judgment || file.unresolved_maintainer_concern;
+        let gates = [
+            (needs_judgement, "architectural-product-judgment"),
+            (file.infrastructure_delivery, "infrastructure-delivery"),
+            (file.irreversible_external_effect, "irreversible-external-effect"),
+            (file.persistent_data_storage, "persistent-data-storage"),
+            (file.public_compatibility, "public-compatibility"),
+            (file.security_auth_privacy, "security-auth-privacy"),
+        ];
+        Ok(Self {
+            head: file.head_sha,
+            gates: gates.into_iter().filter_map(|(fires, gate)| fires.then_some(gate)).collect(),
+            safe_class: file.safe_class,
+            rollback: file.rollback_assessment,
+        })
+    }
+}
+
+impl File {
+    fn fault(&self) -> Option<&'static str> {
+        let strengthens = self.test_change.as_deref() == Some("strengthens-only");
+        match (self.safe_class, self.rollback_assessment) {
+            _ if !self.safe_classification_complete => {
+                Some("`safe_classification_complete` is false; finish the assessment")
+            }
+            (SafeClass::Tests, _) if !strengthens => {
+                Some("the safe class `tests` needs `test_change` to be `strengthens-only`")
+            }
+            (SafeClass::None, Rollback::NotApplicable) => {
+                Some("`rollback_assessment` may be `not-applicable` only with a safe class")
+            }
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Rollback {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}

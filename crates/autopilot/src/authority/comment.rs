@@ -1,0 +1,176 @@
+//! The comment by which a maintainer accepts the risk of one head.
+
+use drover_facts::{Activity, ActivityKind, Actor, PrFacts, Sha, one_line};
+use drover_forge::ForgeError;
+use serde::{Deserialize, Serialize};
+
+use super::{Evidence, Grants, Rollback};
+
+const MARKER: &str = "<!-- autonomous-merge-risk-decision:v1 -->";
+const LOGIN_BLANK: &str = "YOUR-LOGIN";
+const ROLLBACK_BLANK: &str = "HOW IT WOULD BE UNDONE";
+const EVIDENCE_BLANK: &str = "WHAT YOU CHECKED";
+
+/// A decision that was accepted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct HumanDecision {
+    /// The comment's id.
+    pub comment_id: String,
+    /// Its page.
+    pub url: Option<String>,
+    /// Its author.
+    pub approved_by: String,
+    /// How they would undo the change, in their words.
+    pub rollback_disposition: String,
+    /// What they checked, in their words.
+    pub evidence: String,
+}
+
+/// A comment that was meant as a decision, and does not count.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The comment's id.
+    pub comment_id: String,
+    /// Its author.
+    pub author: String,
+    /// Why, in Drover's words.
+    pub reason: &'static str,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    head_sha: Sha,
+    triggered_gates: Vec<String>,
+    rollback_disposition: String,
+    decision: String,
+    approved_by: String,
+    source: String,
+    evidence: String,
+}
+
+/// What the comments amount to.
+#[derive(Default)]
+pub(super) struct Decisions {
+    pub(super) accepted: Option<HumanDecision>,
+    /// Newest first.
+    pub(super) refused: Vec<Refusal>,
+    /// The author of a comment that would count if they may write, which could not be read.
+    pub(super) unverified: Option<(String, Option<ForgeError>)>,
+}
+
+/// Whether a comment is meant as a decision, and so is no feedback for a fixer.
+pub fn is_decision(body: &str) -> bool {
+    body.trim_start().starts_with(MARKER)
+}
+
+/// The comment to post, with blanks in capitals.
+pub(super) fn template(head: &Sha, gates: &[String], rollback: Option<Rollback>) -> String {
+    let gates = serde_json::Value::from(gates);
+    let rollback = rollback.map_or(ROLLBACK_BLANK.to_owned(), |known| known.to_string());
+    format!(
+        "{MARKER}\n---\nhead_sha: \"{head}\"\ntriggered_gates: {gates}\n\
+         rollback_disposition: \"{rollback}\"\ndecision: approve\napproved_by: \"{LOGIN_BLANK}\"\n\
+         source: human-pr-comment\nevidence: \"{EVIDENCE_BLANK}\"\n..."
+    )
+}
+
+/// The logins whose permission is worth asking for.
+pub(super) fn deciders(facts: &PrFacts) -> impl Iterator<Item = &str> {
+    attempts(facts).filter(|comment| read(comment, facts).is_ok()).map(Activity::author_name)
+}
+
+/// Finds the newest decision that counts for exactly these gates.
+pub(super) fn judge(
+    facts: &PrFacts,
+    gates: &[String],
+    evidence: &Evidence,
+    grants: &Grants,
+) -> Decisions {
+    let mut comments: Vec<_> = attempts(facts).collect();
+    comments.sort_by_key(|comment| comment.at);
+    let mut found = Decisions::default();
+    for comment in comments.into_iter().rev() {
+        let (comment_id, author) = (comment.id.clone(), comment.author_name().to_owned());
+        let account = Actor::person(&author);
+        let is_bot = grants.bots.iter().any(|bot| account.is_named(bot))
+            || grants.review.reviewer_of_account(&account).is_some();
+        let reason = match (read(comment, facts), evidence.writers.get(&author)) {
+            (Err(reason), _) => reason,
+            _ if is_bot => "its author is not a person",
+            (Ok(document), _) if document.triggered_gates != gates => {
+                "`triggered_gates` is not the list for this head, in order"
+            }
+            (Ok(_), Some(Ok(false))) => "its author may not write to the repository",
+            (Ok(document), Some(Ok(true))) => {
+                found.unverified = None;
+                found.accepted = Some(HumanDecision {
+                    comment_id,
+                    url: comment.url.clone(),
+                    approved_by: author,
+                    rollback_disposition: one_line(&document.rollback_disposition),
+                    evidence: one_line(&document.evidence),
+                });
+                break;
+            }
+            (Ok(_), unread) => {
+                found.unverified.get_or_insert((author, unread.cloned().and_then(Result::err)));
+                continue;
+            }
+        };
+        found.refused.push(Refusal { comment_id, author, reason });
+    }
+    found
+}
+
+fn attempts(facts: &PrFacts) -> impl Iterator<Item = &Activity> {
+    let comments = facts.activity.seen().iter();
+    comments.filter(|entry| entry.kind == ActivityKind::Comment && is_decision(&entry.body))
+}
+
+fn read(comment: &Activity, facts: &PrFacts) -> Result<Document, &'static str> {
+    let person = comment.author.as_ref().filter(|it| !it.is_bot && !it.login.ends_with("[bot]"));
+    let person = person.ok_or("its author is not a person")?;
+    // Anyone who may write can edit another's comment, and Gitea does not say who did.
+    if comment.edited_at.is_some() {
+        return Err("it was edited; post a new one");
+    }
+    let document = parse(&comment.body)?;
+    let is_blank = |text: &str| ["", ROLLBACK_BLANK, EVIDENCE_BLANK].contains(&text.trim());
+    let sources = ["direct-user-task", "human-pr-review", "human-pr-comment"];
+    if Some(&document.head_sha) != facts.head_sha.as_ref() {
+        Err("`head_sha` is not the whole id of the current head")
+    } else if document.decision != "approve" {
+        Err("`decision` is not `approve`")
+    } else if !person.is_named(&document.approved_by) {
+        Err("`approved_by` is not its author")
+    } else if !sources.contains(&document.source.as_str()) {
+        Err("`source` is not `human-pr-comment`, `human-pr-review` or `direct-user-task`")
+    } else if is_blank(&document.rollback_disposition) || is_blank(&document.evidence) {
+        Err("`rollback_disposition` or `evidence` is not filled in")
+    } else {
+        Ok(document)
+    }
+}
+
+fn parse(body: &str) -> Result<Document, &'static str> {
+    if body.contains('\r') {
+        return Err("it has carriage returns, which a browser may add; post it with pr-comment");
+    }
+    let yaml = body.trim_end().strip_prefix(MARKER).and_then(|rest| rest.strip_prefix("\n---\n"));
+    let yaml = yaml.and_then(|rest| rest.strip_suffix("\n..."));
+    let yaml =
+        yaml.filter(|it| !it.contains(MARKER) && !it.contains(['\u{85}', '\u{2028}', '\u{2029}']));
+    let yaml = yaml.ok_or("it is not the marker, then one block from `---` to `...`, alone")?;
+    // There is no alias without an anchor.
+    let mut words = yaml.split(|letter: char| letter.is_whitespace() || "[{,:".contains(letter));
+    if words.any(|word| word.len() > 1 && word.starts_with('&') && word != "&&") {
+        return Err("it has a YAML anchor, or a word that starts with `&`");
+    }
+    // Indented under our own key, it suits the one YAML reader and can start no second document.
+    let nested = format!("drover:\n  {}\n", yaml.replace('\n', "\n  "));
+    let document = drover_config::drover_block::<Option<Document>>(&nested).ok().flatten();
+    document.ok_or("it is not YAML with each of the seven keys once")
+}

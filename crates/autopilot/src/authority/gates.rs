@@ -1,0 +1,179 @@
+//! Applies the policy to the evidence.
+
+use std::collections::BTreeSet;
+
+use drover_classify::Readiness;
+use drover_facts::{ActivityKind, PrFacts, one_line};
+
+use super::eligibility::Rules;
+use super::{Evidence, Grants, Metrics, PathMatch, Report, Verdict, comment};
+
+const POLICY_CHANGE: &str = "autonomous-merge-policy-change";
+
+/// What mends an evidence failure.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Repair {
+    Assess,
+    ByHand,
+    Retry,
+}
+
+impl Repair {
+    fn unless(may_pass: bool) -> Self {
+        if may_pass { Self::Retry } else { Self::ByHand }
+    }
+}
+
+impl Report {
+    pub(super) fn of(
+        facts: &PrFacts,
+        readiness: &Readiness,
+        rules: &Rules,
+        evidence: &Evidence,
+        grants: &Grants,
+    ) -> Self {
+        let mut report = Self {
+            head_sha: facts.head_sha.clone(),
+            helper_provenance: concat!("drover ", env!("CARGO_PKG_VERSION")),
+            helper_trust: "installed",
+            ..Self::default()
+        };
+        report.trace_policy(facts);
+        report.measure(facts, rules, evidence);
+        report.match_paths(rules, evidence);
+        report.apply_assessment(rules, evidence, grants);
+        let dropped = readiness.dropped_reviewers();
+        report.triggered_gates.extend(dropped.map(|it| format!("reviewer-dropped:{}", it.name)));
+        report.triggered_gates.sort();
+        report.triggered_gates.dedup();
+        if !report.triggered_gates.is_empty() {
+            report.find_decision(facts, evidence, grants);
+        }
+        report.verdict = match &report.human_decision_evidence {
+            _ if !report.evidence_failures.is_empty() => Verdict::Unknown,
+            _ if report.triggered_gates.is_empty() => Verdict::AutonomousMergeEligible,
+            Some(_) => Verdict::HumanApprovedForCurrentHead,
+            None => Verdict::HumanApprovalRequired,
+        };
+        report
+    }
+
+    fn fail(&mut self, repair: Repair, failure: &str) {
+        self.repairs.push(repair);
+        self.evidence_failures.push(one_line(failure));
+    }
+
+    fn trace_policy(&mut self, facts: &PrFacts) {
+        let (file, trunk) = (drover_config::FILE_NAME, facts.trunk());
+        self.policy_provenance = one_line(&match facts.policy.known() {
+            Some(Some(policy)) => {
+                if policy.branch != trunk {
+                    self.fail(Repair::Retry, "the policy was not read from the base");
+                }
+                format!("{file} on {}", policy.branch)
+            }
+            Some(None) => format!("the defaults, since {trunk} has no {file}"),
+            None => {
+                let gap = facts.policy.gap().unwrap_or_default();
+                let repair = Repair::unless(!facts.policy.is_refused());
+                self.fail(repair, &format!("the policy could not be read: {gap}"));
+                "UNKNOWN".to_owned()
+            }
+        });
+    }
+
+    fn measure(&mut self, facts: &PrFacts, rules: &Rules, evidence: &Evidence) {
+        let totals = evidence.totals_of(facts);
+        match (&evidence.failure, totals) {
+            (Some(failure), _) => self.fail(Repair::unless(evidence.may_pass), failure),
+            (None, None) => self.fail(Repair::Retry, "the change was not read at this head"),
+            (None, Some(_)) => {}
+        }
+        let Some(totals) = totals else { return };
+        // A reply of ours on a thread is recorded as a review.
+        let reviews = facts.activity.seen().iter().filter(|entry| {
+            entry.kind == ActivityKind::Review && !entry.is_draft() && !entry.by_viewer
+        });
+        let heads: BTreeSet<_> = reviews.map(|review| review.commit_sha.as_ref()).collect();
+        let metrics = Metrics {
+            changed_files: totals.files,
+            changed_lines: evidence.lines(),
+            commits: totals.commits,
+            reviewed_heads: heads.iter().flatten().count() as u64,
+        };
+        let limits = &rules.thresholds;
+        let gates = [
+            (metrics.changed_files > limits.max_changed_files, "changed-files-limit"),
+            (metrics.changed_lines > limits.max_changed_lines, "changed-lines-limit"),
+            (metrics.commits > limits.max_commits, "commit-count-limit"),
+        ];
+        let fired = gates.into_iter().filter(|(fires, _)| *fires);
+        self.triggered_gates.extend(fired.map(|(_, gate)| gate.to_owned()));
+        if metrics.reviewed_heads > limits.max_reviewed_heads {
+            self.shadow_triggered_gates.push("reviewed-heads-limit");
+        } else if heads.contains(&None) || facts.activity.known().is_none() {
+            self.shadow_evidence_unknown.push("reviewed-heads-limit");
+        }
+        self.metrics = Some(metrics);
+    }
+
+    fn match_paths(&mut self, rules: &Rules, evidence: &Evidence) {
+        for path in evidence.files.iter().flat_map(|file| file.names()) {
+            let mut add = |gate: Option<String>, reason: String| {
+                self.triggered_gates.extend(gate.clone());
+                self.path_matches.push(PathMatch { path: path.to_owned(), gate, reason });
+            };
+            if is_policy(path) || rules.policy_paths.iter().any(|it| it.matches(path)) {
+                add(Some(POLICY_CHANGE.to_owned()), "policy".to_owned());
+            }
+            for rule in rules.human_review_paths.iter().filter(|it| it.pattern.matches(path)) {
+                add(Some(format!("repo-path:{}", rule.id)), rule.reason());
+            }
+            if rules.generated_paths.iter().any(|it| it.matches(path)) {
+                add(None, "generated".to_owned());
+            }
+        }
+    }
+
+    fn apply_assessment(&mut self, rules: &Rules, evidence: &Evidence, grants: &Grants) {
+        let failure = match &grants.assessment {
+            None if !rules.require_assessment => return,
+            None => "the policy demands an assessment, and none was given".to_owned(),
+            Some(Err(fault)) => format!("the assessment cannot be used: {fault}"),
+            Some(Ok(found)) if found.head.is_some() && found.head != self.head_sha => {
+                "the assessment's `head_sha` is not the whole id of this head".to_owned()
+            }
+            Some(Ok(found)) => {
+                self.safe_class = Some(found.safe_class);
+                self.rollback_assessment = Some(found.rollback);
+                self.triggered_gates.extend(found.gates.iter().map(|&gate| gate.to_owned()));
+                let mut paths = evidence.files.iter().flat_map(|file| file.names());
+                if paths.all(|path| rules.fits(found.safe_class, path)) {
+                    return;
+                }
+                "a changed file is outside the `safe_path_groups` of the safe class".to_owned()
+            }
+        };
+        self.fail(Repair::Assess, &failure);
+    }
+
+    fn find_decision(&mut self, facts: &PrFacts, evidence: &Evidence, grants: &Grants) {
+        if let Some(gap) = facts.activity.gap() {
+            let repair = Repair::unless(!facts.activity.is_refused());
+            self.fail(repair, &format!("the comments could not be read: {gap}"));
+        }
+        let found = comment::judge(facts, &self.triggered_gates, evidence, grants);
+        if let Some((login, error)) = found.unverified {
+            let repair = Repair::unless(error.as_ref().is_none_or(|error| error.is_transient()));
+            let cause = error.map_or("it was not asked".to_owned(), |error| error.to_string());
+            self.fail(repair, &format!("the forge did not say whether {login} may write: {cause}"));
+        }
+        (self.human_decision_evidence, self.refused_decisions) = (found.accepted, found.refused);
+    }
+}
+
+/// Case is ignored, since some file systems ignore it.
+fn is_policy(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    path.eq_ignore_ascii_case(drover_config::FILE_NAME) || name.eq_ignore_ascii_case("AGENTS.md")
+}

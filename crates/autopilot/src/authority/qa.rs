@@ -1,0 +1,43 @@
+//! A hosted QA run as a further gate.
+
+use chrono::TimeDelta;
+use drover_classify::{FinalState, JudgedCheck, Outcome, Readiness};
+use drover_facts::{CheckState, PrFacts, one_line};
+
+use super::Hold;
+
+/// How long after the head's last sign of life a run that has not started is still waited for.
+const GRACE: TimeDelta = TimeDelta::minutes(30);
+
+/// Holds the merge unless the check, workflow or run called `name` has succeeded at this head.
+///
+/// Readiness lets a skipped, waived or absent check by; this does not.
+pub(super) fn hold(name: &str, facts: &PrFacts, readiness: &Readiness) -> Option<Hold> {
+    let name = name.trim();
+    let is_named = |check: &&JudgedCheck| {
+        check.name == name
+            || check.workflow.as_deref() == Some(name)
+            || check.run_id.is_some_and(|id| name.parse() == Ok(id))
+    };
+    let checks: Vec<_> = readiness.checks.iter().filter(is_named).collect();
+    let run = format!("the hosted QA run {}", one_line(name));
+    let wait = |detail: String| {
+        Hold::new(FinalState::WaitingOnChecksOrReview, detail, format!("Wait for {run}"))
+    };
+    let failing = |detail: String| {
+        Hold::new(FinalState::ExternalGateFailing, detail, "Run pr-loop again once it passes")
+            .needing(format!("Make {run} pass at this head"))
+    };
+    let Some(gravest) = checks.iter().min_by_key(|check| check.outcome) else {
+        let moved = readiness.checks.iter().map(|check| check.since).max().flatten();
+        let quiet = facts.read_at.zip(moved.max(facts.head_committed_at));
+        let detail = format!("{run} has not started at this head");
+        let is_overdue = quiet.is_some_and(|(now, since)| now - since > GRACE);
+        return Some(if is_overdue { failing(detail) } else { wait(detail) });
+    };
+    match gravest.outcome {
+        Outcome::Passed if checks.iter().any(|check| check.state == CheckState::Success) => None,
+        Outcome::Pending => Some(wait(format!("{run} has not finished"))),
+        _ => Some(failing(format!("{run} ended as {}", one_line(gravest.state.as_str())))),
+    }
+}

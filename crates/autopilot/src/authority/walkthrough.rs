@@ -1,0 +1,113 @@
+//! The outline of a change, for the person who is asked to approve it.
+
+use std::collections::BTreeMap;
+
+use drover_facts::{PrFacts, Sha, one_line};
+use drover_forge::FileChange;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::Evidence;
+
+/// These keep the outline well within the 65,536 characters of a comment.
+const MAX_FILES: usize = 80;
+const MAX_TEXT: usize = 100;
+
+/// Which diff a walkthrough explains.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DiffIdentity {
+    /// The branch that it merges into.
+    pub base_ref: String,
+    /// The commit that it is measured from, which other merges into the base do not move.
+    pub base_commit: Sha,
+    /// Its head.
+    pub head_sha: Sha,
+}
+
+impl DiffIdentity {
+    /// The identity, or `None` if the evidence does not say what this head is measured from.
+    pub fn of(facts: &PrFacts, evidence: &Evidence) -> Option<Self> {
+        let totals = evidence.totals_of(facts)?;
+        Some(Self {
+            base_ref: totals.base_ref.clone(),
+            base_commit: totals.base_commit.clone(),
+            head_sha: totals.head.clone(),
+        })
+    }
+
+    /// One word that stands for it, such as a note's topic.
+    pub fn key(&self) -> String {
+        let parts = format!("{} {} {}", self.head_sha, self.base_commit, self.base_ref);
+        Sha256::digest(parts).iter().take(12).map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+/// The built-in outline, as Markdown. Text from the forge mentions nobody and carries no marker.
+pub fn walkthrough(facts: &PrFacts, evidence: &Evidence) -> String {
+    let head = facts.head_sha.as_ref().map_or("unknown", Sha::as_str);
+    let mut lines = vec![
+        "## Walkthrough\n".to_owned(),
+        format!("{}\n", code(&facts.title)),
+        format!(
+            "It merges {} at {} into {}.",
+            code(&facts.head_ref),
+            code(head),
+            code(&facts.base_ref)
+        ),
+    ];
+    if let Some(totals) = evidence.totals_of(facts) {
+        lines.push(format!(
+            "It has {}, which change {} in {}.",
+            count(totals.commits, "commit"),
+            count(evidence.lines(), "line"),
+            count(totals.files, "file"),
+        ));
+    }
+    if let Some(failure) = &evidence.failure {
+        lines.push(format!("\nThis outline may not be whole: {}", code(failure)));
+    }
+
+    let mut files: Vec<_> = evidence.files.iter().collect();
+    files.sort_by_key(|file| std::cmp::Reverse(file.additions.saturating_add(file.deletions)));
+    let mut folders = BTreeMap::<_, Vec<_>>::new();
+    for file in files.iter().take(MAX_FILES) {
+        let folder = file.path.rsplit_once('/').map(|(folder, _)| folder);
+        folders.entry(folder).or_default().push(row(file));
+    }
+    for (folder, rows) in folders {
+        lines.push(format!("\n### {}\n", folder.map_or("Top level".to_owned(), code)));
+        lines.extend(rows);
+    }
+    if files.len() > MAX_FILES {
+        let rest = count((files.len() - MAX_FILES) as u64, "file");
+        lines.push(format!("\nNot shown: {rest} with smaller changes."));
+    }
+    lines.push("\nA reply here does not approve the merge.".to_owned());
+    lines.join("\n")
+}
+
+fn row(file: &FileChange) -> String {
+    let name = code(file.path.rsplit('/').next().unwrap_or_default());
+    let former = file.previous_path.as_ref().map(|path| format!(", was {}", code(path)));
+    format!("- {name} +{} −{}{}", file.additions, file.deletions, former.unwrap_or_default())
+}
+
+fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A code span that the text cannot leave. Bots look for commands and markers in the raw body, code
+/// or not, so `@` and `<` give way to their look-alikes.
+fn code(text: &str) -> String {
+    let text = one_line(text);
+    let mut letters = text.trim().chars().map(|letter| match letter {
+        '`' => '\'',
+        '@' => '＠',
+        '<' => '‹',
+        other => other,
+    });
+    let shown: String = letters.by_ref().take(MAX_TEXT).collect();
+    let is_cut = letters.next().is_some() || shown.is_empty();
+    format!("`{shown}{}`", if is_cut { "…" } else { "" })
+}
