@@ -58,6 +58,10 @@ pub fn main<C: Command>() -> ExitCode {
         Ok(command) => command,
         Err(error) => return C::misused(error).into(),
     };
+    if let Err(error) = drover_exec::end_children_on_signal() {
+        output::error(&Error::Failed(format!("cannot listen for Ctrl-C: {error}")));
+        return Exit::ERROR.into();
+    }
     let context = Context::of_this_process(command.common().verbose);
     let exit = command.run(&context).unwrap_or_else(|error| {
         if !error.is_closed_pipe() {

@@ -1,9 +1,10 @@
 //! Local git writes, made by running `git`, so that hooks, signing and credentials work.
 //!
-//! [`teardown`] removes the worktrees and branches whose work has landed. This crate never talks
-//! to a forge's API: it asks its caller.
+//! [`ship`] takes work to a pushed branch, and [`teardown`] removes the worktrees and branches
+//! whose work has landed. This crate never talks to a forge's API: it asks its caller.
 
 mod git;
+pub mod ship;
 pub mod teardown;
 
 pub use git::{Call, Git, GitError};

@@ -1,0 +1,68 @@
+//! Chooses the branch that carries the work.
+
+use super::{Request, ShipError, refuse};
+use crate::Git;
+
+const LONGEST_NAME: usize = 48;
+
+/// `current` is empty on a detached head, and `message` is that of the work's first commit.
+pub(super) fn choose(
+    git: &Git,
+    request: &Request,
+    current: &str,
+    message: Option<&String>,
+) -> Result<String, ShipError> {
+    let is_trunk = |name: &str| name == request.base || name == request.default_branch;
+    let wanted = request.branch.as_deref();
+    if !current.is_empty() && !is_trunk(current) && wanted.is_none_or(|name| name == current) {
+        return Ok(current.to_owned());
+    }
+    let Some(message) = message else {
+        return refuse(format!("there is nothing to ship: {} has all of this", request.base));
+    };
+    let is_local = |name: &str| git.commit(&format!("refs/heads/{name}")).is_some();
+    if let Some(name) = wanted {
+        let checked = git.call(&["check-ref-format", "--branch", name]).text();
+        return match name {
+            _ if checked.as_deref() != Ok(name) => refuse(format!("`{name}` cannot name a branch")),
+            _ if is_trunk(name) => refuse(format!("work is never pushed to {name}; name another")),
+            _ if is_local(name) => refuse(format!("{name} exists; switch to it, or name another")),
+            _ => Ok(name.to_owned()),
+        };
+    }
+    let stem = kebab(message);
+    let (mut name, mut count) = (stem.clone(), 1);
+    while is_local(&name) || super::fetch_tip(git, &request.push_remote, &name)?.is_some() {
+        count += 1;
+        name = format!("{stem}-{count}");
+    }
+    Ok(name)
+}
+
+/// The first words of a message's subject, in lower case and joined by hyphens.
+fn kebab(message: &str) -> String {
+    let subject = message.trim().lines().next().unwrap_or_default().to_lowercase();
+    let words = subject.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut name = words.collect::<Vec<_>>().join("-");
+    if let Some((end, next)) = name.char_indices().nth(LONGEST_NAME) {
+        name.truncate(name[..end].rfind('-').filter(|_| next != '-').unwrap_or(end));
+    }
+    if name.is_empty() { "work".to_owned() } else { name }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_branch_is_named_after_the_subject() {
+        for (message, name) in [
+            ("fix(auth): Don't log in twice!\n\nBecause.", "fix-auth-don-t-log-in-twice"),
+            ("--force ../x.lock", "force-x-lock"),
+            ("Größe prüfen", "größe-prüfen"),
+            ("🎉", "work"),
+            (&"longer ".repeat(20), "longer-longer-longer-longer-longer-longer-longer"),
+            (&"é".repeat(99), &"é".repeat(48)),
+        ] {
+            assert_eq!(super::kebab(message), name);
+        }
+    }
+}

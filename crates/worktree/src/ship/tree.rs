@@ -1,0 +1,94 @@
+//! Whether the working tree can be shipped, and which of its changes are meant.
+
+use std::path::{Path, PathBuf};
+
+use super::{Request, ShipError, refuse};
+use crate::{Git, GitError};
+
+const EVERYTHING: &str = ":/";
+const MOST_LISTED: usize = 10;
+const OPERATIONS: [(&str, &str); 5] = [
+    ("MERGE_HEAD", "merge"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+    ("rebase-merge", "rebase"),
+    ("rebase-apply", "rebase"),
+];
+
+struct Entry {
+    path: String,
+    is_staged: bool,
+    is_dirty: bool,
+}
+
+/// Gives the commit that is checked out, if another can be made on top of it.
+pub(super) fn check_state(git: &Git) -> Result<String, ShipError> {
+    let folder = git.call(&["rev-parse", "--absolute-git-dir"]).path()?;
+    if let Some((_, name)) = OPERATIONS.iter().find(|(file, _)| folder.join(file).exists()) {
+        return refuse(format!("a {name} is under way; finish it, or run git {name} --abort"));
+    }
+    if !git.call(&["ls-files", "--unmerged", "--", EVERYTHING]).text()?.is_empty() {
+        return refuse("some files have conflicts; resolve and stage them first");
+    }
+    // Otherwise git would make an address up from the machine's name.
+    let identity = git.call(&["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).text();
+    if !identity.is_ok_and(|identity| !identity.contains("<>")) {
+        return refuse(
+            "git does not know who you are; set user.email and user.name with git config",
+        );
+    }
+    match git.commit("HEAD") {
+        Some(head) => Ok(head),
+        None => refuse("this branch has no commit yet; make and push the first one with git"),
+    }
+}
+
+/// The files to commit, and the paths to stage for that. Any other change is a refusal.
+pub(super) fn choose(
+    git: &Git,
+    request: &Request,
+) -> Result<(Vec<String>, Vec<PathBuf>), ShipError> {
+    let everything = request.all.then(|| PathBuf::from(EVERYTHING));
+    let (mut named, mut to_stage) = (Vec::new(), Vec::new());
+    for path in request.paths.iter().chain(&everything) {
+        let entries = status(git, path)?;
+        // A path that an earlier run committed is no mistake.
+        let history = git.call(&["rev-list", "--max-count=1", "HEAD", "--"]).args([path]);
+        if entries.is_empty() && Some(path) != everything.as_ref() && history.text()?.is_empty() {
+            let cure = "check its spelling, and that git does not ignore it";
+            return refuse(format!("{} matches no file; {cure}", path.display()));
+        }
+        to_stage.extend(entries.iter().any(|entry| entry.is_dirty).then(|| path.clone()));
+        named.extend(entries.into_iter().map(|entry| entry.path));
+    }
+    named.sort_unstable();
+    let entries = status(git, Path::new(EVERYTHING))?;
+    let is_meant = |entry: &Entry| {
+        named.binary_search(&entry.path).is_ok() || (entry.is_staged && !entry.is_dirty)
+    };
+    let (meant, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_meant);
+    if !others.is_empty() {
+        let mut listed: Vec<_> =
+            others.iter().take(MOST_LISTED).map(|it| it.path.clone()).collect();
+        if others.len() > MOST_LISTED {
+            listed.push(format!("and {} more", others.len() - MOST_LISTED));
+        }
+        return refuse(format!(
+            "some changes are neither staged nor named: {}; name them, pass --all, or put them aside",
+            listed.join(", ")
+        ));
+    }
+    Ok((meant.into_iter().map(|entry| entry.path).collect(), to_stage))
+}
+
+fn status(git: &Git, path: &Path) -> Result<Vec<Entry>, GitError> {
+    let status = ["status", "--porcelain", "--no-renames", "--untracked-files=all", "-z", "--"];
+    let entry = |line: &String| {
+        Some(Entry {
+            path: line.get(3..)?.to_owned(),
+            is_staged: !line.starts_with([' ', '?']),
+            is_dirty: line.get(1..2)? != " ",
+        })
+    };
+    Ok(git.call(&status).args([path]).names()?.iter().filter_map(entry).collect())
+}
