@@ -1,1 +1,112 @@
-//! Stories of `merge_gitea`.
+//! `pr-merge` and `pr-stack` on a real Gitea.
+
+use std::collections::BTreeSet;
+use std::thread;
+use std::time::Duration;
+
+use drover_testkit::{Gitea, GiteaRepo, Run, Sandbox};
+use serde_json::json;
+
+use crate::stage::{json, on_gitea};
+
+const WATCH: &str = "--watch 80 --interval 300ms";
+
+/// The subjects on `main`, oldest first, without the initial commit.
+fn history(repo: &GiteaRepo<'_>) -> Vec<String> {
+    let commits = repo.get("/commits?sha=main&limit=50&stat=false&files=false");
+    let messages = commits.as_array().unwrap().iter().map(|it| &it["commit"]["message"]);
+    let subjects = messages.map(|it| it.as_str().unwrap().lines().next().unwrap().to_owned());
+    subjects.rev().skip(1).collect()
+}
+
+/// Passes `build` on each new head for as long as `job` runs. Also returns how many heads it saw.
+fn with_ci(repo: &GiteaRepo<'_>, job: impl FnOnce() -> Run + Send) -> (Run, usize) {
+    repo.protect("main", json!({"enable_status_check": true, "status_check_contexts": ["build"]}));
+    let mut heads = BTreeSet::new();
+    let mut test_new_heads = || {
+        for pull in repo.get("/pulls?state=open").as_array().unwrap() {
+            let head = pull["head"]["sha"].as_str().unwrap();
+            if heads.insert(head.to_owned()) {
+                repo.status(head, "build", "success");
+            }
+        }
+    };
+    test_new_heads();
+    let run = thread::scope(|scope| {
+        let job = scope.spawn(job);
+        while !job.is_finished() {
+            test_new_heads();
+            thread::sleep(Duration::from_millis(300));
+        }
+        job.join().unwrap()
+    });
+    (run, heads.len())
+}
+
+#[test]
+fn eight_processes_in_two_clones_leave_one_commit() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, sandboxes) = (gitea.repo(), [Sandbox::new(), Sandbox::new()]);
+    let pull = repo.pr("feature");
+    pull.status("build", "success");
+    pull.wait_until_mergeable();
+    let clones = sandboxes.each_ref().map(|sandbox| repo.clone_in(sandbox));
+
+    let line = format!("pr-merge {} {WATCH}", pull.number);
+    let merge = |clone| Run::of(&mut on_gitea(&sandboxes[0], clone, &gitea.owner, &line));
+    let runs: Vec<_> = thread::scope(|scope| {
+        let started: Vec<_> =
+            clones.iter().cycle().take(8).map(|clone| scope.spawn(|| merge(clone))).collect();
+        started.into_iter().map(|run| run.join().unwrap().success()).collect()
+    });
+    assert_eq!(runs.iter().filter(|shown| shown.contains("by squash")).count(), 1, "{runs:?}");
+    assert_eq!(history(&repo), ["Change feature (#1)"]);
+    assert!(!repo.has_branch("feature"));
+}
+
+#[test]
+fn a_three_layer_stack_lands_in_order_with_none_closed() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, sandbox) = (gitea.repo(), Sandbox::new());
+    let pulls = [("low", "main"), ("mid", "low"), ("top", "mid")].map(|(head, base)| {
+        repo.branch(head, base);
+        repo.commit(head, head, head);
+        repo.open_pr(head, base)
+    });
+    let clone = repo.clone_in(&sandbox);
+    let run = |line: &str| Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, line));
+    let place = json(&run("pr-stack 2"));
+    assert_eq!((&place["size"], &place["lower_open"]), (&json!(3), &json!([1])));
+    assert_eq!(run("pr-merge 2").code, 23);
+
+    with_ci(&repo, || run(&format!("pr-merge 3 1 2 {WATCH}"))).0.success();
+    assert_eq!(history(&repo), ["Change low (#1)", "Change mid (#2)", "Change top (#3)"]);
+    assert!(pulls.iter().all(|pull| pull.get()["merged"] == true));
+    assert!(["low", "mid", "top"].iter().all(|name| clone.path().join(name).exists()));
+    assert_eq!(repo.get("/branches").as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn ten_that_are_all_behind_land_with_ten_updates() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, sandbox) = (gitea.repo(), Sandbox::new());
+    (1..=10).for_each(|number| _ = repo.pr(&format!("change-{number}")));
+    repo.commit("main", "moved", "moved");
+    let clone = repo.clone_in(&sandbox);
+
+    let line = format!("pr-merge 1 2 3 4 5 6 7 8 9 10 --verbose {WATCH}");
+    let (mut updates, mut calls) = (0, 0);
+    let (run, heads) = with_ci(&repo, || {
+        // A slow machine needs a second call, which takes up where the first left off.
+        loop {
+            let run = Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, &line));
+            updates += run.stderr.lines().filter(|line| line.contains("/update")).count();
+            calls += 1;
+            if run.code != 11 || calls == 4 {
+                return run;
+            }
+        }
+    });
+    assert_eq!(run.code, 0, "{}", run.stdout);
+    assert_eq!((updates, heads, history(&repo).len()), (10, 20, 11));
+}
