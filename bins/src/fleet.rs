@@ -5,6 +5,7 @@ use drover_forge::PrSummary;
 
 use crate::context::{Context, Site};
 use crate::error::Error;
+use crate::locate::Repo;
 
 /// Some pull requests of one repository.
 pub(crate) struct Group {
@@ -36,22 +37,8 @@ impl Selection {
     /// The chosen pull requests of each repository, or why that repository could not be listed.
     pub(crate) fn groups(&self, context: &Context) -> Result<Vec<Result<Group, Error>>, Error> {
         if self.prs.is_empty() {
-            let mut repos = Vec::new();
-            for flag in self
-                .repos
-                .iter()
-                .map(|it| Some(it.as_str()))
-                .chain(self.repos.is_empty().then_some(None))
-            {
-                let repo = context.repo(flag)?;
-                if !repos.contains(&repo) {
-                    repos.push(repo);
-                }
-            }
-            return Ok(repos
-                .into_iter()
-                .map(|repo| self.open_pulls(context.connect(repo)?))
-                .collect());
+            let repos = self.repositories(context)?.into_iter();
+            return Ok(repos.map(|repo| self.open_pulls(context.connect(repo)?)).collect());
         }
 
         if self.repos.len() > 1 {
@@ -68,8 +55,28 @@ impl Selection {
         Ok(groups.into_iter().map(|named| self.narrow(named)).collect())
     }
 
+    /// The repositories of `--repo`, each once, or else the usual one.
+    pub(crate) fn repositories(&self, context: &Context) -> Result<Vec<Repo>, Error> {
+        let flags = self.repos.iter().map(|flag| Some(flag.as_str()));
+        let mut repos = Vec::new();
+        for flag in flags.chain(self.repos.is_empty().then_some(None)) {
+            let repo = context.repo(flag)?;
+            if !repos.contains(&repo) {
+                repos.push(repo);
+            }
+        }
+        Ok(repos)
+    }
+
+    /// The filters that were given, as flags.
+    pub(crate) fn filters(&self) -> Vec<String> {
+        let author = self.author.iter().map(|login| format!("--author {login}"));
+        let labels = self.labels.iter().map(|label| format!("--label {label}"));
+        author.chain(labels).chain(self.base.iter().map(|base| format!("--base {base}"))).collect()
+    }
+
     fn narrow(&self, named: Group) -> Result<Group, Error> {
-        if self.author.is_none() && self.labels.is_empty() && self.base.is_none() {
+        if self.filters().is_empty() {
             return Ok(named);
         }
         let mut matching = self.open_pulls(named.site)?;

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
-use drover_facts::{MergeState, Mergeable, PrFacts, PrNumber, PrState, Section, Time};
+use drover_facts::{MergeState, Mergeable, PrFacts, PrNumber, PrState, Time};
 use drover_forge::{ForgeError, Glimpse, PrSummary, Probe, ProbeMemory, ReadFleet, Targets};
+
+use crate::snapshot::may_close;
 
 /// How long a reading is trusted on the word of probes alone.
 const TRUSTED_FOR: TimeDelta = TimeDelta::minutes(30);
@@ -151,10 +153,8 @@ impl Track {
     }
 }
 
-fn has_passing_gap(facts: &PrFacts) -> bool {
-    fn may_close<T>(section: &Section<T>) -> bool {
-        section.gap().is_some() && !section.is_refused()
-    }
+/// Whether reading again may show more.
+pub(crate) fn has_passing_gap(facts: &PrFacts) -> bool {
     may_close(&facts.checks.rows)
         || may_close(&facts.checks.runs)
         || may_close(&facts.rules)

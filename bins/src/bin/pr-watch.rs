@@ -1,0 +1,5 @@
+//! The `pr-watch` binary.
+
+fn main() -> std::process::ExitCode {
+    drover::main::<drover::commands::watch::Args>()
+}

@@ -1,0 +1,123 @@
+//! What a monitor answers.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Delta;
+
+/// The answer to one observation.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Decision {
+    /// What was decided.
+    pub action: Action,
+    /// The fingerprint of the state that the monitor holds.
+    pub fingerprint: String,
+    /// Whether the task should run now.
+    pub wake_parent: bool,
+    /// Whether the monitor goes on.
+    pub monitor_status: MonitorStatus,
+    /// What to acknowledge, once the wake has been taken in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wake_id: Option<String>,
+    /// The pause before the next observation, while the monitor is active.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_interval_seconds: Option<u64>,
+    /// What the wake is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state_delta: Option<Delta>,
+    /// What whoever takes the task up needs to know.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handoff: Option<Handoff>,
+}
+
+/// What a monitor can decide.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Action {
+    /// Wake: the last wake has not been acknowledged.
+    RedeliverPendingWake,
+    /// This acknowledgement came with an observation that is already in.
+    SuppressAcknowledgementRetry,
+    /// This observation is already in.
+    SuppressReplayedProbe,
+    /// A later observation is already in.
+    SuppressStaleProbe,
+    /// The monitor had stopped.
+    AlreadyStopped,
+    /// The monitor is paused, or the host cannot wait.
+    ManualResumeRequired,
+    /// The task has finished.
+    StopTaskTerminal,
+    /// The task cannot be woken.
+    StopTaskNotResumable,
+    /// The task needs an answer.
+    PauseUserInput,
+    /// Wake: what was waited for is over.
+    StopDependencyTerminal,
+    /// Wake: something has changed.
+    WakeStateChange,
+    /// A ceiling has been reached.
+    PauseBudget,
+    /// Wake: nothing has changed, and only the model can look again.
+    FallbackModelPoll,
+    /// Nothing has changed.
+    SuppressUnchanged,
+    /// This was the first observation.
+    BaselineRecorded,
+}
+
+/// Whether a monitor goes on.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MonitorStatus {
+    /// It takes observations.
+    #[default]
+    Active,
+    /// It waits to be resumed.
+    Paused,
+    /// It has finished.
+    Stopped,
+}
+
+/// What is kept when a monitor pauses or stops without waking anyone.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Handoff {
+    /// Why, such as `unchanged-runs-ceiling`.
+    pub reason: String,
+    /// The fingerprint of `blocker_state`.
+    pub fingerprint: String,
+    /// What was last seen.
+    pub blocker_state: Value,
+    /// How to take the task up again.
+    pub resume_instruction: String,
+    /// Who does so: always `manual`.
+    pub resume: String,
+    /// What the user is asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
+}
+
+/// A monitor declines an observation, and is left as it was.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// One sequence number came with two states.
+    #[error("probe-replay-mismatch: observation {0} is in already, with another state")]
+    ReplayMismatch(u64),
+    /// The stored state is another monitor's.
+    #[error("monitor-id-collision: the stored state belongs to `{0}`; choose another id")]
+    IdCollision(String),
+    /// The monitor was made for something else.
+    #[error("monitor-configuration-drift: this id watches {0}; ask for that, or choose another id")]
+    ConfigurationDrift(String),
+    /// The stored state cannot be trusted.
+    #[error("corrupt-persisted-state: {0}; delete the file to start again")]
+    Corrupt(String),
+    /// No such wake was delivered.
+    #[error("invalid-wake-acknowledgement: `{0}` is not the latest wake; leave it out to see that")]
+    InvalidAcknowledgement(String),
+}

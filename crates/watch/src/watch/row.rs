@@ -1,0 +1,97 @@
+//! One pull request under watch.
+
+use drover_classify::Readiness;
+use drover_facts::{PrFacts, PrState, Sha, Time};
+use drover_forge::{ForgeError, QueueRemoval};
+
+use super::Plan;
+use crate::{Delta, Snapshot, Standing};
+
+/// The latest that is known of one pull request.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Row {
+    /// Its number, or `owner/repo#number` in a watch of several repositories.
+    pub name: String,
+    /// The gate's answer.
+    pub readiness: Readiness,
+    /// Where it stands in the wait.
+    pub standing: Standing,
+    /// What is compared.
+    pub snapshot: Snapshot,
+    /// What the latest tick found changed.
+    pub delta: Delta,
+    /// When it was last found changed.
+    pub changed_at: Option<Time>,
+    pub(super) queue: Queue,
+}
+
+/// What has been seen of a pull request's stay in the merge queue.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) enum Queue {
+    #[default]
+    Outside,
+    /// It may have been ejected before the watch began.
+    Unasked,
+    Inside,
+    /// It has gone, and the forge has not said why. An entry goes a moment before a merge shows.
+    Leaving,
+    Left(Option<Sha>, String),
+}
+
+impl Queue {
+    /// `removals` is called only where its answer matters.
+    pub(super) fn after(
+        self,
+        facts: &PrFacts,
+        removals: impl FnOnce() -> Result<Vec<QueueRemoval>, ForgeError>,
+    ) -> Self {
+        let left = |why: &str| {
+            Self::Left(facts.head_sha.clone(), format!("it left the merge queue ({why})"))
+        };
+        match self {
+            _ if facts.queue_entry.is_some() => Self::Inside,
+            _ if facts.state != PrState::Open || !facts.has_merge_queue => Self::Outside,
+            Self::Left(ref head, _) if *head == facts.head_sha => self,
+            Self::Outside | Self::Left(..) => Self::Outside,
+            _ => match removals().map(|mut removals| removals.pop()) {
+                Ok(Some(removal)) => match removal.reason.as_deref() {
+                    Some(why) if why.eq_ignore_ascii_case("merged") => Self::Outside,
+                    why => left(why.unwrap_or("no reason given")),
+                },
+                Err(error) if error.is_transient() => self,
+                _ if self == Self::Unasked => Self::Outside,
+                _ if self == Self::Inside => Self::Leaving,
+                _ => left("no reason given"),
+            },
+        }
+    }
+
+    pub(super) fn is_in_doubt(&self, facts: &PrFacts) -> bool {
+        facts.queue_entry.is_none() && matches!(self, Self::Unasked | Self::Inside | Self::Leaving)
+    }
+}
+
+impl Row {
+    /// A row from a reading, with no change noted.
+    pub(super) fn new(
+        name: String,
+        readiness: Readiness,
+        snapshot: Snapshot,
+        queue: Queue,
+        plan: &Plan,
+    ) -> Self {
+        let ejection = match &queue {
+            Queue::Left(_, why) => Some(why.as_str()),
+            _ => None,
+        };
+        let standing = plan.until.judge(&readiness, ejection, plan.fail_fast);
+        let (delta, changed_at) = (Delta::default(), None);
+        Self { name, readiness, standing, snapshot, delta, changed_at, queue }
+    }
+
+    /// Whether it is merged or closed.
+    pub fn has_ended(&self) -> bool {
+        self.snapshot.state != PrState::Open
+    }
+}

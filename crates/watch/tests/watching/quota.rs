@@ -1,0 +1,90 @@
+//! What waiting costs.
+
+use std::sync::Mutex;
+
+use drover_facts::{Clock, PrFacts, PrNumber, Time};
+use drover_forge::{
+    ForgeError, GitHub, Glimpse, PrSummary, Probe, ProbeMemory, ReadFleet, Targets,
+};
+use drover_watch::{Ending, Meter, Plan, Poller};
+
+use crate::scene::{MINUTE, Scene, VirtualClock};
+
+#[test]
+fn a_hundred_idle_pull_requests_cost_five_points_a_tick_at_most_and_no_rest_quota() {
+    let scene = Scene::new(|pr| _ = pr.typical());
+    scene.repo(|repo| (2..=100).for_each(|number| _ = repo.typical_pr(number)));
+    let (forge, clock) = (scene.adapter(), VirtualClock::new(&|_| ()));
+    let mut poller = Poller::new(&clock, scene.meter.clone());
+    poller.add(&forge, Targets::Open);
+    let mut tick = || {
+        let rest_used = || scene.fake.edit(|world| world.rest_budget.used);
+        let (mut reads, rest_before) = (0, rest_used());
+        scene.fake.clear_log();
+        poller.tick(&mut |update| reads += usize::from(update.facts.is_ok())).unwrap();
+        poller.wait(MINUTE * 15, None);
+        (reads, scene.fake.points(), rest_used() - rest_before)
+    };
+    assert_eq!(tick().0, 100);
+    assert_eq!(tick(), (0, 4, 0));
+    // After half an hour, the oldest readings are renewed a few at a time.
+    assert_eq!(tick(), (7, 5, 0));
+    scene.pr(|pr| _ = pr.threads[0].unresolve());
+    assert!(matches!(tick(), (8, ..=6, 0)));
+}
+
+#[test]
+fn near_the_last_fifth_of_the_quota_the_next_tick_waits_for_the_reset() {
+    let scene = Scene::new(|_| ());
+    scene.fake.edit(|world| world.graphql_budget.leave(1002, 1800));
+    let outcome = scene.watch(Targets::Open, Plan::default(), 20, &|_| ());
+    assert_eq!((outcome.ending, outcome.ticks), (Ending::Ceiling, 1));
+}
+
+/// The adapter times a limit by the real clock, so this one stands in front of it.
+struct Limited<'a> {
+    github: GitHub,
+    clock: &'a dyn Clock,
+    until: Time,
+    refusals: Mutex<u32>,
+}
+
+impl Probe for Limited<'_> {
+    fn probe(&self, all: &Targets, memory: &mut ProbeMemory) -> Result<Vec<Glimpse>, ForgeError> {
+        if self.clock.now() < self.until {
+            *self.refusals.lock().unwrap() += 1;
+            return Err(ForgeError::RateLimited(self.until));
+        }
+        self.github.probe(all, memory)
+    }
+}
+
+impl ReadFleet for Limited<'_> {
+    fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
+        self.github.open_pulls(base)
+    }
+
+    fn read_each(
+        &self,
+        pulls: &[PrSummary],
+        each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
+    ) {
+        self.github.read_each(pulls, each);
+    }
+}
+
+#[test]
+fn a_rate_limit_is_slept_through_in_one_go() {
+    let (scene, clock) = (Scene::new(|_| ()), VirtualClock::new(&|_| ()));
+    let (github, until) = (scene.adapter(), clock.now() + MINUTE * 50);
+    let forge = Limited { github, clock: &clock, until, refusals: Mutex::new(0) };
+    let mut poller = Poller::new(&clock, Meter::default());
+    poller.add(&forge, Targets::Open);
+    let mut read = Vec::new();
+    poller.tick(&mut |update| read.push(update.number)).unwrap();
+    assert_eq!(poller.fault(), Some(&ForgeError::RateLimited(until)));
+    assert!(poller.wait(MINUTE, None));
+    poller.tick(&mut |update| read.push(update.number)).unwrap();
+    assert_eq!((clock.now(), read, poller.fault()), (until, vec![PrNumber(1)], None));
+    assert_eq!(*forge.refusals.lock().unwrap(), 1);
+}
