@@ -74,12 +74,11 @@ fn an_unreadable_pull_request_or_repository_does_not_hide_the_others() {
     assert!(run.stderr.contains("acme/absent was not found"), "{run:?}");
 
     stage.repo(|repo| repo.pr(2).unreadable = true);
-    let run = stage.run("pr-status 1 2 3");
-    assert_eq!((run.code, column(&run, 2)), (1, vec!["-", "incomplete", "-"]));
-
-    let run = stage.run("pr-status");
-    assert_eq!((run.code, column(&run, 0)), (1, vec!["acme/widgets#1", "acme/widgets#3"]));
-    assert!(run.stderr.contains("acme/widgets") && run.stderr.contains("refused"), "{run:?}");
+    for arguments in ["1 2 3", "", "--author @me --base main"] {
+        let run = stage.run(&format!("pr-status {arguments}"));
+        assert_eq!((run.code, column(&run, 2)), (1, vec!["-", "incomplete", "-"]), "{arguments}");
+        assert!(run.stderr.contains("refused"), "{run:?}");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Lists open pull requests.
 
-use drover_facts::{PrNumber, build};
+use drover_facts::{Actor, PrNumber, build};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -13,18 +13,20 @@ use crate::{ForgeError, PrSummary};
 // Asking for `mergeable` starts GitHub working it out, so that the batches find it known.
 const LISTING_FIELDS: &str = "number title url mergeable author { ...Account }
     labels(first: 100) { nodes { name } } reviewThreads(first: 1) { totalCount }";
+const REST_PAGE_SIZE: usize = 100;
+const MAX_REST_PAGES: usize = 100;
 
 impl GitHub {
     pub(super) fn summaries(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
-        self.list_open(base, LISTING_FIELDS)?.iter().map(summary).collect()
+        match self.list_open(base)? {
+            Some(pulls) => pulls.iter().map(summary).collect(),
+            None => self.list_open_by_rest(base),
+        }
     }
 
-    /// `fields` of every open pull request, oldest first, halving a page that times out.
-    pub(in crate::github) fn list_open(
-        &self,
-        base: Option<&str>,
-        fields: &str,
-    ) -> Result<Vec<Value>, ForgeError> {
+    /// Every open pull request, oldest first, halving a page that times out. `None` if one of them
+    /// is null, which does not even give its number.
+    fn list_open(&self, base: Option<&str>) -> Result<Option<Vec<Value>>, ForgeError> {
         let operation = format!(
             "query OpenPulls($owner: String!, $name: String!, $base: String, $size: Int!, $after: String) {{
                 rateLimit {{ cost }}
@@ -32,7 +34,7 @@ impl GitHub {
                     pullRequests(states: [OPEN], baseRefName: $base, first: $size, after: $after,
                         orderBy: {{field: CREATED_AT, direction: ASC}}
                     ) {{ pageInfo {{ ...Paging }} nodes {{
-                        {fields}
+                        {LISTING_FIELDS}
                     }} }}
                 }}
             }}"
@@ -52,22 +54,73 @@ impl GitHub {
             let page = answer.data.pointer_mut("/repository/pullRequests").map(Value::take);
             let mut page = page.unwrap_or_default();
             let cut_short = || ForgeError::Interrupted("the list was cut short".to_owned());
-            // A null node is a pull request with no number, so it cannot even be reported.
             let nodes =
                 page.get_mut("nodes").and_then(Value::as_array_mut).ok_or_else(cut_short)?;
             if nodes.iter().any(Value::is_null) {
-                return Err(answer.problems.pop().map_or_else(cut_short, |problem| problem.error));
+                return Ok(None);
             }
             let is_stuck = nodes
                 .last()
                 .is_none_or(|last| pulls.iter().any(|earlier| earlier["number"] == last["number"]));
             pulls.append(nodes);
             match page["pageInfo"]["hasNextPage"].as_bool() {
-                Some(false) => return Ok(pulls),
+                Some(false) => return Ok(Some(pulls)),
                 Some(true) if !is_stuck => after = page["pageInfo"]["endCursor"].take(),
                 _ => return Err(cut_short()),
             }
         }
+    }
+
+    /// REST names each pull request without working anything out, so one cannot spoil the list.
+    fn list_open_by_rest(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
+        let mut pulls = Vec::new();
+        for page in 1..=MAX_REST_PAGES {
+            let request = self.get(&["pulls"]).query("direction", "asc");
+            let request = base.iter().fold(request, |request, base| request.query("base", base));
+            let request = request.query("per_page", REST_PAGE_SIZE).query("page", page);
+            let found: Vec<RestPull> = self.http.exchange(&request, |it| it.success()?.json())?;
+            let is_last = found.len() < REST_PAGE_SIZE;
+            pulls.extend(found.into_iter().map(PrSummary::from));
+            if is_last {
+                return Ok(pulls);
+            }
+        }
+        Err(ForgeError::Interrupted("the list was cut short".to_owned()))
+    }
+}
+
+#[derive(Deserialize)]
+struct RestPull {
+    number: PrNumber,
+    title: String,
+    html_url: String,
+    user: Option<RestUser>,
+    labels: Vec<RestLabel>,
+}
+
+#[derive(Deserialize)]
+struct RestUser {
+    login: String,
+}
+
+#[derive(Deserialize)]
+struct RestLabel {
+    name: String,
+}
+
+impl From<RestPull> for PrSummary {
+    fn from(pull: RestPull) -> Self {
+        let actor = |user: RestUser| match user.login.strip_suffix("[bot]") {
+            Some(name) => Actor::bot(name),
+            None => Actor::person(user.login),
+        };
+        build!(PrSummary {
+            number: pull.number,
+            title: pull.title,
+            url: pull.html_url,
+            author: pull.user.map(actor),
+            labels: pull.labels.into_iter().map(|label| label.name).collect(),
+        })
     }
 }
 
