@@ -48,6 +48,8 @@ fn a_page_of_checks_that_cannot_be_read_leaves_them_unknown() {
     stage
         .github
         .fault(When::containing("query NextPage").always(), Fault::raw(200, r#"{"data":{}}"#));
+    assert_eq!(verdict(&stage), r#"CI-FAILED reason="CI""#, "the run speaks for its unread job");
+    stage.pr(|pr| _ = pr.check("last", Success));
     assert_eq!(verdict(&stage), r#"CLEAN reason="checks unknown; awaiting review""#);
 }
 

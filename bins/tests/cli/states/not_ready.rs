@@ -163,8 +163,7 @@ pub(crate) const NOT_READY: &[State] = &[
         pr.review("alice", ReviewState::Commented, "Still thinking.");
         pr.approve("bob");
     })),
-    work("one deleted account objects and another approves", "changes-requested", |it| it.pr(|pr| {
-        pr.repo().associations.insert("ghost".into(), drover_fake_github::Association::Member);
+    person("one deleted account objects and another approves", "changes-requested", |it| it.pr(|pr| {
         pr.request_changes("ghost", "No.");
         pr.approve("ghost");
     })),
