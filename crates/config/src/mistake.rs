@@ -19,8 +19,14 @@ impl Mistake {
         Self { line: locate::line_of(text, &path), message }
     }
 
-    pub(crate) fn syntax(error: &serde_yaml::Error) -> Self {
+    pub(crate) fn syntax(text: &str, error: &serde_yaml::Error) -> Self {
         let problem = error.to_string();
+        // It looks like a space, and the parser stumbles only on a later line.
+        let pasted = text.lines().position(|line| line.contains(":\u{a0}"));
+        if let Some(index) = pasted {
+            let cure = "a no-break space follows the colon; type an ordinary space";
+            return Self { line: Some(index + 1), message: format!("{cure} ({problem})") };
+        }
         let hint = if problem.contains("flow sequence") {
             "; put quotes around a name with brackets, such as \"renovate[bot]\""
         } else if problem.contains("cannot start any token") || problem.contains("tab character") {

@@ -12,10 +12,10 @@ pub(crate) fn block(text: &str, name: &str) -> Result<Option<Value>, Mistake> {
     let mut found = None;
     for document in serde_yaml::Deserializer::from_str(text) {
         let block = TopLevel { name, found: &mut found };
-        block.deserialize(document).map_err(|error| Mistake::syntax(&error))?;
+        block.deserialize(document).map_err(|error| Mistake::syntax(text, &error))?;
     }
     let Some(mut block) = found.filter(|block| !block.is_null()) else { return Ok(None) };
-    block.apply_merge().map_err(|error| Mistake::syntax(&error))?;
+    block.apply_merge().map_err(|error| Mistake::syntax(text, &error))?;
     drop_nulls(&mut block);
     Ok(Some(block))
 }

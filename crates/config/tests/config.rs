@@ -61,6 +61,10 @@ fn broken_yaml_is_named_with_its_cure() {
     for (text, cure) in [
         ("pr_check:\n  ignored_authors: [renovate[bot]]\n", "put quotes around"),
         ("pr_check:\n\tauthor_comments: self-notes\n", "indent with spaces"),
+        (
+            "pr_check:\n  ignored_authors: []\n  author_comments:\u{a0}self-notes\n",
+            "line 3: a no-break",
+        ),
         ("pr_check: {}\npr_check: {}\n", "given twice"),
         ("pr_check: [a]\n", "expected the keys"),
         ("pr_check: {ignored_authors: [{a: b}]}\n", "expected a list of logins"),

@@ -1,5 +1,6 @@
 //! What can go wrong with a forge.
 
+use chrono::{SubsecRound, TimeDelta};
 use drover_facts::{PrNumber, Time, format_time};
 
 /// A request failed. Each message says what to do next.
@@ -19,7 +20,7 @@ pub enum ForgeError {
     #[error("{0} has no pull request {1}; check the number, and that it is not an issue's")]
     NoPullRequest(String, PrNumber),
     /// The quota is spent, or the forge asks for a pause, until then.
-    #[error("rate limited; try again after {}", format_time(*.0))]
+    #[error("rate limited; try again after {}", format_time(whole_second_after(*.0)))]
     RateLimited(Time),
     /// No connection was made, so nothing was sent.
     #[error("cannot connect: {0}; check the address and the network")]
@@ -69,4 +70,10 @@ impl ForgeError {
             _ => section.mark_unknown(self.to_string()),
         }
     }
+}
+
+/// Rounds up, so that a caller who returns at the time shown is not early.
+fn whole_second_after(time: Time) -> Time {
+    let whole = time.trunc_subsecs(0);
+    if whole < time { whole + TimeDelta::seconds(1) } else { whole }
 }

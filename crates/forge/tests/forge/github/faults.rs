@@ -75,6 +75,7 @@ fn a_long_rate_limit_says_when_to_return_and_is_not_pressed() {
         let limited_at = until.timestamp() - seconds;
         assert!((before..=Utc::now().timestamp()).contains(&limited_at), "{fault:?}");
         assert_eq!(hub.fake.request_count(), 1);
+        assert!(!ForgeError::RateLimited(until).to_string().contains('.'), "whole seconds");
     }
 }
 
