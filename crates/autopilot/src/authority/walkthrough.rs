@@ -58,7 +58,7 @@ pub fn walkthrough(facts: &PrFacts, evidence: &Evidence) -> String {
     ];
     if let Some(totals) = evidence.totals_of(facts) {
         lines.push(format!(
-            "It has {}, which change {} in {}.",
+            "It has {}, changing {} in {}.",
             count(totals.commits, "commit"),
             count(evidence.lines(), "line"),
             count(totals.files, "file"),

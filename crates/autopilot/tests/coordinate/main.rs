@@ -1,0 +1,6 @@
+//! Leases and typed events.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod events;
+mod leases;
