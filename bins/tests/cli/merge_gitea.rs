@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::stage::{json, on_gitea};
 
-const WATCH: &str = "--watch 80 --interval 300ms";
+const WATCH: &str = "--watch 80 --interval 500ms";
 
 /// The subjects on `main`, oldest first, without the initial commit.
 fn history(repo: &GiteaRepo<'_>) -> Vec<String> {
@@ -36,7 +36,7 @@ fn with_ci(repo: &GiteaRepo<'_>, job: impl FnOnce() -> Run + Send) -> (Run, usiz
         let job = scope.spawn(job);
         while !job.is_finished() {
             test_new_heads();
-            thread::sleep(Duration::from_millis(300));
+            thread::sleep(Duration::from_millis(500));
         }
         job.join().unwrap()
     });

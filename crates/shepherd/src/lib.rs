@@ -10,6 +10,7 @@ mod branch;
 mod coupling;
 mod landing;
 mod lane;
+mod progress;
 mod queue;
 mod run;
 mod stack;

@@ -1,24 +1,13 @@
 //! Many pull requests at once: which goes first, and for how long to go on.
 
-use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use drover_classify::{Code, Needs, StackHold, stack_hold};
-use drover_facts::{PrNumber, Sha};
+use drover_facts::PrNumber;
 use drover_forge::PrSummary;
 
 use crate::act::View;
-use crate::{Landing, MergeForge, Shepherd, Status, Step, queue};
-
-/// What one call remembers between readings.
-#[derive(Default)]
-struct Progress {
-    landings: BTreeMap<PrNumber, Landing>,
-    /// Those seen in the queue: the head, and how often it had left the queue by then.
-    queued: BTreeMap<PrNumber, (Option<Sha>, usize)>,
-    /// For each base, the one that is next to merge. No other branch is updated while it is.
-    fronts: BTreeMap<String, PrNumber>,
-}
+use crate::progress::Progress;
+use crate::{Landing, MergeForge, Shepherd, Status, Step};
 
 impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
     /// Takes each pull request as far as it can go now. The answers are in the order given.
@@ -47,11 +36,13 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
     /// Merges whatever is ready, reading again for as long as that changes the bases. Only then is
     /// a branch updated, since a merge would put it behind again.
     fn pass(&self, numbers: &[PrNumber], progress: &mut Progress) {
-        // Each round but the last merges or retargets, and a pull request does either only so often.
-        for _ in 0..=numbers.len() * 2 {
+        // Each round but two merges or retargets, and a pull request does either only so often.
+        for _ in 0..numbers.len() * 2 + 2 {
             let (mut resting, mut has_moved) = (Vec::new(), false);
             let mut refused_for_now = Vec::new();
-            for mut view in self.survey(&progress.unfinished(numbers), progress) {
+            let mut due = progress.unfinished(numbers);
+            due.retain(|number| !progress.in_line.contains_key(number));
+            for mut view in self.survey(&due, progress) {
                 progress.follow_queue(&mut view);
                 let base = view.facts.base_ref.clone();
                 let landing = match view.step {
@@ -80,10 +71,12 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
                 has_moved |= landing.status == Status::Merged || is_retargeted;
                 self.record(landing, progress);
             }
-            if !has_moved {
-                progress.choose_fronts(&resting, refused_for_now);
+            progress.choose_fronts(&resting, refused_for_now);
+            let has_front = |base: &String| progress.fronts.contains_key(base);
+            if !has_moved && progress.in_line.values().all(has_front) {
                 return self.update_fronts(resting, progress);
             }
+            progress.in_line.clear();
             resting.into_iter().for_each(|view| self.record(view.unwritten(), progress));
         }
     }
@@ -110,6 +103,7 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
             let landing = match (&view.step, progress.fronts.get(&base)) {
                 (Step::UpdateBranch(_), Some(front)) => {
                     let detail = format!("behind {base}, and #{front} is ahead of it in line");
+                    progress.in_line.insert(number, base);
                     view.landing(Status::Waiting, detail)
                 }
                 (Step::UpdateBranch(_), None) => {
@@ -134,70 +128,4 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
         }
         progress.landings.insert(landing.number, landing);
     }
-}
-
-impl Progress {
-    /// Those that can still move. A layer cannot if one beneath it has stopped short.
-    fn unfinished(&self, numbers: &[PrNumber]) -> Vec<PrNumber> {
-        let stopped: HashSet<_> = (self.landings.values())
-            .filter(|landing| landing.status > Status::Ready && !landing.status.may_move())
-            .map(|landing| landing.number)
-            .collect();
-        let can_move = |landing: &Landing| match landing.facts.as_deref().and_then(stack_hold) {
-            Some(StackHold::LowerOpen(lowest)) if stopped.contains(&lowest.number) => false,
-            _ => landing.status.may_move(),
-        };
-        numbers.iter().copied().filter(|it| self.landings.get(it).is_none_or(can_move)).collect()
-    }
-
-    /// A front is being tested, or is ready and was refused for now, or was the front when it could
-    /// last be read.
-    fn choose_fronts(&mut self, resting: &[View], refused_for_now: Vec<(String, PrNumber)>) {
-        let is_unread = |it: &Landing| it.facts.is_none() && it.status.may_move();
-        self.fronts.retain(|_, front| self.landings.get(front).is_some_and(is_unread));
-        self.fronts.retain(|_, front| resting.iter().all(|view| view.facts.number != *front));
-        let tested = resting.iter().filter(|view| is_being_tested(view));
-        self.fronts.extend(tested.map(|view| (view.facts.base_ref.clone(), view.facts.number)));
-        self.fronts.extend(refused_for_now);
-    }
-
-    /// A pull request that this call saw in the queue is followed out of it, and not put back.
-    fn follow_queue(&mut self, view: &mut View) {
-        let (number, head) = (view.facts.number, &view.facts.head_sha);
-        let earlier = self.queued.get(&number).filter(|(queued_head, _)| queued_head == head);
-        match (&view.step, earlier) {
-            (Step::Stop(Status::Queued, _), None) => {
-                self.queued.insert(number, (head.clone(), view.removals.len()));
-            }
-            (Step::Stop(Status::Queued | Status::Merged, _), _) | (_, None) => {}
-            (step, Some((_, removals))) => match view.removals.iter().skip(*removals).last() {
-                Some(removal) => {
-                    let (status, detail) = queue::departure(removal);
-                    view.step = Step::Stop(status, detail);
-                }
-                None if matches!(step, Step::Stop(..)) => {}
-                None => {
-                    let detail = "it has left the merge queue, and the forge has yet to say why";
-                    view.step = Step::Stop(Status::Waiting, detail.to_owned());
-                }
-            },
-        }
-    }
-}
-
-/// Whether it is up to date and waits only for machines, so that it is about to merge.
-fn is_being_tested(view: &View) -> bool {
-    let blockers = &view.judgement.readiness.blockers;
-    let is_for_machines = |code| {
-        matches!(
-            code,
-            Code::ChecksPending
-                | Code::ChecksMissing
-                | Code::MergeabilityUnknown
-                | Code::HeadMoved
-                | Code::ReviewerPending
-        )
-    };
-    matches!(view.step, Step::Stop(Status::Waiting | Status::NoChecks, _))
-        && blockers.iter().all(|it| it.needs == Needs::Wait && is_for_machines(it.code))
 }

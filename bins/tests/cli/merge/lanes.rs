@@ -1,9 +1,10 @@
 //! Many pull requests in one call.
 
 use drover_fake_github::Conclusion::{Failure, Success};
+use drover_fake_github::{Fault, When};
 
 use super::{WATCH, expect, writes};
-use crate::stage::Stage;
+use crate::stage::{REPO, Stage};
 
 /// Green pull requests from 1 to `count`, all behind `main`, and a CI for their next heads.
 fn all_behind(count: u64) -> Stage {
@@ -59,9 +60,8 @@ fn each_base_has_one_front_which_a_later_call_respects_until_it_fails() {
         repo.open_pr_onto(3, "fix", "release").check("build", Success);
         repo.commit("release");
     });
-    for _ in 0..2 {
-        expect(&stage, "1 2 3", if updates(&stage).is_empty() { 11 } else { 21 }, "#1 is ahead");
-    }
+    expect(&stage, "1 2 3", 11, "#1 is ahead");
+    expect(&stage, "1 2 3", 21, "#1 is ahead");
     assert_eq!(updates(&stage), ["1/update-branch", "3/update-branch"]);
     stage.repo(|repo| _ = repo.pr(1).check("build", Failure));
     expect(&stage, "1 2", 20, "#2 updated");
@@ -71,6 +71,31 @@ fn each_base_has_one_front_which_a_later_call_respects_until_it_fails() {
 fn a_front_that_is_refused_for_now_keeps_its_place() {
     let stage = all_behind(2);
     stage.repo(|repo| _ = repo.base_modified(4));
+    expect(&stage, &format!("1 2 {WATCH}"), 0, "#2 merged");
+    assert_eq!(updates(&stage), ["1/update-branch", "2/update-branch"]);
+}
+
+#[test]
+fn the_line_is_not_read_while_its_front_is_tested_and_moves_up_when_that_fails() {
+    let stage = all_behind(2);
+    stage.repo(|repo| _ = repo.ci(20, &[("build", Failure)]));
+    stage.github.before(When::containing("2/update-branch"), |world| {
+        world.repo(REPO).ci(0, &[("build", Success)]);
+    });
+    expect(&stage, &format!("1 2 {WATCH}"), 20, "#2 merged");
+    let requests = stage.github.requests();
+    let of_both = requests.iter().filter(|it| it.operation.as_deref() == Some("PullRequests"));
+    assert_eq!(of_both.count(), 1);
+}
+
+#[test]
+fn a_front_that_cannot_be_read_for_a_moment_keeps_its_place() {
+    let stage = all_behind(2);
+    // The first read after the update is its read-back.
+    let is_updated = std::cell::Cell::new(false);
+    let after_update =
+        When::matching(move |it| is_updated.replace(is_updated.get() || it.is_write));
+    stage.github.fault(after_update.after(2).times(5), Fault::BadGateway);
     expect(&stage, &format!("1 2 {WATCH}"), 0, "#2 merged");
     assert_eq!(updates(&stage), ["1/update-branch", "2/update-branch"]);
 }
