@@ -1,0 +1,8 @@
+//! Fixers that behave and misbehave, in real git repositories.
+#![cfg(test)]
+
+mod conflicts;
+mod guards;
+mod pushes;
+mod rules;
+mod yard;
