@@ -23,7 +23,7 @@ jobs:
           persist-credentials: false
       - name: Install the toolchain of rust-toolchain.toml
         run: rustup toolchain install
-      - name: Install micromamba, which fetches Gitea and cargo-deny
+      - name: Install micromamba, which fetches Gitea and the linters
         uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

@@ -1,14 +1,20 @@
 //! Everything that must pass before a change lands.
 
-use std::process::{Command, Stdio};
-use std::time::Instant;
-use std::{env, fs};
+pub(crate) mod cargo;
+mod packages;
+mod workflows;
 
-use anyhow::{Context, Result, bail, ensure};
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
 use drover_testkit::{SKIP_LOG_VARIABLE, Tool};
 
-/// The compiling steps select the same packages and features, so the C libraries are built once.
-const EVERYTHING: [&str; 3] = ["--locked", "--workspace", "--all-features"];
+use self::cargo::{EVERYTHING, cargo, in_workspace, read, succeed};
+use crate::generate;
+
 const ADAPTERS: [&str; 2] = ["github", "gitea"];
 /// What an embedder of `drover-classify` must never have to compile.
 const HEAVY_CRATES: [&str; 3] = ["reqwest", "git2", "tokio"];
@@ -27,11 +33,14 @@ pub(crate) struct Options {
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 enum Step {
     Format,
+    Workflows,
     Embedding,
     Deny,
+    Packages,
     Clippy,
     Adapters,
     Docs,
+    Generated,
     Tests,
 }
 
@@ -47,11 +56,14 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         let started = Instant::now();
         match step {
             Step::Format => succeed(cargo("fmt").args(["--all", "--check"])),
+            Step::Workflows => lint_workflows(&mut skipped),
             Step::Embedding => classify_is_light(),
             Step::Deny => deny(options.advisories, &mut skipped),
+            Step::Packages => packages::check(),
             Step::Clippy => clippy(),
             Step::Adapters => ADAPTERS.into_iter().try_for_each(adapter_stands_alone),
             Step::Docs => docs(),
+            Step::Generated => generate::run(&generate::Options { check: true }),
             Step::Tests => tests(&mut skipped),
         }
         .with_context(|| format!("step failed; repeat it with `cargo xtask ci --only {name}`"))?;
@@ -66,13 +78,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 }
 
 fn classify_is_light() -> Result<()> {
-    let output = cargo("tree")
-        .args(["--locked", "--package=drover-classify", "--all-features"])
-        .args(["--edges=no-dev", "--prefix=none"])
-        .stderr(Stdio::inherit())
-        .output()?;
-    ensure!(output.status.success(), "cargo tree failed");
-    let tree = String::from_utf8(output.stdout)?;
+    let mut tree = cargo("tree");
+    tree.args(["--locked", "--package=drover-classify", "--all-features"]);
+    let tree = read(tree.args(["--edges=no-dev", "--prefix=none"]))?;
     let mut names = tree.lines().filter_map(|line| line.split(' ').next());
     match names.find(|name| HEAVY_CRATES.contains(name)) {
         Some(name) => bail!("drover-classify must not depend on {name}"),
@@ -80,15 +88,29 @@ fn classify_is_light() -> Result<()> {
     }
 }
 
-fn deny(advisories: bool, skipped: &mut Vec<String>) -> Result<()> {
-    let program = match Tool::CargoDeny.find() {
-        Ok(program) => program,
-        Err(missing) if drover_testkit::in_ci() => return Err(missing.into()),
+/// A missing tool fails in CI, and elsewhere skips what needs it.
+fn find(tool: Tool, purpose: &str, skipped: &mut Vec<String>) -> Result<Option<PathBuf>> {
+    match tool.find() {
+        Ok(program) => Ok(Some(program)),
+        Err(missing) if drover_testkit::in_ci() => Err(missing.into()),
         Err(missing) => {
-            skipped.push(format!("SKIPPED the deny step: {missing}"));
-            return Ok(());
+            skipped.push(format!("SKIPPED {purpose}: {missing}"));
+            Ok(None)
         }
+    }
+}
+
+fn lint_workflows(skipped: &mut Vec<String>) -> Result<()> {
+    let Some(shellcheck) = find(Tool::Shellcheck, "the workflows step", skipped)? else {
+        return Ok(());
     };
+    workflows::lint_scripts(&shellcheck)?;
+    let actionlint = find(Tool::Actionlint, "actionlint", skipped)?;
+    actionlint.map_or(Ok(()), |actionlint| workflows::lint(&actionlint, &shellcheck))
+}
+
+fn deny(advisories: bool, skipped: &mut Vec<String>) -> Result<()> {
+    let Some(program) = find(Tool::CargoDeny, "the deny step", skipped)? else { return Ok(()) };
     let mut deny = in_workspace(Command::new(program));
     deny.args(["--locked", "check", "licenses", "bans", "sources"]);
     succeed(deny.args(advisories.then_some("advisories")))
@@ -118,32 +140,5 @@ fn tests(skipped: &mut Vec<String>) -> Result<()> {
     test.args(EVERYTHING).arg("--no-fail-fast");
     succeed(test.env(SKIP_LOG_VARIABLE, log.path()))?;
     skipped.extend(fs::read_to_string(log.path())?.lines().map(str::to_owned));
-    Ok(())
-}
-
-fn cargo(subcommand: &str) -> Command {
-    let program = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    let mut cargo = in_workspace(Command::new(program));
-    cargo.arg(subcommand);
-    cargo
-}
-
-fn in_workspace(mut command: Command) -> Command {
-    command.current_dir(crate::workspace_root());
-    // `cargo run` set these to describe xtask. Build scripts that watch them would run again.
-    for (name, _) in env::vars_os() {
-        let text = name.to_string_lossy();
-        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-            command.env_remove(name);
-        }
-    }
-    command
-}
-
-fn succeed(command: &mut Command) -> Result<()> {
-    let program = command.get_program().display().to_string();
-    let status = command.status();
-    let status = status.with_context(|| format!("cannot run {program}"))?;
-    ensure!(status.success(), "{program} ended with {status}");
     Ok(())
 }

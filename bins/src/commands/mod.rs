@@ -1,5 +1,6 @@
 //! One module for each binary: its arguments, and what it does with them.
 
+mod catalogue;
 pub mod classify;
 pub mod comment;
 pub mod feedback;
@@ -14,3 +15,5 @@ pub mod stack;
 pub mod status;
 pub mod teardown;
 pub mod watch;
+
+pub use catalogue::all;
