@@ -86,6 +86,7 @@ impl<'a> Context<'a> {
                     move || reactions.iter().filter(move |it| it.1 == content).map(|it| &it.0);
                 object!("ReactionGroup", |field| {
                     "content" => content,
+                    "createdAt" => reactions.iter().find(|it| it.1 == content).map(|it| it.2),
                     "viewerHasReacted" => logins().any(|login| *login == self.caller.login),
                     "users" => self.page("ReactingUser", field, logins(), move |it| self.user(it)),
                     "reactors" => self.page("Reactor", field, logins(), move |it| self.actor(it)),
