@@ -1,1 +1,197 @@
-//! Stories of `resolve`.
+//! `pr-resolve`.
+
+use std::thread;
+
+use drover_fake_github::{Conclusion, Fault, ReviewState, VIEWER, When};
+use drover_testkit::{Gitea, Run, Sandbox, eventually};
+use serde_json::{Value, json};
+
+use crate::feedback::{LISTED, RABBIT, column, open_keys};
+use crate::stage::{PR, REPO, Stage, json, on_gitea};
+
+const KEY: &str = "src/db.rs:close-pool-first";
+const RESOLVE: &str = "pr-resolve 38 --disposition rows.json";
+const REPLY: &str = "addPullRequestReviewThreadReply";
+
+/// A bot's thread, a pushed fix, and the disposition that says so.
+fn fixed() -> Stage {
+    let stage = Stage::green();
+    stage.pr(|pr| _ = pr.thread(RABBIT, "src/db.rs", 7, "Close the pool first."));
+    let fix = stage.pr(|pr| pr.push());
+    decide(&stage, json!([{"dedup_key": KEY, "verdict": "fixed", "commit_sha": fix}]));
+    stage
+}
+
+fn decide(stage: &Stage, rows: Value) {
+    stage.sandbox.write("rows.json", rows.to_string());
+}
+
+/// How many comments each thread has, and whether it is resolved.
+fn threads(stage: &Stage) -> Vec<(usize, bool)> {
+    stage.pr(|pr| {
+        pr.threads.iter().map(|it| (it.comments.len(), it.resolved_by.is_some())).collect()
+    })
+}
+
+fn writes(stage: &Stage) -> Vec<String> {
+    stage.github.writes().iter().map(|write| write.name()).collect()
+}
+
+#[test]
+fn every_kind_of_finding_is_answered_once_and_none_of_our_words_is_news() {
+    let stage = Stage::green();
+    let fix = stage.pr(|pr| {
+        pr.thread(RABBIT, "src/db.rs", 7, "Close the pool first.");
+        pr.thread(RABBIT, "src/db.rs", 30, "Check for null.");
+        pr.thread("maya", "src/db.rs", 40, "Rename it.");
+        pr.review(RABBIT, ReviewState::Commented, LISTED);
+        let fix = pr.push();
+        pr.check("build", Conclusion::Success);
+        fix
+    });
+    decide(
+        &stage,
+        json!([
+            {"dedup_key": KEY, "verdict": "fixed", "commit_sha": fix[..8]},
+            {"dedup_key": "src/db.rs:check-null", "verdict": "pushed-back", "reply_draft": "It is a reference."},
+            {"dedup_key": "src/db.rs:rename", "verdict": "fixed", "commit_sha": fix},
+            {"dedup_key": "src/pool.rs:cap-queue", "verdict": "deferred", "reply_draft": "Needs a limit."},
+        ]),
+    );
+    assert!(stage.run("pr-ready 38").stdout.contains("findings-unanswered"));
+    stage.run("pr-classify 38").success();
+    let rehearsal = json(&stage.run(&format!("{RESOLVE} --dry-run")));
+    assert!(rehearsal["replied"][0]["body"].as_str().unwrap().contains(&fix));
+    assert!(writes(&stage).is_empty());
+
+    stage.run(RESOLVE).success();
+    let batch = "resolveReviewThread+resolveReviewThread";
+    assert_eq!(writes(&stage), ["updatePullRequest", REPLY, REPLY, REPLY, "addComment", batch]);
+    assert_eq!(threads(&stage), [(2, true), (2, true), (2, false)]);
+    let list = "## Left undone\n\n- `src/pool.rs:cap-queue`: Needs a limit.";
+    assert!(stage.pr(|pr| pr.body.contains(list)));
+    assert_eq!(open_keys(&stage), json!([]));
+    assert_eq!(json(&stage.run("pr-classify 38 --json"))["new_activity"], json!([]));
+    assert_eq!(stage.run("pr-ready 38").code, 26, "a person's thread waits for that person");
+
+    stage.run(RESOLVE).success();
+    assert_eq!(writes(&stage).len(), 6);
+    stage.pr(|pr| _ = pr.reply(2, "maya", "That name is worse."));
+    assert_eq!(open_keys(&stage), json!(["src/db.rs:rename"]));
+}
+
+#[test]
+fn a_fix_that_is_unpushed_or_older_than_the_finding_is_refused() {
+    let stage = Stage::green();
+    stage.pr(|pr| _ = pr.thread(RABBIT, "src/db.rs", 7, "Close the pool first."));
+    let reviewed = stage.pr(|pr| pr.head.clone());
+    for (commit, words) in [("abcdef123", "push the fix first"), (&reviewed, "is not newer")] {
+        decide(&stage, json!([{"dedup_key": KEY, "verdict": "fixed", "commit_sha": commit}]));
+        let run = stage.run(RESOLVE);
+        assert!(run.code == 20 && run.stderr.contains(words), "{run:?}");
+    }
+    assert!(stage.run(&format!("{RESOLVE} --head abcdef123")).stderr.contains("not abcdef12"));
+    decide(&stage, json!([{"dedup_key": KEY, "verdict": "done"}]));
+    assert!(stage.run(RESOLVE).stderr.contains("rows.json: row 1"));
+    assert!(writes(&stage).is_empty());
+}
+
+#[test]
+fn an_unsent_review_stops_everything_and_is_left_as_it_was() {
+    let stage = fixed();
+    stage.pr(|pr| _ = pr.draft_review(VIEWER));
+    let run = stage.run(RESOLVE);
+    assert!(run.code == 1 && run.stderr.contains("unsent review"), "{run:?}");
+    assert!(writes(&stage).is_empty());
+}
+
+#[test]
+fn a_reply_that_vanishes_into_a_new_draft_is_not_reported_and_its_thread_stays_open() {
+    let stage = fixed();
+    stage.github.before(When::write(), |world| _ = world.repo(REPO).pr(PR).draft_review(VIEWER));
+    let run = stage.run(RESOLVE);
+    assert!(run.code == 1 && run.stderr.contains("unsent review"), "{run:?}");
+    assert_eq!((&json(&run)["replied"], writes(&stage)), (&json!([]), vec![REPLY.to_owned()]));
+    assert_eq!(open_keys(&stage), json!([KEY]));
+}
+
+#[test]
+fn a_comment_that_lands_beside_our_reply_keeps_the_thread_open() {
+    let stage = fixed();
+    stage.github.before(When::write(), |world| {
+        world.repo(REPO).pr(PR).reply(0, "maya", "The cache leaks too.");
+    });
+    assert!(stage.run(RESOLVE).stderr.contains("read the findings again"));
+    assert_eq!((threads(&stage), open_keys(&stage)), (vec![(3, false)], json!([KEY])));
+}
+
+#[test]
+fn whichever_request_or_reply_is_lost_the_thread_is_answered_once() {
+    for fault in [Fault::LostReply, Fault::Drop] {
+        for write in 0..2 {
+            let stage = fixed();
+            stage.github.fault(When::write().after(write), fault.clone());
+            stage.run(RESOLVE).success();
+            assert_eq!(threads(&stage), [(2, true)], "{fault:?} at write {write}");
+        }
+    }
+}
+
+#[test]
+fn a_run_after_a_kill_or_a_refusal_does_only_what_is_left() {
+    let stage = fixed();
+    stage.github.fault(When::write(), Fault::message(403, "Resource not accessible"));
+    assert_eq!((stage.run(RESOLVE).code, threads(&stage)), (1, vec![(1, false)]));
+
+    stage.github.fault(When::write().after(1), Fault::Hang);
+    let mut killed = stage.command(RESOLVE).spawn().unwrap();
+    eventually("it tries to resolve", || writes(&stage).len() == 3);
+    killed.kill().unwrap();
+    killed.wait().unwrap();
+    stage.run(RESOLVE).success();
+    assert_eq!(threads(&stage), [(2, true)]);
+}
+
+#[test]
+fn several_runs_at_once_reply_once() {
+    let stage = &fixed();
+    thread::scope(|scope| (0..3).for_each(|_| _ = scope.spawn(|| stage.run(RESOLVE).success())));
+    assert_eq!(writes(stage), [REPLY, "resolveReviewThread"]);
+}
+
+#[test]
+fn on_gitea_a_finding_is_reviewed_listed_fixed_pushed_and_answered() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (sandbox, repo) = (Sandbox::new(), gitea.repo());
+    let pr = repo.pr("pool");
+    let clone = repo.clone_in(&sandbox);
+    clone.switch("pool");
+    let run = |line: &str, stdin: &str| {
+        Run::with_stdin(&mut on_gitea(&sandbox, &clone, &gitea.owner, line), stdin)
+    };
+    let inline = ("pool.txt", 2, "Shout here.\n```suggestion\nTWO\n```");
+    pr.review(&gitea.reviewer, "COMMENT", "Add a benchmark.", &[inline]);
+
+    let keys = column(&run("pr-feedback", ""), "dedup_key");
+    assert_eq!(keys[0], "pool.txt:shout-here");
+    let patch = run("pr-feedback --patch", "").stdout;
+    Run::with_stdin(clone.command("git").arg("apply"), patch).success();
+    clone.git(&["commit", "-am", "Shout"]);
+    let rows = json!([
+        {"dedup_key": keys[0], "verdict": "fixed", "commit_sha": clone.head()},
+        {"dedup_key": keys[1], "verdict": "deferred", "reply_draft": "It needs a quiet runner."},
+    ]);
+    let resolve = || run("pr-resolve --disposition -", &rows.to_string());
+    assert_eq!(resolve().code, 20, "the fix is not pushed");
+
+    clone.push();
+    let receipt = resolve();
+    receipt.success();
+    assert_eq!(json(&receipt)["replied"][0]["dedup_key"], keys[0]);
+    let all = run("pr-feedback --all", "");
+    assert_eq!((column(&all, "dedup_key"), column(&all, "answered")), (keys, json!([true, true])));
+    assert!(column(&all, "replies")[0][0]["body"].as_str().unwrap().contains(&clone.head()));
+    assert!(pr.get()["body"].as_str().unwrap().contains("It needs a quiet runner."));
+    let again = json(&resolve());
+    assert_eq!((&again["replied"], &again["comment"]), (&json!([]), &Value::Null));
+}

@@ -123,11 +123,17 @@ impl<'a, F: Probe + ReadFleet + ReadPulls + ?Sized> Waiter<'a, F> {
         let deadline = now.checked_add_signed(terms.deadlines.hard);
         let mut poller = Poller::new(self.clock, self.meter.clone());
         poller.add(self.forge, Targets::Named(vec![terms.number]));
+        let mut is_just_read = true;
         loop {
             let now = self.clock.now();
             let statuses = reviewer_states(&facts, &policy, now);
             let outcome = memory.wait.observe(&facts, &statuses, terms.deadlines, now);
             let waiting = terms.interval.filter(|_| outcome.verdict == WaitVerdict::StillWaiting);
+            // A probe cannot see every reaction, so no verdict rests on one alone.
+            if waiting.is_none() && !is_just_read {
+                ((facts, policy), is_just_read) = (read()?, true);
+                continue;
+            }
             let Some(interval) = waiting else {
                 memory.note_stalls(&outcome, &statuses);
                 memory.save(&path)?;
@@ -138,7 +144,9 @@ impl<'a, F: Probe + ReadFleet + ReadPulls + ?Sized> Waiter<'a, F> {
                 let reviewers = classed.collect();
                 return Ok(Ending { verdict, head, live_head, reviewers, retriggers });
             };
-            if let Some(changed) = self.next_look(&mut poller, interval, deadline)? {
+            let changed = self.next_look(&mut poller, interval, deadline)?;
+            is_just_read = changed.is_some();
+            if let Some(changed) = changed {
                 (facts, policy) = self.take_in(changed, host)?;
             }
         }

@@ -1,5 +1,6 @@
 //! The Gitea adapter against a real Gitea.
 
+mod answering;
 mod checks;
 mod conversation;
 mod landing;

@@ -1,5 +1,6 @@
 //! The GitHub adapter, against the fake.
 
+mod answering;
 mod faults;
 mod fleet;
 mod gaps;
