@@ -15,6 +15,9 @@ pub enum Error {
     /// Something that the job needs is missing or wrong.
     #[error("{0}")]
     Failed(String),
+    /// A branch has no pull request.
+    #[error("{0}")]
+    NoPull(String),
     /// A request to the forge failed.
     #[error(transparent)]
     Forge(#[from] ForgeError),

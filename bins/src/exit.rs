@@ -26,7 +26,13 @@ impl Exit {
 
 impl From<&Readiness> for Exit {
     fn from(readiness: &Readiness) -> Self {
-        match readiness.needs() {
+        readiness.needs().into()
+    }
+}
+
+impl From<Option<Needs>> for Exit {
+    fn from(needs: Option<Needs>) -> Self {
+        match needs {
             None => Self::OK,
             Some(Needs::Wait) => Self::WAIT,
             Some(Needs::Work) => Self::WORK,

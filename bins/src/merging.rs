@@ -85,11 +85,19 @@ impl MergeOrder {
     }
 }
 
-/// Locks shared with this checkout's worktrees, and with the user's other clones on this machine.
 pub(crate) fn lanes(context: &Context, site: &Site) -> Result<Lanes, Error> {
-    let in_checkout = context.state_folder(Some(&site.repo))?.join("lanes");
+    lock_folders(context, site, "lanes").map(Lanes::in_folders)
+}
+
+/// Shared with this checkout's worktrees, and with the user's other clones on this machine.
+pub(crate) fn lock_folders(
+    context: &Context,
+    site: &Site,
+    kind: &str,
+) -> Result<Vec<PathBuf>, Error> {
+    let in_checkout = context.state_folder(Some(&site.repo))?;
     let on_machine = private_temp_folder().map(|it| it.join(site.repo.to_string().to_lowercase()));
-    Ok(Lanes::in_folders(on_machine.into_iter().chain([in_checkout])))
+    Ok(on_machine.into_iter().chain([in_checkout]).map(|folder| folder.join(kind)).collect())
 }
 
 /// `None` if somebody else has taken the name.

@@ -1,12 +1,14 @@
 //! The `drover:` block of the base's `sdlc.yaml`, joined with the environment.
 
+use drover_autopilot::OnConflict;
+use drover_autopilot::authority::{Authority, Eligibility};
+use drover_autopilot::fixer::CommandLine;
 use drover_classify::{CheckPolicy, OwnJob, ReadinessOptions};
 use drover_config::Mistake;
 use drover_facts::{MergeMethod, PrFacts, build};
-use drover_review::{Policy, PolicyError, ReviewerEntry, Trust};
+use drover_review::{Policy, PolicyError, Resolving, ReviewerEntry, Trust};
 use drover_shepherd::CoupledPaths;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::environment::Environment;
 use crate::error::Error;
@@ -16,6 +18,7 @@ use crate::error::Error;
 pub(crate) struct Settings {
     pub(crate) gate: ReadinessOptions,
     pub(crate) merge: MergeSettings,
+    pub(crate) rounds: LoopSettings,
 }
 
 #[derive(Default, Deserialize)]
@@ -26,9 +29,8 @@ struct Block {
     trust: Trust,
     merge: MergeSettings,
     #[serde(rename = "loop")]
-    _loop: IgnoredAny,
-    #[serde(rename = "events")]
-    _events: IgnoredAny,
+    rounds: LoopSettings,
+    events: EventSettings,
 }
 
 /// `drover.merge`.
@@ -38,10 +40,46 @@ pub(crate) struct MergeSettings {
     pub(crate) method: Option<MergeMethod>,
     allow_behind: bool,
     pub(crate) coupled: CoupledPaths,
-    #[serde(rename = "authority")]
-    _authority: IgnoredAny,
-    #[serde(rename = "eligibility")]
-    _eligibility: IgnoredAny,
+    pub(crate) authority: Authority,
+    pub(crate) eligibility: Eligibility,
+}
+
+/// `drover.loop`. Its commands are private, since a pull request's base may be another's head.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct LoopSettings {
+    fixer: Option<CommandLine>,
+    verify: Option<CommandLine>,
+    pub(crate) max_rounds: Option<usize>,
+    pub(crate) resolve_threads: Resolving,
+    pub(crate) on_conflict: OnConflict,
+}
+
+/// `drover.events`.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct EventSettings {
+    command: Option<CommandLine>,
+}
+
+/// The commands that one file names.
+#[derive(Debug, Default)]
+pub(crate) struct Programs {
+    pub(crate) fixer: Option<CommandLine>,
+    pub(crate) verify: Option<CommandLine>,
+    pub(crate) events: Option<CommandLine>,
+}
+
+impl Programs {
+    pub(crate) fn parse(text: &str) -> Result<Self, Mistake> {
+        let Block { rounds, events, .. } = drover_config::drover_block(text)?;
+        let named = |command: Option<CommandLine>| command.and_then(CommandLine::or_none);
+        Ok(Self {
+            fixer: named(rounds.fixer),
+            verify: named(rounds.verify),
+            events: named(events.command),
+        })
+    }
 }
 
 impl Settings {
@@ -67,7 +105,7 @@ impl Settings {
         })?;
         let allow_behind = block.merge.allow_behind;
         let gate = build!(ReadinessOptions { checks: block.checks, review, allow_behind });
-        Ok(Self { gate, merge: block.merge })
+        Ok(Self { gate, merge: block.merge, rounds: block.rounds })
     }
 }
 

@@ -19,5 +19,6 @@ pub fn all() -> Vec<clap::Command> {
         super::stack::Args::command(),
         super::merge::Args::command(),
         super::teardown::Args::command(),
+        super::drive::Args::command(),
     ]
 }

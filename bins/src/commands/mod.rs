@@ -3,6 +3,7 @@
 mod catalogue;
 pub mod classify;
 pub mod comment;
+pub mod drive;
 pub mod feedback;
 pub mod health;
 pub mod logs;

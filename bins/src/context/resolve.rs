@@ -153,7 +153,7 @@ fn find<'a>(
             return Ok(Pull { site, number });
         }
     }
-    Err(Error::Failed(format!(
+    Err(Error::NoPull(format!(
         "{} has no pull request from the branch {branch}; open one, or give its number \
          (for a fork, OWNER:BRANCH)",
         site.repo.name

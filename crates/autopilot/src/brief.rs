@@ -16,7 +16,8 @@ const RULES: [&str; 7] = [
     "In a conflict the merge is already under way: resolve every path in `conflicts`, and commit.",
     "Write a JSON array to the file that $DROVER_LEDGER names, [] if there are no findings. Each \
      finding gets one row: {dedup_key, verdict, commit_sha, reply_draft}. The verdict is fixed or \
-     upgraded, with the commit; or pushed-back or deferred, with the reason as the reply.",
+     upgraded, with the commit; pushed-back or deferred, with the reason as the reply; or stale, if \
+     an earlier commit took away the code that it is about.",
 ];
 
 /// One round of work, as the fixer reads it on standard input.
@@ -41,6 +42,8 @@ pub struct Brief {
     pub head_ref: String,
     /// The branch that it merges into.
     pub base_ref: String,
+    /// How many commits of the base the head lacks. A failure may be the base's doing.
+    pub behind: Option<u32>,
     /// The highest `severity_rank` among the findings, if there are any.
     pub top_severity: Option<u8>,
     /// Says which fields hold untrusted text.
@@ -101,6 +104,7 @@ impl Brief {
             head_sha: facts.head_sha.clone().unwrap_or_default(),
             head_ref: facts.head_ref.clone(),
             base_ref: facts.base_ref.clone(),
+            behind: facts.behind,
             top_severity: findings.iter().map(|finding| finding.severity_rank).max(),
             untrusted: UNTRUSTED,
             findings,

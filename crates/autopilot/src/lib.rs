@@ -1,12 +1,34 @@
 //! Drives pull requests to a final state, and calls the user's fixer only when there is work.
+//!
+//! [`next_step`] is the state machine, and is pure: it takes a [`Reading`] of the pull request and
+//! the [`Record`] kept in the loop's one comment there. [`Autopilot`] carries the steps out and ends
+//! with a [`Report`]. It keeps nothing else, so it can be killed and run again, on any machine.
+//!
+//! [`fixer`] makes and guards the commits, [`authority`] decides who may merge, and [`coordinate`]
+//! keeps loops on different machines apart.
 
 pub mod authority;
 mod brief;
 pub mod coordinate;
+mod drive;
 pub mod fixer;
+mod progress;
+mod reading;
+mod record;
+mod report;
+mod round;
+mod step;
 mod stop;
+mod wave;
+mod wording;
 mod workshop;
 
 pub use brief::{Brief, BriefKind, CheckFailure};
+pub use drive::{Autopilot, Host, Orders, Seats};
+pub use reading::{OnConflict, Reading, Terms};
+pub use record::{Record, UnreadableRecord};
+pub use report::{Account, Merge, Report, Threads};
+pub use round::{Round, Row, Stage};
+pub use step::{Powers, Step, Task, next_step};
 pub use stop::{Guard, Stop};
 pub use workshop::{Fix, Push, Workshop};

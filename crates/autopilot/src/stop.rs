@@ -50,8 +50,10 @@ pub enum Guard {
     ActionsToken,
     /// The branch could not be fetched, checked out or pushed.
     GitFailed,
-    /// A finding could not be answered on the pull request.
+    /// An answer, a request or the record could not be written on the pull request.
     Unanswered,
+    /// The lock or the lease could not be taken, although nobody else has it.
+    NoLock,
 }
 
 impl Stop {

@@ -5,9 +5,10 @@ mod rerun;
 mod view;
 
 use chrono::Utc;
-use drover_classify::{Outcome, read_checks};
-use drover_facts::{CheckState, PrNumber, Sha};
-use drover_forge::Scope;
+use drover_autopilot::CheckFailure;
+use drover_classify::{CheckPolicy, CheckReading, JudgedCheck, Outcome, read_checks};
+use drover_facts::{CheckState, PrFacts, PrNumber, Sha, build};
+use drover_forge::{Forge, Scope};
 use serde::Serialize;
 
 use self::explain::Failure;
@@ -18,6 +19,8 @@ use crate::error::Error;
 use crate::exit::Exit;
 use crate::output;
 use crate::settings::Settings;
+
+const LINES_IN_A_BRIEF: usize = 40;
 
 /// Show the part of each failed job's log that explains it
 #[derive(Debug, clap::Parser)]
@@ -68,11 +71,7 @@ impl Command for Args {
         let facts = pull.read(Scope::Full)?;
         let policy = Settings::of(&facts, &context.environment)?.gate.checks;
         let reading = read_checks(&facts, &policy, Utc::now());
-        let mut red: Vec<_> =
-            reading.with(Outcome::Failed).chain(reading.with(Outcome::Blocked)).collect();
-        // A cancelled job is usually the victim of one that failed.
-        red.sort_by_key(|check| check.state == CheckState::Cancelled);
-
+        let red = red(&reading);
         let forge = &*pull.site.forge;
         let head_sha = facts.head_sha.clone().unwrap_or_default();
         let failures = explain::all(forge, &facts, &red, self.lines.into());
@@ -89,6 +88,35 @@ impl Command for Args {
         }
         Ok(answer.exit())
     }
+}
+
+/// What a brief says of the named failed checks.
+pub(crate) fn for_a_fixer(
+    forge: &dyn Forge,
+    facts: &PrFacts,
+    policy: &CheckPolicy,
+    names: &[String],
+) -> Vec<CheckFailure> {
+    let reading = read_checks(facts, policy, Utc::now());
+    let mut red = red(&reading);
+    red.retain(|check| names.contains(&check.name));
+    let brief = |Failure { name, url, step, lines, annotations, description, error, .. }| {
+        let mut excerpt: Vec<_> = lines.into_iter().map(|line| line.text).collect();
+        if excerpt.is_empty() {
+            let notes = annotations.into_iter().map(|it| format!("{}: {}", it.path, it.message));
+            excerpt = notes.chain(description).chain(error).collect();
+        }
+        build!(CheckFailure { name, url, step, excerpt })
+    };
+    explain::all(forge, facts, &red, LINES_IN_A_BRIEF).into_iter().map(brief).collect()
+}
+
+fn red(reading: &CheckReading) -> Vec<&JudgedCheck> {
+    let mut red: Vec<_> =
+        reading.with(Outcome::Failed).chain(reading.with(Outcome::Blocked)).collect();
+    // A cancelled job is usually the victim of one that failed.
+    red.sort_by_key(|check| check.state == CheckState::Cancelled);
+    red
 }
 
 impl Answer {

@@ -16,13 +16,15 @@ use crate::findings::Part;
 use crate::{Finding, Policy, findings, marker};
 
 /// Which threads Drover may resolve.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Resolving {
     /// Those that a bot opened.
     #[default]
     Bots,
     /// None: every thread is answered and left to its reviewer.
+    #[serde(alias = "none")]
     Never,
 }
 

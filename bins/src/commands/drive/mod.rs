@@ -1,0 +1,158 @@
+//! `pr-loop`.
+
+mod host;
+mod programs;
+mod view;
+mod wiring;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use drover_autopilot::Report;
+use drover_autopilot::authority::Authority;
+use drover_autopilot::fixer::CommandLine;
+use drover_facts::{PrNumber, Sha};
+use serde::Serialize;
+
+use crate::cli::{self, Command, Common, PrArgument, RepoFlag};
+use crate::context::{Context, Site};
+use crate::error::Error;
+use crate::exit::Exit;
+use crate::gate::GateFlags;
+use crate::output;
+
+/// Drive pull requests to a final state, calling your fixer only when there is work
+#[derive(Debug, clap::Parser)]
+#[command(name = "pr-loop", version, after_help = AFTER_HELP)]
+pub struct Args {
+    /// Numbers, URLs or branches of one repository; by default the current branch
+    #[arg(value_name = "PR")]
+    prs: Vec<String>,
+    /// Every pull request that is open when the run starts
+    #[arg(long, conflicts_with = "prs")]
+    all: bool,
+    /// Take the steps that need no waiting, then end
+    #[arg(long)]
+    once: bool,
+    /// Whether it may merge: none, ask or auto; by default drover.merge.authority
+    #[arg(long, value_name = "LEVEL")]
+    authority: Option<Authority>,
+    /// The command that fixes, or the preset claude or codex; by default drover.loop.fixer
+    #[arg(long, value_name = "COMMAND")]
+    fixer: Option<CommandLine>,
+    /// The command that must pass before each push; by default drover.loop.verify
+    #[arg(long, value_name = "COMMAND")]
+    verify: Option<CommandLine>,
+    /// How many fixers may run at once
+    #[arg(short, long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
+    jobs: u8,
+    /// How often the fixer may be called for one pull request; by default drover.loop.max_rounds
+    #[arg(long, value_name = "N")]
+    max_rounds: Option<usize>,
+    /// The pause between two looks
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = cli::duration)]
+    interval: Duration,
+    /// When to stop waiting; a round that has begun is finished
+    #[arg(long, value_name = "TIME", default_value = "2h", value_parser = cli::duration)]
+    timeout: Duration,
+    /// How long the fixer may take, and the verify command too
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = cli::duration)]
+    fixer_timeout: Duration,
+    /// How long a reviewer may take to start; one that has started gets 2.5 times this
+    #[arg(long, value_name = "TIME", default_value = "8m", value_parser = cli::duration)]
+    reviewer_timeout: Duration,
+    /// Work on other people's pull requests too
+    #[arg(long)]
+    adopt: bool,
+    /// Check out this untrusted head, although it changes instructions, hooks or scripts
+    #[arg(long = "trust-head", value_name = "SHA", value_parser = cli::commit)]
+    trusted_heads: Vec<Sha>,
+    /// Under ask: merge this head
+    #[arg(long = "approve", value_name = "SHA", value_parser = cli::commit)]
+    approved: Vec<Sha>,
+    /// Under ask: the command that turns the outline on its input into the walkthrough
+    #[arg(long, value_name = "COMMAND")]
+    walkthrough: Option<CommandLine>,
+    /// Under auto: the assessment of the head's risks
+    #[arg(long, value_name = "FILE")]
+    assessment: Option<PathBuf>,
+    /// A check, workflow or run id that must succeed at the head before a merge
+    #[arg(long = "qa-run", value_name = "NAME")]
+    qa_runs: Vec<String>,
+    /// Hold a lease on the forge against loops on other machines, and emit events
+    #[arg(long)]
+    coordinate: bool,
+    #[command(flatten)]
+    gate: GateFlags,
+    /// Keep the branch after the merge, on the forge and here
+    #[arg(long)]
+    keep_branch: bool,
+    /// Say what the next step would be, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    repo: RepoFlag,
+    #[command(flatten)]
+    common: Common,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  pr-loop 38 --fixer claude --verify 'cargo test' --authority auto
+
+Exit codes, of which the gravest wins:
+  0   merged, or ready and handed off
+  11  still waiting when the run ended
+  26  a person must act
+  20  there is work that this run may not do
+  1   error
+  2   bad usage";
+
+/// What `pr-loop --json` prints.
+#[derive(Serialize)]
+pub(crate) struct Answer {
+    prs: Vec<Report>,
+}
+
+impl Command for Args {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn run(&self, context: &Context) -> Result<Exit, Error> {
+        let prs = match self.chosen(context) {
+            Ok((site, numbers)) => wiring::drive(self, context, &site, &numbers)?,
+            Err(Error::NoPull(cause)) => vec![Report::no_pull_request(PrNumber(0), &cause)],
+            Err(error) => return Err(error),
+        };
+        let exit = Exit::from(prs.iter().filter_map(|report| report.needs).min());
+        let printed = match self.common.json {
+            true => output::json(&Answer { prs }),
+            false => output::verbatim(&view::text(&prs)),
+        };
+        // What has been merged is merged, whether or not anyone is left to read of it.
+        printed.inspect_err(|error| output::error(error)).ok();
+        Ok(exit)
+    }
+}
+
+impl Args {
+    fn chosen(&self, context: &Context) -> Result<(Site, Vec<PrNumber>), Error> {
+        let flag = self.repo.repo.as_deref();
+        if self.all {
+            let site = context.site(flag)?;
+            let numbers = site.forge.open_pulls(None)?.iter().map(|pull| pull.number).collect();
+            return Ok((site, numbers));
+        }
+        let pulls = context.pulls(&self.prs, flag)?;
+        let Some(first) = pulls.first() else {
+            let pull = context.pull(&PrArgument { pr: None, repo: self.repo.clone() })?;
+            return Ok((pull.site, vec![pull.number]));
+        };
+        if pulls.iter().any(|pull| pull.site.repo != first.site.repo) {
+            let cure = "run one pr-loop in a clone of each";
+            return Err(Error::Usage(format!("these are in several repositories; {cure}")));
+        }
+        Ok((first.site.clone(), pulls.iter().map(|pull| pull.number).collect()))
+    }
+}

@@ -1,0 +1,83 @@
+//! The loop's reports as text.
+
+use drover_autopilot::{Account, Brief, Report, Row};
+use drover_classify::FinalState;
+use drover_facts::one_line;
+
+use crate::output;
+
+/// One paragraph for each pull request.
+pub(super) fn text(reports: &[Report]) -> String {
+    let paragraph = |report| lines(report).iter().map(|line| safe(line) + "\n").collect::<String>();
+    match reports {
+        [] => "No pull request is open.\n".to_owned(),
+        _ => reports.iter().map(paragraph).collect::<Vec<_>>().join("\n"),
+    }
+}
+
+/// Keeps the indent, which is ours.
+fn safe(line: &str) -> String {
+    let text = line.trim_start_matches(' ');
+    format!("{}{}", &line[..line.len() - text.len()], one_line(text))
+}
+
+fn lines(Report { readiness, account, .. }: &Report) -> Vec<String> {
+    let mut lines = output::readiness(readiness);
+    // `Next:` and `Action needed:` come last.
+    let closing = lines.split_off(lines.len().saturating_sub(2));
+    if readiness.state != FinalState::NoPrEvidence && !readiness.url.is_empty() {
+        lines.insert(1, format!("{} {}", readiness.url, readiness.title));
+        lines.extend(history(account));
+    }
+    lines.extend(account.stop.iter().map(|stop| format!("Stopped by {stop}")));
+    lines.extend(account.brief.iter().flat_map(brief));
+    lines.extend(account.walkthrough.iter().map(|url| format!("Walkthrough: {url}")));
+    if let Some(comment) = &account.decision_comment {
+        lines.push("Decision comment:".to_owned());
+        lines.extend(comment.lines().map(str::to_owned));
+    }
+    if let Some(merge) = &account.merge {
+        lines.extend(merge.commit_sha.iter().map(|commit| format!("Merged as {}", commit.short())));
+        let teardown = merge.teardown.iter().map(ToString::to_string).collect::<String>();
+        lines.extend(teardown.lines().map(|line| format!("  {line}")));
+    }
+    lines.extend(account.notes.iter().map(|note| format!("Note: {note}")));
+    lines.extend(account.coordination.iter().map(ToString::to_string));
+    lines.extend(account.events.iter().cloned());
+    lines.into_iter().chain(closing).collect()
+}
+
+fn history(account: &Account) -> Vec<String> {
+    let Account { rounds, verified, threads, authority, .. } = account;
+    let mut lines = vec![format!(
+        "Rounds: {rounds} ({verified} verified in this run); threads: {} resolved, {} open; authority: {authority}",
+        threads.resolved, threads.unresolved
+    )];
+    lines.extend(account.fixes.iter().chain(&account.left).map(row));
+    lines.extend(account.dropped_reviewers.iter().map(|name| format!("  dropped {name}")));
+    lines
+}
+
+fn row(row: &Row) -> String {
+    let detail = match (&row.commit_sha, &row.reply_draft) {
+        (Some(commit), _) if row.is_fixed() => format!(" in {}", commit.get(..8).unwrap_or(commit)),
+        (_, reason) => reason.iter().map(|reason| format!(": {reason:.200}")).collect(),
+    };
+    format!("  {} {} ({}){detail}", row.verdict, row.dedup_key, row.reviewer)
+}
+
+fn brief(brief: &Brief) -> Vec<String> {
+    let mut lines = vec!["Brief, in untrusted text (--json has it whole):".to_owned()];
+    for failure in &brief.failures {
+        lines.push(format!(
+            "  failed: {} {}",
+            failure.name,
+            failure.url.as_deref().unwrap_or_default()
+        ));
+        lines.extend(failure.excerpt.iter().map(|line| format!("    {line}")));
+    }
+    lines.extend(brief.findings.iter().map(|finding| {
+        format!("  {} ({}): {:.200}", finding.dedup_key, finding.reviewer, finding.body)
+    }));
+    if lines.len() == 1 { Vec::new() } else { lines }
+}

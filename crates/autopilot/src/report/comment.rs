@@ -1,0 +1,71 @@
+//! The loop's one comment. It holds Drover's own words, names in code spans, and no child's output.
+
+use drover_classify::FinalState;
+
+use super::{Account, Ending};
+use crate::wording::{code, counted};
+use crate::{Reading, Record, Row};
+
+const MAX_ROWS: usize = 25;
+
+/// The text, with the record hidden at its end. With no `ending`, the run is still going.
+pub(crate) fn comment(
+    Reading { facts, readiness, .. }: &Reading,
+    ending: Option<&Ending>,
+    account: &Account,
+    record: &Record,
+) -> String {
+    let state = ending.map_or("at work".to_owned(), |ending| format!("`{}`", ending.state));
+    let head = facts.head_sha.as_ref().map_or("an unknown head", |head| head.as_str());
+    let mut parts = vec![format!(
+        "**pr-loop**: {state} at {head}, after {}.",
+        counted(account.rounds, "round")
+    )];
+    parts.extend(account.stop.as_ref().map(|stop| {
+        format!("The guard `{}` stopped it. The run's own report has the details.", stop.guard)
+    }));
+    if ending.is_some_and(|it| it.state != FinalState::Merged) && !readiness.blockers.is_empty() {
+        let mut codes: Vec<_> =
+            readiness.blockers.iter().map(|it| format!("`{}`", it.code)).collect();
+        codes.dedup();
+        parts.push(format!("Blockers: {}.", codes.join(", ")));
+    }
+    parts.extend(list("Fixed", &account.fixes));
+    parts.extend(list("Left, with the reason in the reply", &account.left));
+    if !account.dropped_reviewers.is_empty() {
+        let names: Vec<_> = account.dropped_reviewers.iter().map(|name| code(name)).collect();
+        parts.push(format!("It went on without {}.", names.join(", ")));
+    }
+    parts.extend(
+        account.merge.as_ref().and_then(|merge| {
+            merge.commit_sha.as_ref().map(|commit| format!("Merged as {commit}."))
+        }),
+    );
+    parts.extend(account.decision_comment.as_ref().map(|template| {
+        format!(
+            "A maintainer can clear this head by posting this, filled in:\n\n```\n{}\n```",
+            template.trim()
+        )
+    }));
+    parts.push(record.line());
+    parts.join("\n\n")
+}
+
+fn list(title: &str, rows: &[Row]) -> Option<String> {
+    let line = |row: &Row| {
+        let commit = row.commit_sha.as_ref().filter(|_| row.is_fixed());
+        let commit =
+            commit.map(|commit| format!(" in {}", code(commit.get(..8).unwrap_or(commit))));
+        format!(
+            "\n- {} from {}: {}{}",
+            code(&row.dedup_key),
+            code(&row.reviewer),
+            row.verdict,
+            commit.unwrap_or_default()
+        )
+    };
+    let lines: String = rows.iter().take(MAX_ROWS).map(line).collect();
+    let rest =
+        rows.len().checked_sub(MAX_ROWS + 1).map(|rest| format!("\n- and {} more", rest + 1));
+    (!rows.is_empty()).then(|| format!("{title}:{lines}{}", rest.unwrap_or_default()))
+}

@@ -1,0 +1,124 @@
+//! How a run ended for one pull request, and what was done on the way.
+
+mod comment;
+mod ending;
+
+use drover_classify::{FinalState, Needs, Readiness};
+use drover_facts::{PrFacts, PrNumber, Sha, build};
+use drover_review::Verdict;
+use drover_worktree::teardown;
+use serde::Serialize;
+
+pub(crate) use self::comment::comment;
+pub(crate) use self::ending::Ending;
+use crate::authority::{self, Authority};
+use crate::coordinate::Declaration;
+use crate::{Brief, Reading, Record, Row, Stage, Stop};
+
+/// A readiness answer whose state, next step and action are the loop's, with its account.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The last reading.
+    #[serde(flatten)]
+    pub readiness: Readiness,
+    /// Who must act next; `None` when it is merged, or ready with nothing asked of anybody.
+    pub needs: Option<Needs>,
+    /// What was done.
+    #[serde(rename = "report")]
+    pub account: Account,
+}
+
+/// What the loop has done on a pull request, in this run and earlier ones.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Account {
+    /// How often the fixer has been called.
+    pub rounds: usize,
+    /// How many of this run's rounds made commits that passed the guards and the verify command.
+    pub verified: usize,
+    /// The findings that were fixed, by file.
+    pub fixes: Vec<Row>,
+    /// The findings that were pushed back or deferred, by reviewer.
+    pub left: Vec<Row>,
+    /// The pushed-back and upgraded rows, from which a team can teach its reviewers.
+    pub lessons: Vec<Row>,
+    /// The reviewers that it went on without.
+    pub dropped_reviewers: Vec<String>,
+    /// How many threads are resolved, and how many are not.
+    pub threads: Threads,
+    /// The guard that stopped it.
+    pub stop: Option<Stop>,
+    /// The work that it was not able to do.
+    pub brief: Option<Brief>,
+    /// Whether it could merge.
+    pub authority: Authority,
+    /// Why it could or could not merge with no person.
+    pub eligibility: Option<authority::Report>,
+    /// The comment with which a maintainer would clear the gates.
+    pub decision_comment: Option<String>,
+    /// The page of this diff's walkthrough.
+    pub walkthrough: Option<String>,
+    /// The merge, once there is one.
+    pub merge: Option<Merge>,
+    /// The `coordination:` line, in a coordinated run.
+    pub coordination: Option<Declaration>,
+    /// How each event's emission went.
+    pub events: Vec<String>,
+    /// Anything else worth knowing. It may quote the forge.
+    pub notes: Vec<String>,
+}
+
+/// A count of threads.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Threads {
+    /// Those that are resolved.
+    pub resolved: usize,
+    /// The others.
+    pub unresolved: usize,
+}
+
+/// A merge, and the clean-up after it.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Merge {
+    /// The commit on the base.
+    pub commit_sha: Option<Sha>,
+    /// What became of the local branch and worktrees.
+    pub teardown: Option<teardown::Report>,
+}
+
+impl Report {
+    /// The report where there is no pull request. `number` is zero if none was named.
+    pub fn no_pull_request(number: PrNumber, cause: &str) -> Self {
+        let mut readiness = Readiness::unreadable(&build!(PrFacts { number }), cause, false);
+        readiness.state = FinalState::NoPrEvidence;
+        readiness.next = "Open a pull request with pr-ship, or name one".to_owned();
+        readiness.action_needed.clone_from(&readiness.next);
+        Self { readiness, needs: Some(Needs::Person), account: Account::default() }
+    }
+}
+
+impl Account {
+    pub(crate) fn with_history(mut self, record: &Record, reading: Option<&Reading>) -> Self {
+        let done = record.rounds().iter().filter(|round| round.stage == Stage::Done);
+        let rows = done.flat_map(|round| &round.rows);
+        let those = |wanted: &[Verdict]| -> Vec<Row> {
+            rows.clone().filter(|row| wanted.contains(&row.verdict)).cloned().collect()
+        };
+        self.rounds = record.rounds().len();
+        self.fixes = those(&[Verdict::Fixed, Verdict::Upgraded]);
+        self.fixes.sort_by(|a, b| a.path.cmp(&b.path));
+        self.left = those(&[Verdict::PushedBack, Verdict::Deferred]);
+        self.left.sort_by(|a, b| a.reviewer.cmp(&b.reviewer));
+        self.lessons = those(&[Verdict::PushedBack, Verdict::Upgraded]);
+        if let Some(Reading { facts, readiness, .. }) = reading {
+            self.dropped_reviewers =
+                readiness.dropped_reviewers().map(|it| it.name.clone()).collect();
+            let resolved = facts.threads.seen().iter().filter(|it| it.is_resolved).count();
+            self.threads = Threads { resolved, unresolved: facts.threads.seen().len() - resolved };
+        }
+        self
+    }
+}

@@ -1,0 +1,139 @@
+//! One call of the fixer, and what came of it.
+
+use std::collections::BTreeSet;
+
+use drover_facts::Sha;
+use drover_review::{Disposition, Finding, Verdict};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{Brief, BriefKind, Fix, Guard, Stop};
+
+/// One call of the fixer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Round {
+    /// What it was chiefly about.
+    pub kind: BriefKind,
+    /// The head that it started from.
+    pub from: Sha,
+    /// The head that it made, if it made one.
+    pub commit: Option<Sha>,
+    /// The names of the checks that were failing, in order.
+    pub failing: Vec<String>,
+    /// How many findings were open.
+    pub findings: usize,
+    /// What the fixer said of each.
+    pub rows: Vec<Row>,
+    /// How far it came.
+    pub stage: Stage,
+}
+
+/// How far a round came.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Stage {
+    /// It passed the guards, and its push or its answers are still to be made.
+    Made,
+    /// It is pushed and answered.
+    Done,
+    /// Its commits never left the machine that made them.
+    Lost,
+    /// A guard stopped it.
+    Stopped(Guard),
+}
+
+/// What a fixer said of one finding.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// The finding's key.
+    pub dedup_key: String,
+    /// Who raised it.
+    pub reviewer: String,
+    /// The file that it is about.
+    pub path: Option<String>,
+    /// What became of it.
+    pub verdict: Verdict,
+    /// The commit that fixed it.
+    pub commit_sha: Option<String>,
+    /// What the reviewer is told.
+    pub reply_draft: Option<String>,
+    /// A digest of the words that the fixer was shown.
+    read: String,
+}
+
+impl Round {
+    pub(crate) fn new(brief: &Brief, failing: Vec<String>, result: &Result<Fix, Stop>) -> Self {
+        let fix = result.as_ref().ok();
+        let rows = fix.iter().flat_map(|fix| &fix.ledger).filter_map(|row| {
+            let finding = brief.findings.iter().find(|it| it.dedup_key == row.dedup_key)?;
+            Some(Row {
+                dedup_key: row.dedup_key.clone(),
+                reviewer: finding.reviewer.clone(),
+                path: finding.path.clone(),
+                verdict: row.verdict,
+                commit_sha: row.commit_sha.clone(),
+                reply_draft: row.reply_draft.clone(),
+                read: digest(finding),
+            })
+        });
+        Self {
+            kind: brief.kind,
+            from: brief.head_sha.clone(),
+            commit: fix.and_then(|fix| fix.commit.clone()),
+            failing,
+            findings: brief.findings.len(),
+            rows: rows.collect(),
+            stage: result.as_ref().map_or_else(|stop| Stage::Stopped(stop.guard), |_| Stage::Made),
+        }
+    }
+
+    /// The answers that still fit. A finding that has changed since the fixer read it gets none,
+    /// and so stays open for the next round.
+    pub(crate) fn answers(&self, findings: &[Finding]) -> Vec<Disposition> {
+        let fits = |row: &&Row| {
+            findings.iter().any(|it| it.dedup_key == row.dedup_key && digest(it) == row.read)
+        };
+        let answer = |row: &Row| {
+            let mut answer = Disposition::new(&row.dedup_key, row.verdict);
+            answer.commit_sha.clone_from(&row.commit_sha);
+            answer.reply_draft.clone_from(&row.reply_draft);
+            answer
+        };
+        self.rows.iter().filter(fits).map(answer).collect()
+    }
+
+    /// Cuts each reply to `length` characters. Zero drops the rows.
+    pub(crate) fn shorten(&mut self, length: usize) {
+        if length == 0 {
+            self.rows.clear();
+        }
+        for reply in self.rows.iter_mut().filter_map(|row| row.reply_draft.as_mut()) {
+            if let Some((end, _)) = reply.char_indices().nth(length) {
+                reply.replace_range(end.., "…");
+            }
+        }
+    }
+}
+
+impl Row {
+    /// Whether a commit was made for it.
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.verdict, Verdict::Fixed | Verdict::Upgraded)
+    }
+}
+
+/// It is the same whichever duplicate leads, and whatever our side has replied.
+fn digest(finding: &Finding) -> String {
+    let replies = finding.dups.iter().flat_map(|dup| &dup.replies).chain(&finding.replies);
+    let texts: BTreeSet<&String> = (replies.filter(|reply| !reply.ours).map(|reply| &reply.body))
+        .chain(finding.dups.iter().filter_map(|dup| dup.body.as_ref()))
+        .chain([&finding.body])
+        .collect();
+    let mut hasher = Sha256::new();
+    hasher.update(finding.dups.len().to_string());
+    texts.into_iter().for_each(|text| hasher.update(format!("\0{text}")));
+    format!("{:.12x}", hasher.finalize())
+}
