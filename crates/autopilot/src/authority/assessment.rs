@@ -78,7 +78,7 @@ impl Assessment {
     /// Reads the JSON of an assessment file.
     pub fn parse(text: &str) -> Result<Self, InvalidAssessment> {
         let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| InvalidAssessment(one_line(&error.to_string())))?;
+            .map_err(InvalidAssessment::of_json)?;
         if let Some(fault) = file.fault() {
             return Err(InvalidAssessment(fault.to_owned()));
         }
@@ -97,6 +97,16 @@ impl Assessment {
             gates: gates.into_iter().filter_map(|(fires, gate)| fires.then_some(gate)).collect(),
             safe_class: file.safe_class,
             rollback: file.rollback_assessment,
+        })
+    }
+}
+
+impl InvalidAssessment {
+    fn of_json(error: serde_json::Error) -> Self {
+        let fault = one_line(&error.to_string());
+        Self(match error.is_data() {
+            true => fault,
+            false => format!("it is not JSON ({fault}); give one object, with no fence or comment"),
         })
     }
 }

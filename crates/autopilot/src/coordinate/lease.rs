@@ -3,11 +3,11 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{SubsecRound, TimeDelta};
 use drover_facts::{PrNumber, Time, format_time, one_line};
+use drover_worktree::{Git, GitError};
 use serde::Deserialize;
 
 use super::remote::Remote;
@@ -23,6 +23,7 @@ const ATTEMPTS: usize = 3;
 /// resumes them after a kill. Keep two processes of one clone apart with a local lock.
 #[derive(Clone)]
 pub struct Leases {
+    checkout: PathBuf,
     remote: Remote,
     holder: String,
     term: TimeDelta,
@@ -65,6 +66,12 @@ pub enum LeaseError {
     Git(String),
 }
 
+impl From<GitError> for LeaseError {
+    fn from(error: GitError) -> Self {
+        Self::Git(one_line(&error.to_string()))
+    }
+}
+
 /// The message of a lease's commit.
 #[derive(Deserialize)]
 struct Record {
@@ -91,9 +98,10 @@ impl Leases {
     /// Leases on `remote`, pushed from `checkout`. `holder` is only what others are told, and `term`
     /// is how long each lasts unless it is renewed, a day at most.
     pub fn new(checkout: impl Into<PathBuf>, remote: &str, holder: &str, term: Duration) -> Self {
-        let launcher = Arc::new(|| Command::new("git"));
+        let checkout = checkout.into();
         Self {
-            remote: Remote { checkout: checkout.into(), name: remote.to_owned(), launcher },
+            remote: Remote { git: Git::new(&checkout), name: remote.to_owned() },
+            checkout,
             holder: holder.to_owned(),
             term: TimeDelta::from_std(term).map_or(LONGEST_TERM, |term| term.min(LONGEST_TERM)),
         }
@@ -102,7 +110,7 @@ impl Leases {
     /// Runs `git` with the caller's choice of program and environment.
     #[must_use]
     pub fn with_launcher(mut self, launcher: impl Fn() -> Command + Send + Sync + 'static) -> Self {
-        self.remote.launcher = Arc::new(launcher);
+        self.remote.git = Git::with_launcher(&self.checkout, launcher);
         self
     }
 
@@ -139,10 +147,11 @@ impl Leases {
     /// Gives the lease up. One that has passed to another is left with them.
     pub fn release(&self, lease: &Lease) -> Result<(), LeaseError> {
         retry(|| match self.tip_of(lease)? {
-            Some(tip) => self.remote.swap(&reference(lease.number), Some(&tip), None),
+            Some(tip) => Ok(self.remote.swap(&reference(lease.number), Some(&tip), None)?),
             None => Ok(()),
         })?;
-        self.remote.git(&["update-ref", "-d", &memory(lease.number)]).map(drop)
+        self.remote.git.call(&["update-ref", "-d", &memory(lease.number)]).text()?;
+        Ok(())
     }
 
     fn extend(&self, lease: &Lease, tip: Option<&str>, now: Time) -> Result<Lease, LeaseError> {
@@ -152,7 +161,7 @@ impl Leases {
         });
         let commit = self.remote.store(&record.to_string())?;
         // Remembered first, so that a kill during the push does not leave us locked out.
-        self.remote.git(&["update-ref", &memory(lease.number), &commit])?;
+        self.remote.git.call(&["update-ref", &memory(lease.number), &commit]).text()?;
         let reference = reference(lease.number);
         let pushed = self.remote.swap(&reference, tip, Some(&commit));
         if self.remote.tip(&reference)? != Some(commit) {
@@ -171,7 +180,7 @@ impl Leases {
         let reference = reference(number);
         let Some(tip) = self.remote.tip(&reference)? else { return Ok(None) };
         let text = self.remote.text(&tip).or_else(|_| {
-            self.remote.fetch(&reference)?;
+            self.remote.git.fetch_objects(&self.remote.name, &reference)?;
             self.remote.text(&tip)
         })?;
         Ok(Some((tip, parse(&text).ok_or(LeaseError::Unreadable(reference))?)))

@@ -61,6 +61,8 @@ fn an_assessment_must_be_whole_and_consistent() {
     }
     let twice = ASSESSMENT.replace('{', r#"{"public_compatibility": true,"#);
     assert!(Assessment::parse(&twice).unwrap_err().to_string().contains("duplicate"));
+    let fenced = format!("```json\n{ASSESSMENT}```");
+    assert!(Assessment::parse(&fenced).unwrap_err().to_string().contains("no fence"));
     assert!(Assessment::parse("{}").unwrap_err().to_string().contains("missing field"));
 }
 
