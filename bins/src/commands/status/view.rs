@@ -105,3 +105,40 @@ fn codes(answer: &Readiness, separator: &str) -> String {
     }
     codes.join(separator)
 }
+
+#[cfg(test)]
+mod tests {
+    use drover_classify::{ReadinessOptions, assess};
+    use drover_facts::PrFacts;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_table_is_sorted_by_who_must_act_and_ends_in_a_summary() {
+        let answer = |(number, rollup, is_draft)| {
+            let facts = json!({
+                "number": number, "title": "A title that is too long to fit", "isDraft": is_draft,
+                "mergeable": "mergeable", "checks": { "rollup": rollup },
+            });
+            let facts = PrFacts::from_json(&facts.to_string()).unwrap();
+            assess(&facts, &ReadinessOptions::default(), chrono::Utc::now())
+        };
+        let pulls = [
+            (1, "pending", false),
+            (2, "success", false),
+            (3, "success", true),
+            (4, "failure", false),
+        ];
+        assert_eq!(
+            table(Terminal { width: 50, has_colour: false }, &pulls.map(answer)),
+            "PR  STATE   CHECKS  BLOCKERS        TITLE\n\
+             #4  work    0/1     checks-failed   A title that …\n\
+             #3  person  1/1     draft           A title that …\n\
+             #2  ready   1/1                     A title that …\n\
+             #1  wait    0/1     checks-pending  A title that …\n\
+             \n\
+             1 to work on, 1 for a person, 1 ready, 1 waiting\n"
+        );
+    }
+}
