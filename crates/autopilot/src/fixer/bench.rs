@@ -64,8 +64,8 @@ impl Bench {
         self.git.call(&["rev-parse", "--absolute-git-dir"]).path()
     }
 
-    pub(super) fn common_git_folder(&self) -> Result<PathBuf, GitError> {
-        self.git.call(&["rev-parse", "--path-format=absolute", "--git-common-dir"]).path()
+    pub(super) fn objects(&self) -> Result<PathBuf, GitError> {
+        self.git.call(&["rev-parse", "--path-format=absolute", "--git-path", "objects"]).path()
     }
 
     /// Merges `base` in. If any paths conflict, it gives them and leaves the merge under way.

@@ -34,7 +34,8 @@ const CLAUDE: &[&str] = &[
     "Bash(git status:*)",
 ];
 
-/// Its sandbox keeps git's folders read-only unless they are named, and a commit writes to both.
+/// Its sandbox keeps git's folders read-only. A detached commit needs only these two, so the
+/// repository's hooks, settings and refs stay out of reach.
 const CODEX: &[&str] = &[
     "codex",
     "exec",
@@ -43,7 +44,7 @@ const CODEX: &[&str] = &[
     "--add-dir",
     "{ledger_folder}",
     "--add-dir",
-    "{common_git_folder}",
+    "{objects}",
     "--add-dir",
     "{git_folder}",
     PROMPT,
@@ -72,7 +73,7 @@ pub enum InvalidCommandLine {
 pub(super) struct Places<'a> {
     pub(super) ledger: &'a Path,
     pub(super) git_folder: &'a Path,
-    pub(super) common_git_folder: &'a Path,
+    pub(super) objects: &'a Path,
 }
 
 impl CommandLine {
@@ -109,7 +110,7 @@ impl CommandLine {
         let fill = |word: &&str| match *word {
             "{ledger_folder}" => places.ledger.with_file_name("").display().to_string(),
             "{git_folder}" => places.git_folder.display().to_string(),
-            "{common_git_folder}" => places.common_git_folder.display().to_string(),
+            "{objects}" => places.objects.display().to_string(),
             word => word.replace("{ledger}", &places.ledger.to_string_lossy()),
         };
         Self(preset.iter().map(fill).collect())

@@ -55,6 +55,8 @@ impl GitWorkshop {
         if !self.is_guarded(facts)
             || self.setup.trusted_heads.iter().any(|trusted| is_head(trusted.as_str()))
             || is_head(&pushed_ref(facts))
+            // A kill may have come between the push and the record of it.
+            || is_head(&passed_ref(facts, head))
         {
             return Ok(());
         }
@@ -105,8 +107,10 @@ impl GitWorkshop {
         if is_passed && self.is_guarded(facts) {
             git.call(&["update-ref", &pushed_ref(facts), to]).text()?;
         }
-        // The push is done, whether or not this succeeds.
-        let _ = git.call(&["update-ref", "-d", &passed]).text();
+        // The push is done, whether or not these succeed. A kill may have left the second behind.
+        for name in [passed, passed_ref(facts, &from.into())] {
+            let _ = git.call(&["update-ref", "-d", &name]).text();
+        }
         Ok(Push::Done)
     }
 

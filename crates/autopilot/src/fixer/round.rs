@@ -106,7 +106,7 @@ impl Round<'_> {
         let places = Places {
             ledger: &self.ledger_path(),
             git_folder: &self.bench.git_folder()?,
-            common_git_folder: &self.bench.common_git_folder()?,
+            objects: &self.bench.objects()?,
         };
         let fixer = fixer.as_fixer(&places).anchored(&setup.checkout);
         let mut brief = serde_json::to_vec(&self.brief).map_err(|it| failed(it.to_string()))?;

@@ -183,9 +183,12 @@ fn a_strangers_instructions_are_not_checked_out_until_that_head_is_trusted() {
     assert_eq!(yard.clone.git(&["worktree", "list"]).lines().count(), 1);
 
     yard.setup.trusted_heads = vec![yard.head().short().into()];
-    for _ in 0..2 {
+    for is_killed in [false, true, false] {
         let commit = yard.passes(Ci, HONEST);
-        yard.workshop().push(&yard.facts, &yard.head(), &commit).unwrap();
+        match is_killed {
+            true => _ = yard.clone.git(&["push", "origin", &format!("{commit}:feature")]),
+            false => _ = yard.workshop().push(&yard.facts, &yard.head(), &commit).unwrap(),
+        }
         yard.facts.head_sha = Some(commit);
     }
     yard.author.git(&["pull"]);

@@ -106,10 +106,10 @@ fn a_fork_is_pushed_to_if_it_allows_that() {
 #[test]
 fn a_preset_is_told_where_it_must_write() {
     let mut yard = Yard::new();
-    let git_folder = yard.clone.path().join(".git/worktrees/pr-7");
+    let git = yard.clone.path().join(".git").display().to_string();
     for (name, flags) in [
         ("claude", "--permission-mode\nacceptEdits\n".to_owned()),
-        ("codex", format!("--add-dir\n{}\n", git_folder.display())),
+        ("codex", format!("{git}/objects\n--add-dir\n{git}/worktrees/pr-7\n")),
     ] {
         yard.install(name, &format!("printf '%s\\n' \"$@\" > ~/argv; {HONEST}"));
         yard.setup.fixer = Some(name.parse().unwrap());
