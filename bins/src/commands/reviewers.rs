@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chrono::{TimeDelta, Utc};
+use chrono::{SubsecRound, TimeDelta, Utc};
 use drover_facts::{PrFacts, Sha, SystemClock, Time, build, format_time};
 use drover_review::{
     Deadlines, Occasion, Policy, Retrigger, ReviewerClass, ReviewerState, ReviewerStatus,
@@ -112,7 +112,7 @@ pub(crate) fn verdict(ending: &Ending) -> serde_json::Value {
         retrigger: ending.retriggers.iter().find(|it| it.0 == status.name).map(|it| &it.1),
     });
     let mut verdict = json!({
-        "ts": format_time(Utc::now()),
+        "ts": format_time(Utc::now().trunc_subsecs(0)),
         "exit": ending.verdict.exit_code(),
         "verdict": ending.verdict,
         "head": ending.head,
@@ -163,7 +163,7 @@ impl Command for Args {
             Err(error) => {
                 output::error(&error);
                 let verdict = json!({
-                    "ts": format_time(Utc::now()),
+                    "ts": format_time(Utc::now().trunc_subsecs(0)),
                     "exit": FAULT,
                     "verdict": "ERROR",
                     "head": self.head,
