@@ -97,12 +97,12 @@ fn ten_that_are_all_behind_land_with_ten_updates() {
     let line = format!("pr-merge 1 2 3 4 5 6 7 8 9 10 --verbose {WATCH}");
     let (mut updates, mut calls) = (0, 0);
     let (run, heads) = with_ci(&repo, || {
-        // A slow machine needs a second call, which takes up where the first left off.
+        // A slow machine needs further calls, each taking up where the last left off.
         loop {
             let run = Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, &line));
             updates += run.stderr.lines().filter(|line| line.contains("/update")).count();
             calls += 1;
-            if run.code != 11 || calls == 4 {
+            if run.code != 11 || calls == 6 {
                 return run;
             }
         }

@@ -15,7 +15,7 @@ pub(crate) struct Progress {
     pub(crate) queued: BTreeMap<PrNumber, (Option<Sha>, usize)>,
     /// For each base, the one that is next to merge. No other branch is updated while it is.
     pub(crate) fronts: BTreeMap<String, PrNumber>,
-    /// Those that wait only for their base's front, and are not read again until that changes.
+    /// Those that wait only for their base's front, and are not read again until their turn.
     pub(crate) in_line: BTreeMap<PrNumber, String>,
 }
 
@@ -46,6 +46,30 @@ impl Progress {
         let tested = resting.iter().filter(|view| is_being_tested(view));
         self.fronts.extend(tested.map(|view| (view.facts.base_ref.clone(), view.facts.number)));
         self.fronts.extend(refused_for_now);
+    }
+
+    /// Takes the first out of each line that has no front and none about to be. Says whether any was.
+    pub(crate) fn call_next_in_line(&mut self, numbers: &[PrNumber], resting: &[View]) -> bool {
+        let behind = resting.iter().filter(|view| matches!(view.step, Step::UpdateBranch(_)));
+        let served = behind.map(|view| &view.facts.base_ref).chain(self.fronts.keys());
+        let mut served: HashSet<String> = served.cloned().collect();
+        let waiting = self.in_line.len();
+        for number in numbers {
+            if self.in_line.get(number).is_some_and(|base| served.insert(base.clone())) {
+                self.in_line.remove(number);
+            }
+        }
+        self.in_line.len() < waiting
+    }
+
+    /// Tells each one in line whom it waits for.
+    pub(crate) fn name_fronts(&mut self) {
+        for (number, base) in &self.in_line {
+            if let Some((landing, front)) = self.landings.get_mut(number).zip(self.fronts.get(base))
+            {
+                landing.detail = format!("behind {base}, and #{front} is ahead of it in line");
+            }
+        }
     }
 
     /// A pull request that this call saw in the queue is followed out of it, and not put back.

@@ -36,8 +36,8 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
     /// Merges whatever is ready, reading again for as long as that changes the bases. Only then is
     /// a branch updated, since a merge would put it behind again.
     fn pass(&self, numbers: &[PrNumber], progress: &mut Progress) {
-        // Each round but two merges or retargets, and a pull request does either only so often.
-        for _ in 0..numbers.len() * 2 + 2 {
+        // Each round but the last merges, retargets or calls up a pull request.
+        for _ in 0..=numbers.len() * 3 {
             let (mut resting, mut has_moved) = (Vec::new(), false);
             let mut refused_for_now = Vec::new();
             let mut due = progress.unfinished(numbers);
@@ -72,11 +72,10 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
                 self.record(landing, progress);
             }
             progress.choose_fronts(&resting, refused_for_now);
-            let has_front = |base: &String| progress.fronts.contains_key(base);
-            if !has_moved && progress.in_line.values().all(has_front) {
+            let is_any_called = progress.call_next_in_line(numbers, &resting);
+            if !has_moved && !is_any_called {
                 return self.update_fronts(resting, progress);
             }
-            progress.in_line.clear();
             resting.into_iter().for_each(|view| self.record(view.unwritten(), progress));
         }
     }
@@ -101,10 +100,9 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
         for view in views {
             let (number, base) = (view.facts.number, view.facts.base_ref.clone());
             let landing = match (&view.step, progress.fronts.get(&base)) {
-                (Step::UpdateBranch(_), Some(front)) => {
-                    let detail = format!("behind {base}, and #{front} is ahead of it in line");
+                (Step::UpdateBranch(_), Some(_)) => {
                     progress.in_line.insert(number, base);
-                    view.landing(Status::Waiting, detail)
+                    view.unwritten()
                 }
                 (Step::UpdateBranch(_), None) => {
                     let landing =
@@ -118,6 +116,7 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
             };
             self.record(landing, progress);
         }
+        progress.name_fronts();
     }
 
     fn record(&self, mut landing: Landing, progress: &mut Progress) {

@@ -23,6 +23,11 @@ fn updates(stage: &Stage) -> Vec<String> {
     writes(stage).into_iter().filter(|write| write.ends_with("update-branch")).collect()
 }
 
+/// How many requests read more than one pull request.
+fn batch_reads(stage: &Stage) -> usize {
+    stage.github.requests().iter().filter(|request| request.name() == "PullRequests").count()
+}
+
 #[test]
 fn it_prints_a_line_for_each_in_the_order_given_and_exits_with_the_gravest() {
     let stage = Stage::green();
@@ -49,6 +54,7 @@ fn ten_that_are_behind_land_with_ten_updates() {
     let stage = all_behind(10);
     expect(&stage, &format!("1 2 3 4 5 6 7 8 9 10 {WATCH}"), 0, "#10 merged");
     assert_eq!(updates(&stage).len(), 10);
+    assert_eq!(batch_reads(&stage), 1);
 }
 
 #[test]
@@ -83,9 +89,7 @@ fn the_line_is_not_read_while_its_front_is_tested_and_moves_up_when_that_fails()
         world.repo(REPO).ci(0, &[("build", Success)]);
     });
     expect(&stage, &format!("1 2 {WATCH}"), 20, "#2 merged");
-    let requests = stage.github.requests();
-    let of_both = requests.iter().filter(|it| it.operation.as_deref() == Some("PullRequests"));
-    assert_eq!(of_both.count(), 1);
+    assert_eq!(batch_reads(&stage), 1);
 }
 
 #[test]
