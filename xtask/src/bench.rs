@@ -1,8 +1,71 @@
-//! The `bench` task.
+//! Measures the release binaries beside `gh`, against the fake GitHub, and prints one table.
+
+mod rig;
+mod ticks;
+mod work;
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+
+use self::rig::{Cost, Rig};
+use self::work::Work;
+use crate::ci::cargo::{cargo, succeed};
+
+const BINARIES: [&str; 5] = ["pr-logs", "pr-ready", "pr-status", "pr-watch", "xtask"];
+/// Apart from the usual folder, whose lock would stop every other build for minutes.
+const TARGET: &str = "target/release-build";
 
 #[derive(clap::Args)]
-pub(crate) struct Options {}
+pub(crate) struct Options {
+    /// The rows to measure; by default all
+    #[arg(long, value_name = "ROWS", value_delimiter = ',')]
+    only: Vec<Work>,
+    /// Measure the binaries as they were last built
+    #[arg(long)]
+    no_build: bool,
+}
 
-pub(crate) fn run(_: &Options) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+pub(crate) fn run(options: &Options) -> Result<()> {
+    ensure!(cfg!(target_os = "linux"), "the benchmark reads /proc, so it needs Linux");
+    let binaries = crate::workspace_root().join(TARGET).join("release");
+    if !options.no_build {
+        build()?;
+    }
+    if !cfg!(debug_assertions) {
+        return measure(options, &binaries);
+    }
+    // The fake runs in this process, and unoptimised it would be most of what is measured.
+    let mut optimised = Command::new(binaries.join("xtask"));
+    optimised.args(env::args_os().skip(1)).args((!options.no_build).then_some("--no-build"));
+    let status = optimised.status().context("there is no release build; leave out --no-build")?;
+    ensure!(status.success(), "the benchmark did not finish");
+    Ok(())
+}
+
+fn build() -> Result<()> {
+    let mut cargo = cargo("build");
+    cargo.args(["--release", "--target-dir", TARGET, "-p", "drover", "-p", "xtask"]);
+    succeed(cargo.args(BINARIES.iter().flat_map(|name| ["--bin", name])))
+}
+
+fn measure(options: &Options, binaries: &Path) -> Result<()> {
+    let floor = Rig::new(binaries, |_| ())?.floor()?;
+    println!("| Work | Tool | Time | × floor | Requests | Points | Peak memory |");
+    println!("|---|---|--:|--:|--:|--:|--:|");
+    let mut row = |work: &str, tool: &str, cost: Cost| {
+        let Cost { time, requests, points, peak_kib } = cost;
+        let (millis, ratio) = (time.as_secs_f64() * 1e3, time.div_duration_f64(floor.time));
+        let peak = peak_kib.map_or("-".into(), |kib| format!("{:.1} MB", kib as f64 * 1024e-6));
+        println!(
+            "| {work} | {tool} | {millis:.0} ms | {ratio:.2} | {requests} | {points} | {peak} |"
+        );
+    };
+    row("the floor", "a bare request", floor);
+    let is_chosen = |work: &&Work| options.only.is_empty() || options.only.contains(work);
+    let mut chosen = Work::value_variants().iter().filter(is_chosen);
+    chosen.try_for_each(|work| work.measure(binaries, &mut row))
 }
