@@ -59,7 +59,9 @@ impl<T: sealed::Sealed> Forge for T where
 {
 }
 
-mod sealed {
+/// Open only to Drover's own simulation, and no part of the public interface.
+#[doc(hidden)]
+pub mod sealed {
     pub trait Sealed {}
 
     #[cfg(feature = "github")]
