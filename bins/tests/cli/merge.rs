@@ -13,6 +13,9 @@ use crate::states::{NOT_READY, READY, State, policy, stack_on_37};
 
 pub(crate) const WATCH: &str = "--watch 90 --interval 10ms";
 
+/// Brings a situation about on [`Stage::green`].
+type Arrange = fn(&Stage);
+
 /// Runs `pr-merge`, checks its exit code and that it prints `words`, and returns what it printed.
 #[track_caller]
 pub(crate) fn expect(stage: &Stage, arguments: &str, code: i32, words: &str) -> String {
@@ -166,7 +169,7 @@ fn a_dry_run_names_the_step_and_writes_nothing() {
         stack_on_37(stage);
         stage.repo(|repo| _ = repo.pr(37).merge());
     };
-    let cases: [(fn(&Stage), i32, &str); 5] = [
+    let cases: [(Arrange, i32, &str); 5] = [
         (|_| (), 0, "#38 ready: would squash"),
         (|it| it.repo(|repo| _ = repo.merge_queue("main")), 0, "would enter the merge queue"),
         (|it| it.repo(|repo| _ = repo.commit("main")), 11, "would be updated"),

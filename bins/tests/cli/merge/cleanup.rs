@@ -4,7 +4,7 @@ use drover_fake_github::Conclusion::Success;
 use drover_fake_github::{Fault, PrState, When};
 use drover_testkit::{GitRepo, Run};
 
-use super::{expect, writes};
+use super::{Arrange, expect, writes};
 use crate::stage::{PR, REPO, Stage};
 
 fn has_branch(stage: &Stage, name: &str) -> bool {
@@ -50,7 +50,7 @@ fn a_child_that_cannot_be_retargeted_keeps_the_branch() {
 
 #[test]
 fn a_default_protected_kept_or_forks_branch_is_never_deleted() {
-    let cases: [(&str, fn(&Stage)); 5] = [
+    let cases: [(&str, Arrange); 5] = [
         ("38 --keep-branch", |_| ()),
         ("38", |it| it.repo(|repo| _ = repo.protect("feature"))),
         ("39", |it| {
