@@ -118,7 +118,8 @@ fn checks(readiness: &Readiness) -> BTreeMap<String, String> {
 /// Unsent drafts are nobody's news, and neither is what Drover wrote for the caller.
 fn posts(activity: &[Activity]) -> BTreeMap<String, String> {
     let is_news = |entry: &&Activity| {
-        !entry.is_draft() && !(entry.by_viewer && entry.body.contains("<!-- drover:"))
+        let is_drovers = entry.by_viewer && entry.body.contains("<!-- drover:");
+        !entry.is_draft() && !is_drovers
     };
     let mut by_author = BTreeMap::<&str, Vec<Value>>::new();
     for entry in activity.iter().filter(is_news) {
