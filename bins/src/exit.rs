@@ -3,16 +3,18 @@
 use std::process::ExitCode;
 
 use drover_classify::{Needs, Readiness};
+use drover_review::WaitVerdict;
 use drover_shepherd::Status;
 
 /// An exit code. A number may mean different things to different binaries.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub struct Exit(u8);
 
 impl Exit {
     pub(crate) const OK: Self = Self(0);
     pub(crate) const ERROR: Self = Self(1);
     pub(crate) const USAGE: Self = Self(2);
+    pub(crate) const WAIT_FAILED: Self = Self(4);
     pub(crate) const NOTHING_RED: Self = Self(10);
     pub(crate) const NOT_STACKED: Self = Self(10);
     pub(crate) const NO_NATIVE_STACKS: Self = Self(11);
@@ -38,6 +40,12 @@ impl From<Option<Needs>> for Exit {
             Some(Needs::Work) => Self::WORK,
             Some(_) => Self::PERSON,
         }
+    }
+}
+
+impl From<WaitVerdict> for Exit {
+    fn from(verdict: WaitVerdict) -> Self {
+        Self(verdict.exit_code())
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod bench;
 mod ci;
+mod demo;
 mod dist;
 mod generate;
 mod schema;
@@ -19,6 +20,8 @@ enum Task {
     Ci(ci::Options),
     /// Generate the committed GitHub schema from its npm package
     Schema,
+    /// Show the binaries at work against a fake GitHub
+    Demo(demo::Options),
     /// Measure release binaries beside gh
     Bench(bench::Options),
     /// Build the archive of a release
@@ -31,6 +34,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Ci(options) => ci::run(&options),
         Task::Schema => schema::generate(),
+        Task::Demo(options) => demo::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Dist(options) => dist::run(&options),
         Task::Generate(options) => generate::run(&options),

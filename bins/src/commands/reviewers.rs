@@ -18,8 +18,6 @@ use crate::exit::Exit;
 use crate::gate::{GateFlags, ReviewerFlag};
 use crate::output;
 
-const FAULT: u8 = 4;
-
 /// Wait in silence until the reviewers have finished with one head
 #[derive(Debug, clap::Parser)]
 #[command(name = "pr-reviewers", version, after_help = AFTER_HELP)]
@@ -157,29 +155,27 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Exit, Error> {
-        let (verdict, code) = match self.wait(context) {
-            Ok(ending) => (verdict(&ending), ending.verdict.exit_code()),
+        let (verdict, exit) = match self.wait(context) {
+            Ok(ending) => (verdict(&ending), ending.verdict.into()),
             Err(error @ Error::Usage(_)) => return Err(error),
             Err(error) => {
                 output::error(&error);
                 let verdict = json!({
                     "ts": format_time(Utc::now().trunc_subsecs(0)),
-                    "exit": FAULT,
+                    "exit": Exit::WAIT_FAILED,
                     "verdict": "ERROR",
                     "head": self.head,
                     "reviewers": [],
                     "error": error.to_string(),
                 });
-                (verdict, FAULT)
+                (verdict, Exit::WAIT_FAILED)
             }
         };
         if !self.common.json {
             output::verbatim("PRLOOP_VERDICT ")?;
         }
         output::json(&verdict)?;
-        // The verdict carries its own code, which `Exit` has no way to take.
-        context.report_spending();
-        std::process::exit(code.into())
+        Ok(exit)
     }
 }
 

@@ -21,7 +21,6 @@ use std::time::Duration;
 
 use drover_facts::{PrFacts, PrNumber, Sha};
 use drover_forge::OpenPulls;
-use drover_review::Policy;
 use drover_worktree::{Git, GitError};
 
 use self::bench::Bench;
@@ -53,8 +52,6 @@ pub struct Setup {
     pub environment: Vec<(OsString, OsString)>,
     /// Untrusted heads that a person has read, whole or abbreviated.
     pub trusted_heads: Vec<Sha>,
-    /// Says which authors are trusted.
-    pub policy: Policy,
     /// Says where a fork is. Without it, nothing is pushed to one.
     pub forge: Option<Arc<dyn OpenPulls + Send + Sync>>,
 }
@@ -71,7 +68,6 @@ impl Default for Setup {
             verify_deadline: Duration::from_mins(30),
             environment: Vec::new(),
             trusted_heads: Vec::new(),
-            policy: Policy::default(),
             forge: None,
         }
     }
@@ -114,7 +110,10 @@ impl Workshop for GitWorkshop {
     fn fix(&self, facts: &PrFacts, brief: &Brief) -> Result<Fix, Stop> {
         let (bench, head) = (self.bench(facts.number), brief.head_sha.as_str());
         let base = self.still_at(facts, head, None)?;
-        self.admit(facts, &brief.head_sha, &base)?;
+        if facts.is_fork || !brief.trusted_author {
+            self.admit(facts, &brief.head_sha, &base)?;
+            self.git.call(&["update-ref", &remote::pushed_ref(facts), head]).text()?;
+        }
         {
             let _turn = self.turn();
             bench.open(head)?;

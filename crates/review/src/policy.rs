@@ -232,7 +232,7 @@ impl Policy {
     }
 
     /// Whether the forge or a definition says that the account is a program.
-    pub(crate) fn is_bot(&self, account: &Actor) -> bool {
+    pub fn is_bot(&self, account: &Actor) -> bool {
         self.is_bot_account(account) || self.agent_of(account).is_some()
     }
 

@@ -28,12 +28,15 @@
 
 mod git;
 mod gitea;
+mod hosted;
 mod run;
 mod sandbox;
+pub mod story;
 mod tool;
 
 pub use git::GitRepo;
 pub use gitea::{Gitea, GiteaPr, GiteaRepo, Inline, Reply, User};
+pub use hosted::Hosted;
 pub use run::{Run, eventually};
 pub use sandbox::Sandbox;
 pub use tool::{MissingTool, SKIP_LOG_VARIABLE, Tool, in_ci};

@@ -13,9 +13,12 @@ const ACTION: &str = ".github/actions/drover";
 const EXAMPLE: &str = "docs/examples/drover.yml";
 
 pub(super) fn lint_scripts(shellcheck: &Path) -> Result<()> {
-    let files = files_under(&crate::workspace_root().join(".github"))?;
-    let scripts = files.iter().filter(|path| path.extension().is_some_and(|it| it == "sh"));
-    let scripts = scripts.map(|path| Path::new(".github").join(path));
+    let mut scripts = Vec::new();
+    for folder in [".github", "crates/testkit/story"].map(Path::new) {
+        let files = files_under(&crate::workspace_root().join(folder))?;
+        scripts.extend(files.into_iter().map(|path| folder.join(path)));
+    }
+    scripts.retain(|path| path.extension().is_some_and(|it| it == "sh"));
     succeed(in_workspace(Command::new(shellcheck)).arg(".ci/run").args(scripts))
 }
 

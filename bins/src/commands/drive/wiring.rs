@@ -9,6 +9,7 @@ use drover_autopilot::fixer::{GitWorkshop, Setup};
 use drover_autopilot::{Autopilot, Orders, Report, Seats, Workshop};
 use drover_facts::{PrNumber, SystemClock, build};
 use drover_shepherd::Lanes;
+use drover_worktree::Git;
 
 use super::host::Machine;
 use super::{Args, programs};
@@ -26,8 +27,6 @@ pub(super) fn drive(
     site: &Site,
     numbers: &[PrNumber],
 ) -> Result<Vec<Report>, Error> {
-    drover_exec::end_children_on_signal()
-        .map_err(|error| Error::Failed(format!("cannot listen for Ctrl-C: {error}")))?;
     let remote = context.checkout()?.and_then(|_| context.remote_for(&site.repo));
     let programs = programs::choose(args, context, site, remote)?;
     let state = context.state_folder(Some(&site.repo))?;
@@ -53,11 +52,10 @@ pub(super) fn drive(
 }
 
 fn orders(args: &Args) -> Orders {
-    let assessment = args.assessment.as_deref().map(|path| {
-        let read = input::text(path).map_err(|error| error.to_string());
-        (read.and_then(|text| Assessment::parse(&text).map_err(|error| error.to_string())))
-            .map_err(|cause| format!("{}: {cause}", path.display()))
-    });
+    let assessment = args
+        .assessment
+        .as_deref()
+        .map(|path| assessment(path).map_err(|cause| format!("{}: {cause}", path.display())));
     build!(Orders {
         once: args.once,
         dry_run: args.dry_run,
@@ -72,6 +70,18 @@ fn orders(args: &Args) -> Orders {
             qa_runs: args.qa_runs.clone()
         }),
     })
+}
+
+fn assessment(path: &Path) -> Result<Assessment, String> {
+    let text = input::text(path).map_err(|error| error.to_string())?;
+    let real = path.canonicalize().unwrap_or_default();
+    let git = Git::new(real.parent().unwrap_or(Path::new("/")));
+    if git.call(&["ls-files", "--error-unmatch", "--"]).args([&real]).text().is_ok() {
+        return Err(
+            "git tracks it, so a pull request could have written it; keep it outside".into()
+        );
+    }
+    Assessment::parse(&text).map_err(|error| error.to_string())
 }
 
 fn workshop(

@@ -95,8 +95,8 @@ pub(super) fn judge(
     for comment in comments.into_iter().rev() {
         let (comment_id, author) = (comment.id.clone(), comment.author_name().to_owned());
         let account = Actor::person(&author);
-        let is_bot = grants.bots.iter().any(|bot| account.is_named(bot))
-            || grants.review.reviewer_of_account(&account).is_some();
+        let is_bot =
+            grants.review.is_bot(&account) || grants.review.reviewer_of_account(&account).is_some();
         let reason = match (read(comment, facts), evidence.writers.get(&author)) {
             (Err(reason), _) => reason,
             _ if is_bot => "its author is not a person",

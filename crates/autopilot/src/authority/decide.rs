@@ -20,9 +20,7 @@ pub struct Grants {
     pub assessment: Option<Result<Assessment, String>>,
     /// Checks, workflows or run ids that must succeed at the head, besides the policy's.
     pub qa_runs: Vec<String>,
-    /// Logins that are bots although the forge shows them as people, as Gitea does.
-    pub bots: Vec<String>,
-    /// Who reviews. A review agent decides nothing, whatever kind of account it has.
+    /// Who is a bot. A bot decides nothing, whatever kind of account it has.
     pub review: drover_review::Policy,
 }
 

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use drover_facts::{PrFacts, Sha, one_line};
+use drover_facts::{PrFacts, Sha};
 use drover_forge::FileChange;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Evidence;
+use crate::wording::{code, counted};
 
-/// These keep the outline well within the 65,536 characters of a comment.
+/// This keeps the outline well within the 65,536 characters of a comment.
 const MAX_FILES: usize = 80;
-const MAX_TEXT: usize = 100;
 
 /// Which diff a walkthrough explains.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,9 +59,9 @@ pub fn walkthrough(facts: &PrFacts, evidence: &Evidence) -> String {
     if let Some(totals) = evidence.totals_of(facts) {
         lines.push(format!(
             "It has {}, changing {} in {}.",
-            count(totals.commits, "commit"),
-            count(evidence.lines(), "line"),
-            count(totals.files, "file"),
+            counted(totals.commits, "commit"),
+            counted(evidence.lines(), "line"),
+            counted(totals.files, "file"),
         ));
     }
     if let Some(failure) = &evidence.failure {
@@ -80,7 +80,7 @@ pub fn walkthrough(facts: &PrFacts, evidence: &Evidence) -> String {
         lines.extend(rows);
     }
     if files.len() > MAX_FILES {
-        let rest = count((files.len() - MAX_FILES) as u64, "file");
+        let rest = counted(files.len() - MAX_FILES, "file");
         lines.push(format!("\nNot shown: {rest} with smaller changes."));
     }
     lines.push("\nA reply here does not approve the merge.".to_owned());
@@ -91,23 +91,4 @@ fn row(file: &FileChange) -> String {
     let name = code(file.path.rsplit('/').next().unwrap_or_default());
     let former = file.previous_path.as_ref().map(|path| format!(", was {}", code(path)));
     format!("- {name} +{} −{}{}", file.additions, file.deletions, former.unwrap_or_default())
-}
-
-fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// A code span that the text cannot leave. Bots look for commands and markers in the raw body, code
-/// or not, so `@` and `<` give way to their look-alikes.
-fn code(text: &str) -> String {
-    let text = one_line(text);
-    let mut letters = text.trim().chars().map(|letter| match letter {
-        '`' => '\'',
-        '@' => '＠',
-        '<' => '‹',
-        other => other,
-    });
-    let shown: String = letters.by_ref().take(MAX_TEXT).collect();
-    let is_cut = letters.next().is_some() || shown.is_empty();
-    format!("`{shown}{}`", if is_cut { "…" } else { "" })
 }

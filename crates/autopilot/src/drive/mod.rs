@@ -3,6 +3,7 @@
 mod host;
 mod jobs;
 mod landing;
+mod leaving;
 mod pilot;
 mod rounds;
 mod run;

@@ -1,16 +1,15 @@
-//! One pull request's way through a run: read, decide, act, and end.
+//! One pull request's way through a run: read, decide and act.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use drover_classify::{FinalState, Readiness, StackHold, stack_hold};
-use drover_facts::{Actor, PrFacts, PrNumber, Sha, Time, build};
+use drover_classify::{FinalState, StackHold, stack_hold};
+use drover_facts::{Actor, PrFacts, PrNumber, Sha, Time};
 use drover_forge::ForgeError;
 
 use super::Autopilot;
 use super::rounds::Job;
 use super::seats::Seat;
-use crate::coordinate::{Event, HelpReason};
 use crate::report::Ending;
 use crate::{Account, Powers, Reading, Record, Report, Step, Stop, next_step};
 
@@ -116,10 +115,8 @@ impl<'a> Pilot<'a> {
         }
         let reading = Reading::new(facts, terms, now);
         let viewer = self.viewer.as_ref();
-        let is_author =
-            viewer.zip(reading.facts.author.as_ref()).is_some_and(|(a, b)| a.is_same(b));
         self.powers = Powers {
-            is_ours: is_author || orders.adopt,
+            is_ours: self.is_author_of(&reading.facts) || orders.adopt,
             has_fixer: workshop.is_some(),
             is_actions_token: viewer
                 .is_some_and(|it| ACTIONS_LOGINS.iter().any(|name| it.is_named(name))),
@@ -239,72 +236,6 @@ impl<'a> Pilot<'a> {
         self.looks_at = Some(self.now() + pause);
     }
 
-    pub(super) fn stop(&mut self, stop: Stop) -> Option<Wish> {
-        let head = self.reading.as_ref().and_then(|reading| reading.facts.head_sha.as_ref());
-        if self.seat.is_held() {
-            self.record.stop(stop.guard, head);
-        }
-        let ending = Ending::stopped(self.number, &stop);
-        self.account.stop = Some(stop);
-        self.end(ending)
-    }
-
-    /// Ends without a reading to go by. The forge's failure is not written to the forge.
-    pub(super) fn give_up(&mut self, cause: &str, may_pass: bool) {
-        if matches!(self.phase, Phase::Watching) {
-            let unread = build!(PrFacts { number: self.number });
-            let facts = self.reading.as_ref().map_or(&unread, |reading| &reading.facts);
-            let readiness = Readiness::unreadable(facts, cause, may_pass);
-            self.conclude(Ending::judged(&readiness).report(readiness, self.account()));
-        }
-    }
-
-    /// Writes the report's comment, and leaves.
-    pub(super) fn end(&mut self, ending: Ending) -> Option<Wish> {
-        let reading = self.reading.clone()?;
-        if let (Some(reason), true) = (help_reason(&ending), self.seat.is_held()) {
-            let (seats, status) = (&self.autopilot.seats, ending.state.to_string());
-            seats.emit(&mut self.seat, &reading.facts, &status, &Event::HelpRequested { reason });
-        }
-        if let Err(error) = self.save(&reading, Some(&ending)) {
-            self.account.notes.push(format!("the report's comment was not written: {error}"));
-        }
-        if !self.powers.is_ours {
-            let note = "somebody else opened it, so nothing was written; --adopt takes it on";
-            self.account.notes.push(note.to_owned());
-        }
-        self.conclude(ending.report(reading.readiness.clone(), self.account()));
-        None
-    }
-
-    /// Brings the loop's one comment up to date, with the record in it.
-    pub(super) fn save(
-        &self,
-        reading: &Reading,
-        ending: Option<&Ending>,
-    ) -> Result<(), drover_respond::RespondError> {
-        if !self.seat.is_held() || reading.facts.activity.known().is_none() {
-            return Ok(());
-        }
-        let text = crate::report::comment(reading, ending, &self.account(), &self.record);
-        self.autopilot.responder.upsert_note(&reading.facts, crate::record::TOPIC, &text).map(drop)
-    }
-
-    fn account(&self) -> Account {
-        let mut account = self.account.clone().with_history(&self.record, self.reading.as_deref());
-        account.coordination = self.seat.declaration.clone().or(self.autopilot.seats.undeclared());
-        account.events.clone_from(&self.seat.emissions);
-        account
-    }
-
-    fn conclude(&mut self, report: Report) {
-        if let (Some(workshop), true) = (self.autopilot.workshop, self.seat.is_held()) {
-            workshop.clear(self.number);
-        }
-        self.autopilot.seats.leave(&mut self.seat);
-        (self.phase, self.looks_at) = (Phase::Done(Box::new(report)), None);
-    }
-
     /// The open layer that it stands on, if that is what it is waiting for.
     pub(super) fn waits_for_layer(&self) -> Option<PrNumber> {
         let is_waiting =
@@ -318,6 +249,13 @@ impl<'a> Pilot<'a> {
 
     pub(super) fn has_stopped_short(&self) -> bool {
         matches!(&self.phase, Phase::Done(report) if report.readiness.state != FinalState::Merged)
+    }
+
+    pub(super) fn is_author_of(&self, facts: &PrFacts) -> bool {
+        self.viewer
+            .as_ref()
+            .zip(facts.author.as_ref())
+            .is_some_and(|(us, author)| us.is_same(author))
     }
 
     fn may_begin_round(&self) -> bool {
@@ -348,18 +286,5 @@ impl<'a> Pilot<'a> {
 
     pub(super) fn repeats(&self) -> u32 {
         self.last.as_ref().map_or(0, |(_, repeats)| *repeats)
-    }
-}
-
-fn help_reason(ending: &Ending) -> Option<HelpReason> {
-    match ending.state {
-        FinalState::ReadyHumanReviewRequired | FinalState::ReadyGatesClean => {
-            Some(HelpReason::Permission)
-        }
-        FinalState::BlockedUserInput if ending.lacks_permission => Some(HelpReason::Permission),
-        FinalState::BlockedUserInput
-        | FinalState::ExternalGateFailing
-        | FinalState::AutonomousMergeEvidenceUnknown => Some(HelpReason::BlockedUserInput),
-        _ => None,
     }
 }

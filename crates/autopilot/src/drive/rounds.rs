@@ -18,6 +18,8 @@ pub(super) struct Job {
     reading: Arc<Reading>,
     task: Task,
     round: usize,
+    /// Whether the caller opened the pull request.
+    is_own: bool,
 }
 
 /// A call of the fixer that has ended.
@@ -40,7 +42,17 @@ impl Job {
     fn brief(&self, autopilot: &Autopilot<'_>) -> Brief {
         let Task { kind, findings, failing } = &self.task;
         let failures = autopilot.host.failures(&self.reading, failing);
-        Brief::new(&self.reading.facts, *kind, self.round, findings.clone(), failures)
+        let brief = Brief::new(&self.reading.facts, *kind, self.round, findings.clone(), failures);
+        Brief { trusted_author: self.is_own || self.trusts_author(autopilot), ..brief }
+    }
+
+    /// An ordinary reading leaves out the author's tie to the repository.
+    fn trusts_author(&self, autopilot: &Autopilot<'_>) -> bool {
+        let mut facts = self.reading.facts.clone();
+        if let Ok(extras) = autopilot.forge.review_extras(&facts) {
+            extras.add_to(&mut facts);
+        }
+        self.reading.terms.gate.review.trusts_author(&facts)
     }
 }
 
@@ -65,7 +77,8 @@ impl Pilot<'_> {
     }
 
     fn job(&self, reading: &Arc<Reading>, task: Task) -> Job {
-        Job { reading: Arc::clone(reading), task, round: self.record.rounds().len() + 1 }
+        let (round, is_own) = (self.record.rounds().len() + 1, self.is_author_of(&reading.facts));
+        Job { reading: Arc::clone(reading), task, round, is_own }
     }
 
     pub(super) fn take_round(&mut self, Finished { brief, failing, result }: &Finished) {
@@ -116,12 +129,7 @@ impl Pilot<'_> {
                 self.record.end_round(Stage::Lost);
                 self.go_on(None);
             }
-            // The round stays unfinished, so that the next run pushes it and does not redo it.
-            Err(stop) if stop.guard == Guard::GitFailed => {
-                let ending = Ending::stopped(self.number, &stop);
-                self.account.stop = Some(stop);
-                self.end(ending);
-            }
+            Err(stop) if stop.guard == Guard::GitFailed => _ = self.pause(stop),
             Err(stop) => _ = self.stop(stop),
         }
     }
@@ -193,9 +201,6 @@ impl Pilot<'_> {
         if error.is_transient() {
             return self.settle(Some(&error.to_string()));
         }
-        let stop = Stop::new(Guard::Unanswered, error.to_string());
-        let ending = Ending::stopped(self.number, &stop);
-        self.account.stop = Some(stop);
-        self.end(ending);
+        self.pause(Stop::new(Guard::Unanswered, error.to_string()));
     }
 }

@@ -52,8 +52,7 @@ impl GitWorkshop {
     pub(super) fn admit(&self, facts: &PrFacts, head: &Sha, base: &str) -> Result<(), Stop> {
         // Git refuses an abbreviation that a second commit has been made to share.
         let is_head = |name: &str| self.git.commit(name).as_deref() == Some(head.as_str());
-        if !self.is_guarded(facts)
-            || self.setup.trusted_heads.iter().any(|trusted| is_head(trusted.as_str()))
+        if self.setup.trusted_heads.iter().any(|trusted| is_head(trusted.as_str()))
             || is_head(&pushed_ref(facts))
             // A kill may have come between the push and the record of it.
             || is_head(&passed_ref(facts, head))
@@ -104,7 +103,7 @@ impl GitWorkshop {
             }
             tip => return Err(moved(from, tip)),
         }
-        if is_passed && self.is_guarded(facts) {
+        if is_passed && git.commit(&pushed_ref(facts)).as_deref() == Some(from) {
             git.call(&["update-ref", &pushed_ref(facts), to]).text()?;
         }
         // The push is done, whether or not these succeed. A kill may have left the second behind.
@@ -112,10 +111,6 @@ impl GitWorkshop {
             let _ = git.call(&["update-ref", "-d", &name]).text();
         }
         Ok(Push::Done)
-    }
-
-    fn is_guarded(&self, facts: &PrFacts) -> bool {
-        facts.is_fork || !self.setup.policy.trusts_author(facts)
     }
 
     /// A fork is reached as the remote is: by the same protocol, host and credentials.
@@ -141,7 +136,7 @@ fn passed_ref(facts: &PrFacts, commit: &Sha) -> String {
 }
 
 /// Our own commits on top of an admitted head need no second `--trust-head`.
-fn pushed_ref(facts: &PrFacts) -> String {
+pub(super) fn pushed_ref(facts: &PrFacts) -> String {
     format!("refs/drover/pushed/{}", facts.number)
 }
 

@@ -80,7 +80,15 @@ fn only_the_untouched_words_of_a_person_who_may_write_count() {
     let rows: [(Change, &str); 5] = [
         (|it| posted(it).author = Some(Actor::bot("maya")), "not a person"),
         (|it| posted(it).author = None, "not a person"),
-        (|it| it.grants.bots = vec!["maya".into()], "not a person"),
+        (
+            |it| {
+                let trust =
+                    drover_facts::build!(drover_review::Trust { bots: vec!["maya".into()] });
+                it.grants.review =
+                    drover_review::Policy::new(vec![], trust).unwrap().without_bot_accounts();
+            },
+            "not a person",
+        ),
         (|it| posted(it).edited_at = Some(now()), "edited"),
         (|it| drop(it.evidence.writers.insert("maya".into(), Ok(false))), "may not write"),
     ];
