@@ -1,6 +1,7 @@
 //! The composite action's scripts, with the variables and files that an Actions runner gives them.
 
 use std::collections::HashMap;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -231,6 +232,33 @@ fn an_archive_is_installed_only_with_its_checksum() {
     install(&sum[..64]).success();
     assert!(bin.join("pr-ready").is_file());
     assert_eq!(Path::new(fs::read_to_string(&path_file).unwrap().trim_end()), bin);
+}
+
+#[test]
+fn a_cached_build_is_named_after_its_source_and_system_and_is_not_built_again() {
+    let sandbox = Sandbox::new();
+    let install = sandbox.path().join("source/.github/actions/drover/install.sh");
+    for file in ["Cargo.toml", "Cargo.lock", "rust-toolchain.toml", "bins/a.rs", "crates/b.rs"] {
+        sandbox.write(format!("source/{file}"), file);
+    }
+    sandbox.write(&install, fs::read(action("install.sh")).unwrap());
+    let run = |argument: &str, image: &str| {
+        let written = sandbox.write("written", "");
+        let mut bash = sandbox.command("bash");
+        bash.arg(&install).arg(argument).env("RUNNER_TEMP", sandbox.path()).env("ImageOS", image);
+        Run::of(bash.env("GITHUB_OUTPUT", &written).env("GITHUB_PATH", &written)).success();
+        fs::read_to_string(written).unwrap()
+    };
+
+    let first = run("fingerprint", "ubuntu24");
+    assert_eq!(run("fingerprint", "ubuntu24"), first);
+    assert_ne!(run("fingerprint", "ubuntu22"), first);
+    sandbox.write("source/crates/b.rs", "changed");
+    assert_ne!(run("fingerprint", "ubuntu24"), first);
+
+    let restored = sandbox.write("drover/bin/pr-ready", "");
+    fs::set_permissions(restored, fs::Permissions::from_mode(0o755)).unwrap();
+    assert!(run("", "ubuntu24").ends_with("/drover/bin\n"));
 }
 
 #[test]

@@ -78,6 +78,7 @@ fn each_kind_of_mistake_in_a_page_is_found() {
         ("`pr-ready 38 --json | jq -r .state`, `-R/--repo`, `git push --force`", None),
         ("`pr-ready --head \"$(git rev-parse --short HEAD)\"`, `pr-shepherd`", None),
         ("# The `top`\n[a](#the-top) [b](commands.md#pr-ready) [c](https://example.com)", None),
+        ("`cargo xtask ci`, with `--advisories`", None),
         ("`pr-redy 38`", Some("there is no command pr-redy")),
         ("`pr-check 38 --json`", Some("there is no command pr-check")),
         ("```sh\nA=b pr-ready \\\n  --queue\n```", Some("pr-ready has no --queue")),

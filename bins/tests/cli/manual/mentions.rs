@@ -14,6 +14,7 @@ const OTHER_NAMES: [&str; 5] =
 pub(super) fn mistakes(page: &Page) -> Vec<String> {
     let commands = drover::commands::all();
     let mut mistakes = Vec::new();
+    let mut tasks_so_far = String::new();
     for words in page.code.iter().flat_map(|code| simple_commands(code)) {
         let flags_after = |start: usize| words[start..].iter().filter_map(|word| flag(word));
         if let Some(start) = words.iter().position(|word| is_like_a_binary(word)) {
@@ -30,15 +31,19 @@ pub(super) fn mistakes(page: &Page) -> Vec<String> {
             && (cargo == "cargo" && xtask == "xtask" && flag(task).is_none())
         {
             match fs::read_to_string(root().join(format!("xtask/src/{task}.rs"))) {
-                Ok(source) => mistakes.extend(
-                    (flags_after(3).filter(|flag| !declares(&source, flag)))
-                        .map(|flag| format!("cargo xtask {task} has no {flag}")),
-                ),
+                Ok(source) => {
+                    let unknown = flags_after(3).filter(|flag| !declares(&source, flag));
+                    mistakes.extend(unknown.map(|it| format!("cargo xtask {task} has no {it}")));
+                    tasks_so_far += &source;
+                }
                 Err(_) => mistakes.push(format!("there is no task {task}")),
             }
         } else if words.first().is_some_and(|word| word.starts_with("--")) {
             // A flag on its own is one of ours. Another program's is written with that program.
-            let unknown = flags_after(0).filter(|flag| !commands.iter().any(|it| takes(it, flag)));
+            let is_ours = |flag: &str| {
+                commands.iter().any(|it| takes(it, flag)) || declares(&tasks_so_far, flag)
+            };
+            let unknown = flags_after(0).filter(|flag| !is_ours(flag));
             mistakes.extend(unknown.map(|flag| format!("no command has {flag}")));
         }
     }
