@@ -84,7 +84,7 @@ fn each_kind_of_mistake_in_a_page_is_found() {
         ("```sh\nA=b pr-ready \\\n  --queue\n```", Some("pr-ready has no --queue")),
         ("```console\n$ pr-stack && pr-logs -z\n```", Some("pr-logs has no -z")),
         ("| a |\n|---|\n| `--sideways N` |", Some("no command has --sideways")),
-        ("`cargo xtask deploy`", Some("there is no task deploy")),
+        ("```console\n$ cargo xtask deploy\n```", Some("there is no task deploy")),
         ("`cargo xtask ci --fast`", Some("cargo xtask ci has no --fast")),
         ("![a](gone.svg)", Some("the link gone.svg leads nowhere")),
         ("[a](commands.md#gone)", Some("the link commands.md#gone leads nowhere")),

@@ -57,7 +57,9 @@ fn command_lines(language: &str, block: &str) -> Vec<String> {
         "console" => line.starts_with("$ "),
         _ => line.contains("run: ") || line.starts_with("pr-"),
     };
-    block.replace("\\\n", " ").lines().map(str::trim).filter(is_command).map(Into::into).collect()
+    let block = block.replace("\\\n", " ");
+    let commands = block.lines().map(str::trim).filter(is_command);
+    commands.map(|line| line.trim_start_matches("$ ").to_owned()).collect()
 }
 
 /// As GitHub makes them.
