@@ -1,0 +1,48 @@
+//! The checks of what programs report, and of how everything ends.
+
+use drover_facts::PrState;
+
+use super::{Oracle, Promise, Runner};
+use crate::world::{Author, Id, Pull, World};
+
+impl Oracle {
+    /// `pr-classify` has reported an entry as new.
+    pub(crate) fn on_news(&mut self, runner: Runner, entry: Id) {
+        if self.posts.get(&entry).is_some_and(|(poster, _)| poster.machine == runner.machine) {
+            self.object(Promise::NothingDoubled, format!("our own post {entry} was news"));
+        } else if !self.reported.insert((runner.machine, entry)) {
+            self.object(Promise::NothingDoubled, format!("comment {entry} was news twice"));
+        }
+    }
+
+    /// A program has said that it merged.
+    pub(crate) fn on_claim_of_merge(&mut self, pull: &Pull) {
+        if pull.state != PrState::Merged {
+            let detail = format!("#{} was reported merged, and is not", pull.number);
+            self.object(Promise::EverythingEnds, detail);
+        }
+    }
+
+    pub(crate) fn on_teardown(&mut self, pull: &Pull) {
+        if pull.state != PrState::Merged {
+            let detail = format!("#{} was torn down before it merged", pull.number);
+            self.object(Promise::NoWorkDeleted, detail);
+        }
+    }
+
+    /// The faults are long over, and `pr-classify` has had a last look on the first machine.
+    pub(crate) fn on_end(&mut self, world: &World) {
+        for pull in &world.pulls {
+            if pull.is_open() {
+                let detail = format!("#{} is open, and nothing is left for a person", pull.number);
+                self.object(Promise::EverythingEnds, detail);
+            }
+            for entry in pull.entries.iter().filter(|entry| entry.author != Author::Drover) {
+                if !self.reported.contains(&(0, entry.id)) {
+                    let detail = format!("comment {} was never news", entry.id);
+                    self.object(Promise::NoFindingLost, detail);
+                }
+            }
+        }
+    }
+}

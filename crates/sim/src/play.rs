@@ -1,0 +1,104 @@
+//! Plays a history: a storm, a calm, and the oracle's last word.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use drover_facts::PrState;
+use tempfile::TempDir;
+
+use crate::process::run;
+use crate::stage::{Stage, Weather};
+use crate::{History, Program, Tally, Violation};
+
+/// How long a move may wait for its moment.
+const STEPS_OF_GRACE: u32 = 40;
+/// A person comes back this often in the calm. Each return needs a reason.
+const CALM_RUNS: u32 = 12;
+const RESTART_TIME: Duration = Duration::from_secs(2);
+/// After this no reading is stale.
+const CALMING_TIME: Duration = Duration::from_mins(1);
+
+/// How a history played out.
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    /// The promises that were broken, in order.
+    pub violations: Vec<Violation>,
+    /// What happened, counted.
+    pub tally: Tally,
+    /// Every step, if the history was [traced](History::trace).
+    pub trace: Vec<String>,
+}
+
+impl History {
+    /// Plays it. The only error is a scratch folder that cannot be made.
+    pub fn play(&self) -> io::Result<Outcome> {
+        self.perform(false)
+    }
+
+    /// Plays it, and writes down every step.
+    pub fn trace(&self) -> io::Result<Outcome> {
+        self.perform(true)
+    }
+
+    fn perform(&self, is_traced: bool) -> io::Result<Outcome> {
+        let scratch = scratch()?;
+        let stage = Stage::new(self, scratch.path(), is_traced);
+        storm(&stage, self.moves.iter().map(|it| it.step).max().unwrap_or(0) + STEPS_OF_GRACE);
+        calm(&stage);
+        run(&stage, 0, Program::Classify);
+
+        let state = &mut *stage.state();
+        state.oracle.on_end(&state.world);
+        let merged = state.world.pulls.iter().filter(|pull| pull.state == PrState::Merged);
+        let mut tally = std::mem::take(&mut state.tally);
+        (tally.histories, tally.steps) = (1, state.step.into());
+        tally.merges = merged.count() as u64;
+        state.oracle.races.iter().for_each(|race| *tally.races.entry(*race).or_default() += 1);
+        let violations = std::mem::take(&mut state.oracle.violations);
+        Ok(Outcome { violations, tally, trace: state.trace.take().unwrap_or_default() })
+    }
+}
+
+/// Restarts the loop whenever it ends or dies, for as long as moves may come.
+fn storm(stage: &Stage<'_>, last_step: u32) {
+    loop {
+        run_and_tend(stage);
+        let mut state = stage.state();
+        if state.moves.is_empty() || state.step > last_step || is_over(&state.world) {
+            (state.moves, state.weather) = (Vec::new(), Weather::default());
+            state.world.pass(CALMING_TIME);
+            return state.note(format_args!("the faults stop"));
+        }
+    }
+}
+
+/// With no faults, a run may leave a pull request open only for something that a person must do.
+/// One is let off, to report what the storm left, such as a round that another push overtook.
+fn calm(stage: &Stage<'_>) {
+    let mut idle_runs = 0;
+    for _ in 0..CALM_RUNS {
+        if idle_runs > 1 || is_over(&stage.state().world) {
+            return;
+        }
+        idle_runs += u32::from(!run_and_tend(stage));
+    }
+}
+
+/// Says whether a person had anything to do afterwards.
+fn run_and_tend(stage: &Stage<'_>) -> bool {
+    let out_of_rounds = run(stage, 0, Program::Loop);
+    let world = &mut stage.state().world;
+    world.pass(RESTART_TIME);
+    world.numbers().filter(|it| world.tend(*it, out_of_rounds.contains(it))).count() > 0
+}
+
+fn is_over(world: &crate::world::World) -> bool {
+    world.pulls.iter().all(|pull| !pull.is_open())
+}
+
+/// In memory where that can be had, since every save of a cursor waits for the disk.
+fn scratch() -> io::Result<TempDir> {
+    let make = |parent: &Path| TempDir::with_prefix_in("drover-sim-", parent);
+    make(Path::new("/dev/shm")).or_else(|_| TempDir::with_prefix("drover-sim-"))
+}

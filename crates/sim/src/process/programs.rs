@@ -1,0 +1,111 @@
+//! Drover's commands, wired as their binaries wire them.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use drover_autopilot::{Autopilot, Guard, Host, Orders, Seats};
+use drover_classify::{FinalState, VerdictOptions, assess, classify};
+use drover_cursor::CursorFile;
+use drover_facts::{Clock, PrFacts, PrNumber, build};
+use drover_forge::{ReadPulls, Scope};
+use drover_respond::Responder;
+use drover_shepherd::{Lanes, Shepherd, Status, Wishes};
+use drover_watch::Meter;
+
+use super::{CURSORS, Killed, LANES, Process};
+use crate::oracle::Runner;
+use crate::stage::Stage;
+use crate::{Program, Promise};
+
+/// Longer than the poller trusts a reading.
+const LOOP_TIMEOUT: Duration = Duration::from_mins(40);
+const START_TIME: Duration = Duration::from_secs(1);
+
+/// Runs a program to its end or its death. Gives the pull requests whose rounds are used up.
+pub(crate) fn run(stage: &Stage<'_>, machine: u8, program: Program) -> Vec<u32> {
+    let (serial, numbers) = {
+        let mut state = stage.state();
+        state.runners += 1;
+        state.note(format_args!("{program:?} starts on machine {machine}"));
+        (state.runners, state.world.numbers().map(PrNumber).collect::<Vec<_>>())
+    };
+    let is_loop = matches!(program, Program::Loop | Program::LoopOnce);
+    let process = Process { stage, runner: Runner { serial, machine, is_loop } };
+    let mut out_of_rounds = Vec::new();
+    let ended = catch_unwind(AssertUnwindSafe(|| {
+        process.step("start", START_TIME, false);
+        match program {
+            Program::Loop | Program::LoopOnce => {
+                out_of_rounds = process.pr_loop(&numbers, program == Program::LoopOnce);
+            }
+            Program::Merge => process.pr_merge(&numbers),
+            Program::Classify => numbers.iter().for_each(|number| process.pr_classify(*number)),
+        }
+    }));
+    if ended.is_err_and(|payload| !payload.is::<Killed>()) {
+        stage.state().oracle.object(Promise::NoPanic, format!("{program:?} panicked"));
+    }
+    out_of_rounds
+}
+
+impl Process<'_> {
+    fn pr_loop(&self, numbers: &[PrNumber], once: bool) -> Vec<u32> {
+        let folder = |name| self.stage.folder(self.runner.machine, name);
+        let orders = build!(Orders { once, jobs: 0, timeout: LOOP_TIMEOUT });
+        let responder = Responder::new(self, self, folder(CURSORS));
+        let reports = Autopilot::new(self, self, self, responder, orders)
+            .with_workshop(Some(self))
+            .with_locks(Seats::in_folders([folder("seats")]), self.lanes())
+            .run(numbers, Meter::default());
+
+        let state = &mut *self.stage.state();
+        let mut out_of_rounds = Vec::new();
+        for report in reports.iter().flatten() {
+            let (number, ending) = (report.readiness.number.0, report.readiness.state);
+            let (stop, notes) = (&report.account.stop, &report.account.notes);
+            state.note(format_args!("  #{number} ends {ending}: {stop:?} {notes:?}"));
+            if ending == FinalState::Merged {
+                state.oracle.on_claim_of_merge(state.world.pull(number));
+            }
+            let Some(stop) = stop else { continue };
+            *state.tally.stops.entry(stop.guard.to_string()).or_default() += 1;
+            if matches!(stop.guard, Guard::RoundLimit | Guard::NoProgress | Guard::Oscillation) {
+                out_of_rounds.push(number);
+            }
+        }
+        out_of_rounds
+    }
+
+    fn pr_merge(&self, numbers: &[PrNumber]) {
+        let judge = |facts: &PrFacts| {
+            let mut facts = facts.clone();
+            let terms = self.terms(&mut facts)?;
+            Ok(assess(&facts, &terms.gate, self.now()).into())
+        };
+        let shepherd = Shepherd::new(self, &judge, self, self.lanes(), Wishes::default());
+        for landing in shepherd.advance(numbers).iter().filter(|it| it.status == Status::Merged) {
+            let state = &mut *self.stage.state();
+            state.oracle.on_claim_of_merge(state.world.pull(landing.number.0));
+        }
+    }
+
+    fn pr_classify(&self, number: PrNumber) {
+        let Ok(facts) = self.pull_request(number, Scope::Verdict) else { return };
+        self.step("take the cursor", Duration::ZERO, false);
+        let folder = self.stage.folder(self.runner.machine, CURSORS);
+        let Ok(mut file) = CursorFile::open(&folder, number) else { return };
+        let (options, now) = (VerdictOptions::default(), self.now());
+        let answer = classify(&facts, |entry| file.cursor.is_new(entry), &options, now);
+        file.cursor.advance(&facts, &[], now);
+        if file.save().is_ok() {
+            for entry in answer.new_activity {
+                let id = entry.id.split('-').next().and_then(|id| id.parse().ok());
+                self.stage.state().oracle.on_news(self.runner, id.unwrap_or_default());
+            }
+        }
+    }
+
+    fn lanes(&self) -> Lanes {
+        Lanes::in_folders([self.stage.folder(self.runner.machine, LANES)])
+    }
+}
