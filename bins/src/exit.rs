@@ -7,7 +7,7 @@ use drover_review::WaitVerdict;
 use drover_shepherd::Status;
 
 /// An exit code. A number may mean different things to different binaries.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 pub struct Exit(u8);
 
 impl Exit {

@@ -9,6 +9,7 @@ use std::time::Duration;
 use drover_facts::{MergeMethod, PrFacts, PrNumber, SystemClock};
 use drover_shepherd::{Judgement, Landing, Lanes, Shepherd, Status, Wishes};
 use drover_worktree::teardown::Report;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::cleanup;
@@ -28,7 +29,7 @@ pub(crate) struct MergeOrder {
 }
 
 /// Where one pull request stands, and what was cleaned up locally.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct MergeReport {
     pub(crate) repository: String,
     #[serde(flatten)]

@@ -8,6 +8,7 @@ use drover_config::Mistake;
 use drover_facts::{MergeMethod, PrFacts, build};
 use drover_review::{Policy, PolicyError, Resolving, ReviewerEntry, Trust};
 use drover_shepherd::CoupledPaths;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::environment::Environment;
@@ -21,7 +22,7 @@ pub(crate) struct Settings {
     pub(crate) rounds: LoopSettings,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Block {
     checks: CheckPolicy,
@@ -34,7 +35,7 @@ struct Block {
 }
 
 /// `drover.merge`.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct MergeSettings {
     pub(crate) method: Option<MergeMethod>,
@@ -45,7 +46,7 @@ pub(crate) struct MergeSettings {
 }
 
 /// `drover.loop`. Its commands are private, since a pull request's base may be another's head.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct LoopSettings {
     fixer: Option<CommandLine>,
@@ -56,7 +57,7 @@ pub(crate) struct LoopSettings {
 }
 
 /// `drover.events`.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct EventSettings {
     command: Option<CommandLine>,

@@ -7,6 +7,7 @@ use std::io::IsTerminal;
 use drover_facts::PrFacts;
 use drover_forge::Scope;
 use drover_review::{Feedback, Patch, Risk, suggestion_patch};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
@@ -65,7 +66,7 @@ Exit codes:
   2   bad usage";
 
 /// The findings, and the reasons for care in acting on them.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Listing {
     #[serde(flatten)]
     pub(crate) feedback: Feedback,

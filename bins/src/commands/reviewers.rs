@@ -8,6 +8,7 @@ use drover_review::{
     Deadlines, Occasion, Policy, Retrigger, ReviewerClass, ReviewerState, ReviewerStatus,
 };
 use drover_watch::reviewers::{Ending, Host, Terms, Waiter};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
@@ -73,7 +74,7 @@ Exit codes:
   2   bad usage";
 
 /// One reviewer in the verdict.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Row<'a> {
     reviewer: &'a str,
     class: ReviewerClass,

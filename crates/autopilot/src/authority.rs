@@ -18,6 +18,7 @@ mod walkthrough;
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::assessment::{Assessment, InvalidAssessment, Rollback, SafeClass};
@@ -29,8 +30,9 @@ pub use self::report::{Metrics, PathMatch, Report, Verdict};
 pub use self::walkthrough::{DiffIdentity, walkthrough};
 
 /// How far the loop may go with a pull request that is ready.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase", try_from = "String")]
+#[schemars(!try_from)]
 #[non_exhaustive]
 pub enum Authority {
     /// It hands off.

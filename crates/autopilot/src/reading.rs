@@ -6,6 +6,7 @@ use drover_classify::{Code, Needs, Outcome, Readiness, ReadinessOptions, assess}
 use drover_facts::{MergeMethod, MergeState, PrFacts, Stack, Time};
 use drover_review::{Deadlines, Finding, Policy, Resolving, findings};
 use drover_shepherd::CoupledPaths;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::authority::{Authority, Eligibility};
@@ -35,7 +36,7 @@ pub struct Terms {
 }
 
 /// What the loop does about a conflict with the base.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum OnConflict {

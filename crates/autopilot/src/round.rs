@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use drover_facts::Sha;
 use drover_review::{Disposition, Finding, Verdict};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -45,7 +46,7 @@ pub enum Stage {
 }
 
 /// What a fixer said of one finding.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Row {
     /// The finding's key.

@@ -1,9 +1,10 @@
 //! Why the loop stops short and asks for a person.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A guard has stopped the loop. Nothing was pushed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error, JsonSchema)]
 #[error("{guard}: {detail}")]
 #[non_exhaustive]
 pub struct Stop {
@@ -16,7 +17,7 @@ pub struct Stop {
 }
 
 /// The guards.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Guard {

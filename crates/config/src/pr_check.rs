@@ -1,5 +1,6 @@
 //! The `pr_check:` block.
 
+use schemars::JsonSchema;
 use serde_yaml::Value;
 
 use crate::{Mistake, yaml};
@@ -7,7 +8,8 @@ use crate::{Mistake, yaml};
 const BLOCK: &str = "pr_check";
 
 /// Whose comments count as feedback.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, JsonSchema)]
+#[schemars(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PrCheck {
     /// Logins to ignore, beyond the built-in ones.
@@ -17,7 +19,8 @@ pub struct PrCheck {
 }
 
 /// What the comments of the pull request's own author are.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, JsonSchema)]
+#[schemars(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum AuthorComments {
     /// Feedback like anyone's.

@@ -23,6 +23,7 @@ mod step;
 
 use std::io::{self, Read};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// What to look for.
@@ -54,7 +55,7 @@ pub struct Excerpt {
 }
 
 /// One line, without its timestamp, colours or control characters, and cut if it is very long.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Line {
     /// Its place in the log, from 1.

@@ -1,5 +1,6 @@
 //! What shows whether the forge itself is well.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Sha;
@@ -39,7 +40,7 @@ pub struct StatusPage {
 }
 
 /// One service on a status site.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Component {
@@ -50,7 +51,7 @@ pub struct Component {
 }
 
 /// One incident on a status site.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Incident {

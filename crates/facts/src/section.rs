@@ -1,5 +1,8 @@
 //! A part of the facts that may not have been read.
 
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -88,6 +91,31 @@ impl<T: Serialize> Serialize for Section<T> {
         map.serialize_entry("refused", &gap.refused)?;
         map.serialize_entry("seen", &self.seen)?;
         map.end()
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for Section<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        format!("Section_of_{}", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let seen = generator.subschema_for::<T>();
+        let with_gap = json_schema!({
+            "description": "It was not read whole, for the reason in `unknown`.",
+            "type": "object",
+            "properties": {
+                "unknown": { "type": "string" },
+                "refused": { "type": "boolean" },
+                "seen": seen,
+            },
+            "required": ["unknown"],
+        });
+        json_schema!({ "anyOf": [seen, with_gap] })
     }
 }
 

@@ -7,7 +7,7 @@ macro_rules! open_enum {
         $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)* }
     ) => {
         $(#[$meta])*
-        #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         #[serde(from = "String", into = "String")]
         #[non_exhaustive]
         pub enum $name {

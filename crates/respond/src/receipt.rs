@@ -2,10 +2,11 @@
 
 use drover_facts::{PrNumber, Sha};
 use drover_review::{GateFailure, KeptOpen};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// What was written and read back or, in a dry run, what would be written.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Receipt {
     /// The pull request.
@@ -33,7 +34,7 @@ pub struct Receipt {
 }
 
 /// A reply on a thread.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Replied {
     /// The finding.
@@ -46,7 +47,7 @@ pub struct Replied {
 }
 
 /// A comment or a reply.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Posted {
     /// Its page, once it has one.
@@ -57,7 +58,7 @@ pub struct Posted {
 }
 
 /// A write that was not made.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Failure {
     /// Which, such as `the reply to src/db.rs:close-pool-first`.

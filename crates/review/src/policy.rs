@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use drover_facts::{Activity, ActivityKind, Actor, Association, Check, PrFacts, one_line};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::registry::{BUILT_IN, Definition, ReviewerEntry};
@@ -23,7 +24,7 @@ pub struct Policy {
 }
 
 /// `drover.trust`: who is trusted besides those trusted by default.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Trust {

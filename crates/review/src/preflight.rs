@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use drover_facts::{PrFacts, Section, one_line};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Policy;
@@ -91,7 +92,7 @@ pub struct Strictness {
 }
 
 /// One reason for care.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Risk {
     /// Its kind.
@@ -103,7 +104,7 @@ pub struct Risk {
 }
 
 /// The kinds of risk.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum RiskKind {

@@ -3,14 +3,16 @@
 use drover_facts::PrFacts;
 use drover_forge::ForgeError;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{MergeForge, Shepherd, Status, Step};
 
 /// `drover.merge.coupled`: patterns as in `.gitignore`, but for `!`. Two pull requests are coupled
 /// when one pattern matches a path of each.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>")]
+#[schemars(with = "Vec<String>")]
 pub struct CoupledPaths(Vec<(String, GlobSet)>);
 
 impl TryFrom<Vec<String>> for CoupledPaths {

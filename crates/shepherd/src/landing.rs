@@ -3,10 +3,11 @@
 use drover_classify::Blocker;
 use drover_facts::{PrFacts, PrNumber, Sha};
 use drover_forge::ForgeError;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// Where one pull request stands after a step.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Landing {
     /// Its number.
@@ -31,8 +32,9 @@ pub struct Landing {
 }
 
 /// How far a pull request has come. Later ones are graver.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(into = "&str")]
+#[schemars(!into, rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Status {
     /// It is merged.

@@ -2,12 +2,13 @@
 
 use drover_facts::{Layer, PrFacts, PrNumber, PrState, build};
 use drover_forge::{ForgeError, ReadFleet, ReadLanding, ReadPulls, Scope};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 const MAX_LAYERS: usize = 100;
 
 /// Where a pull request stands.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct StackPlace {
     /// The repository, as `owner/name`.
@@ -24,7 +25,7 @@ pub struct StackPlace {
 }
 
 /// A stack, seen from one of its layers.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct StackLayout {
     /// A native stack's number; `None` for a chain.
@@ -46,7 +47,7 @@ pub struct StackLayout {
 }
 
 /// One layer.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct StackEntry {
     /// Its number.

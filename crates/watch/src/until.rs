@@ -1,6 +1,7 @@
 //! Whether what is waited for has happened, or never will.
 
 use drover_classify::{Code, FinalState, Needs, Readiness};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// While one of these holds, more is to come from the checks.
@@ -8,7 +9,7 @@ const UNFINISHED: [Code; 4] =
     [Code::ChecksPending, Code::ChecksMissing, Code::ChecksUnknown, Code::HeadMoved];
 
 /// What to wait for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Until {
@@ -75,7 +76,7 @@ impl Until {
 }
 
 /// How a wait ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Ending {

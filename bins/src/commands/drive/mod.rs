@@ -12,6 +12,7 @@ use drover_autopilot::Report;
 use drover_autopilot::authority::Authority;
 use drover_autopilot::fixer::CommandLine;
 use drover_facts::{PrNumber, Sha};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::cli::{self, Command, Common, PrArgument, RepoFlag};
@@ -109,7 +110,7 @@ Exit codes, of which the gravest wins:
   2   bad usage";
 
 /// What `pr-loop --json` prints.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Answer {
     prs: Vec<Report>,
 }

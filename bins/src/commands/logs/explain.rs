@@ -7,13 +7,14 @@ use drover_classify::{CheckPolicy, JudgedCheck, Outcome, read_checks};
 use drover_excerpt::{Line, Options, excerpt};
 use drover_facts::{Annotation, AnnotationLevel, Check, CheckState, PrFacts, build};
 use drover_forge::{Forge, ForgeError, Job};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// How many logs are read at once.
 const WIDTH: usize = 4;
 
 /// One red job or check.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub(super) struct Failure {
     pub(super) name: String,
     pub(super) workflow: Option<String>,

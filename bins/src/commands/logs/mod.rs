@@ -9,6 +9,7 @@ use drover_autopilot::CheckFailure;
 use drover_classify::{CheckPolicy, CheckReading, JudgedCheck, Outcome, read_checks};
 use drover_facts::{CheckState, PrFacts, PrNumber, Sha, build};
 use drover_forge::{Forge, Scope};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::explain::Failure;
@@ -51,7 +52,7 @@ Exit codes:
   1   something could not be read, or a re-run was not started
   2   bad usage";
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Answer {
     number: PrNumber,
     head_sha: Sha,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use drover_classify::Outcome;
 use drover_facts::Sha;
 use drover_forge::{Attempt, Forge};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::explain::Failure;
@@ -15,7 +16,7 @@ const MAX_RERUNS: u32 = 2;
 const READ_BACK_MILLIS: [u64; 5] = [0, 250, 1000, 2000, 4000];
 
 /// What became of one run.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct Rerun {
     pub(super) run_id: Option<u64>,
     pub(super) name: String,
@@ -23,7 +24,7 @@ pub(super) struct Rerun {
     pub(super) result: RerunResult,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "result", rename_all = "kebab-case")]
 pub(super) enum RerunResult {
     Started { attempt: u32 },

@@ -1,10 +1,11 @@
 //! What `pr-ship` reports.
 
 use drover_facts::{PrFacts, PrNumber, PrState};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// What was done, or under `dry_run` would be.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub(crate) struct Shipped {
     pub(super) number: Option<PrNumber>,
     pub(super) url: Option<String>,

@@ -5,6 +5,7 @@ mod view;
 use drover_classify::{Code, Needs, Readiness};
 use drover_facts::{PrFacts, build};
 use drover_forge::PrSummary;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::cli::{Command, Common};
@@ -41,7 +42,7 @@ Exit codes:
   2   bad usage";
 
 /// The answers, and whether anything went wrong on the way to them.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 struct Survey {
     prs: Vec<Readiness>,
     #[serde(skip)]

@@ -7,6 +7,7 @@ use drover_facts::{Clock, PrFacts, PrNumber, Sha};
 use drover_forge::{Forge, Targets};
 use drover_watch::monitor::Decision;
 use drover_watch::{Cancellable, Delta, Ending, Plan, Row, Standing, Until, Watch, WatchError};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::monitor::MonitorFlags;
@@ -31,7 +32,7 @@ pub(crate) struct Job<'a> {
 }
 
 /// How the wait ended.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Answer {
     pub(crate) outcome: Ending,
     until: Until,
@@ -44,7 +45,7 @@ pub(crate) struct Answer {
 }
 
 /// A pull request's readiness, less the long lists, with its place in the wait.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Report {
     number: PrNumber,
     repository: String,

@@ -10,6 +10,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use drover_facts::{Clock, SystemClock, Time, build};
 use drover_watch::{Plan, Until};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::job::{Answer, Job};
@@ -72,7 +73,7 @@ Exit codes:
   2    bad usage";
 
 /// One line of `--follow`.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Event<T> {
     event: &'static str,
     at: Time,

@@ -1,6 +1,7 @@
 //! Somebody's judgement of what a change means, which no path or count can give.
 
 use drover_facts::{Sha, one_line};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A valid assessment file.
@@ -18,7 +19,7 @@ pub struct Assessment {
 pub struct InvalidAssessment(String);
 
 /// A kind of change that needs no plan for undoing it. It waives no gate.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum SafeClass {
@@ -33,7 +34,7 @@ pub enum SafeClass {
 }
 
 /// How the change would be undone.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Rollback {

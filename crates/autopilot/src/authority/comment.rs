@@ -2,6 +2,7 @@
 
 use drover_facts::{Activity, ActivityKind, Actor, PrFacts, Sha, one_line};
 use drover_forge::ForgeError;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Evidence, Grants, Rollback};
@@ -12,7 +13,7 @@ const ROLLBACK_BLANK: &str = "HOW IT WOULD BE UNDONE";
 const EVIDENCE_BLANK: &str = "WHAT YOU CHECKED";
 
 /// A decision that was accepted.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct HumanDecision {
     /// The comment's id.
@@ -28,7 +29,7 @@ pub struct HumanDecision {
 }
 
 /// A comment that was meant as a decision, and does not count.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Refusal {
     /// The comment's id.

@@ -1,11 +1,13 @@
 //! The globs of a policy.
 
 use globset::{GlobBuilder, GlobMatcher};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// A glob over whole paths from the repository's root, in which only `**` crosses a `/`.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
+#[schemars(with = "String", inline)]
 pub(super) struct Pattern(GlobMatcher);
 
 impl Pattern {

@@ -1,13 +1,14 @@
 //! Whether one head may merge without a person, and on what evidence.
 
 use drover_facts::Sha;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::gates::Repair;
 use super::{HumanDecision, Refusal, Rollback, SafeClass};
 
 /// The outcome of judging eligibility.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -24,7 +25,7 @@ pub enum Verdict {
 }
 
 /// The eligibility of one head.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Report {
     /// The outcome.
@@ -62,7 +63,7 @@ pub struct Report {
 }
 
 /// The size of a change.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Metrics {
     /// Files, generated ones included.
@@ -76,7 +77,7 @@ pub struct Metrics {
 }
 
 /// A changed path that the policy names.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PathMatch {
     /// The path, which is untrusted.

@@ -1,10 +1,12 @@
 //! A command that the user names, split into arguments without a shell.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 use std::process::Command;
 use std::str::FromStr;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
@@ -159,6 +161,20 @@ impl fmt::Display for CommandLine {
 impl<'de> Deserialize<'de> for CommandLine {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Words)
+    }
+}
+
+impl JsonSchema for CommandLine {
+    fn schema_name() -> Cow<'static, str> {
+        "CommandLine".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "description": "A command, as one string or a list of words. No shell runs it.",
+            "type": ["string", "array"],
+            "items": { "type": ["string", "integer", "boolean"] },
+        })
     }
 }
 

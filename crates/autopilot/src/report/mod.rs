@@ -7,6 +7,7 @@ use drover_classify::{FinalState, Needs, Readiness};
 use drover_facts::{PrFacts, PrNumber, Sha, build};
 use drover_review::Verdict;
 use drover_worktree::teardown;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::comment::comment;
@@ -16,7 +17,7 @@ use crate::coordinate::Declaration;
 use crate::{Brief, Reading, Record, Row, Stage, Stop};
 
 /// A readiness answer whose state, next step and action are the loop's, with its account.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Report {
     /// The last reading.
@@ -30,7 +31,7 @@ pub struct Report {
 }
 
 /// What the loop has done on a pull request, in this run and earlier ones.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Account {
     /// How often the fixer has been called.
@@ -70,7 +71,7 @@ pub struct Account {
 }
 
 /// A count of threads.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Threads {
     /// Those that are resolved.
@@ -80,7 +81,7 @@ pub struct Threads {
 }
 
 /// A merge, and the clean-up after it.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Merge {
     /// The commit on the base.

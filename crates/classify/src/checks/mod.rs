@@ -7,6 +7,7 @@ mod replaced;
 use std::collections::HashMap;
 
 use drover_facts::{Check, CheckSource, CheckState, PrFacts, RequiredCheck, Time, WorkflowRun};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::outcome::GRACE;
@@ -30,7 +31,7 @@ pub struct CheckReading {
 }
 
 /// One check, judged.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct JudgedCheck {
     /// The job's, status's or workflow's name.

@@ -2,12 +2,13 @@
 
 use drover_facts::{Check, CheckState};
 use globset::{Glob, GlobMatcher};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{JudgedCheck, Outcome};
 
 /// `drover.checks`, and the job that is asking.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CheckPolicy {
@@ -21,7 +22,7 @@ pub struct CheckPolicy {
 }
 
 /// Whether checks are expected.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Expect {

@@ -10,6 +10,7 @@ mod tests;
 
 use chrono::TimeDelta;
 use drover_facts::{BranchRuns, PrFacts, PrNumber, Sha, StatusPage, Time, one_line};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The parts of the names of the services that can hold up a check.
@@ -69,7 +70,7 @@ pub enum Subject {
 }
 
 /// The answer. Its text is safe to print.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Health {
     /// `owner/name`.
@@ -107,7 +108,7 @@ pub struct Health {
 }
 
 /// The four answers.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub enum Verdict {
     /// The runs were compared and found whole, and the site is green.
     #[serde(rename = "healthy")]
@@ -125,7 +126,7 @@ pub enum Verdict {
 }
 
 /// What a pull request showed.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Measured {
     /// Something that a working platform does not do.
@@ -138,7 +139,7 @@ pub enum Measured {
 }
 
 /// What a status site says.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PageState {
     /// A service that counts is in trouble.
@@ -151,7 +152,7 @@ pub enum PageState {
 }
 
 /// Which of the probe's checks ran.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ChecksRun {
     /// The head's runs were compared with those of earlier heads.
@@ -163,7 +164,7 @@ pub struct ChecksRun {
 }
 
 /// Something that a working platform does not do.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Anomaly {
     /// `missing_workflow_run`, `no_run_for_head` or `empty_state_check`.
@@ -173,7 +174,7 @@ pub struct Anomaly {
 }
 
 /// A read that failed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ProbeError {
     /// `first_party` for the forge's API, and `attribution` for the status site.

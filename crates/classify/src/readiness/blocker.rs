@@ -2,12 +2,13 @@
 
 use chrono::TimeDelta;
 use drover_facts::{Section, Time};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::wording::{counted, displays_as};
 
 /// One reason why a pull request may not merge.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Blocker {
     /// What kind of reason it is.

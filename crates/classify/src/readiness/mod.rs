@@ -10,6 +10,7 @@ mod state;
 
 use drover_facts::{PrFacts, PrNumber, PrState, Sha, Time};
 use drover_review::{ReviewerState, ReviewerStatus, reviewer_states};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::blocker::{Blocker, Code, Needs};
@@ -32,7 +33,7 @@ pub struct ReadinessOptions {
 }
 
 /// The answer.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Readiness {
     /// The pull request's number.

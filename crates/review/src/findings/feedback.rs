@@ -1,6 +1,7 @@
 //! The findings as `pr-feedback` prints them.
 
 use drover_facts::{ActivityKind, PrFacts, PrNumber, ReviewState, Sha, one_line};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Finding, Reply, findings};
@@ -11,7 +12,7 @@ use crate::authorship::published;
 const SHORT_TEXT: usize = 2_000;
 
 /// The findings of one pull request, with whatever keeps the list from being whole.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Feedback {
     /// The pull request.
@@ -29,7 +30,7 @@ pub struct Feedback {
 }
 
 /// A finding that the size cap left out.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Omitted {
     /// Its key.

@@ -10,6 +10,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use drover_facts::{PrFacts, Time};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use feedback::{Feedback, Omitted};
@@ -21,7 +22,7 @@ use crate::authorship::{is_ours, published};
 use crate::{Policy, marker};
 
 /// One finding, with its duplicates. The fields are those of the duplicate that most needs work.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// Names it in a disposition, and stays the same when its line moves.
@@ -63,7 +64,7 @@ pub struct Finding {
 }
 
 /// Another place where a finding was raised.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Duplicate {
     /// The author's login.
@@ -85,7 +86,7 @@ pub struct Duplicate {
 }
 
 /// A later comment in a finding's thread.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Reply {
     /// The author's login.
@@ -103,7 +104,7 @@ pub struct Reply {
 }
 
 /// Where a finding was written.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Surface {
     /// In a thread on the diff.
@@ -116,7 +117,7 @@ pub enum Surface {
 }
 
 /// Whether a finding was written against the head.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Freshness {
     /// It was.

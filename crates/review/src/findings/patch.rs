@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use drover_facts::Location;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Finding;
@@ -11,7 +12,7 @@ use crate::markdown::Text;
 const CONTEXT: usize = 3;
 
 /// The suggestions that could be applied, and those that could not.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Patch {
     /// A unified diff for `git apply`; empty when nothing applies.
@@ -21,7 +22,7 @@ pub struct Patch {
 }
 
 /// A suggestion that is not in the patch.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SkippedSuggestion {
     /// Its finding.

@@ -1,12 +1,13 @@
 //! How one review agent shows itself, as data.
 
 use drover_facts::{Actor, Check};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Pattern;
 
 /// One review agent: its accounts, its checks and its grammar. `docs/reviewers.md` lists the keys.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Definition {
     pub(crate) name: String,
@@ -51,7 +52,7 @@ pub struct Definition {
     pub(crate) cut: Vec<Pattern>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Signal {
     pub(crate) means: Meaning,
@@ -61,7 +62,7 @@ pub(crate) struct Signal {
     pub(crate) place: Place,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ReactionSignal {
     pub(crate) means: Meaning,
@@ -69,7 +70,7 @@ pub(crate) struct ReactionSignal {
 }
 
 /// What a signal says. Among the checks of one reviewer, a later variant outranks an earlier one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Meaning {
     Done,
@@ -81,7 +82,7 @@ pub(crate) enum Meaning {
     Running,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Place {
     /// A review, a conversation comment or the reviewer's part of the description.
@@ -91,7 +92,7 @@ pub(crate) enum Place {
     Check,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Requirement {
     pub(crate) pattern: Pattern,
@@ -99,7 +100,7 @@ pub(crate) struct Requirement {
     pub(crate) label: String,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Trigger {
     /// The comment that asks for a review.
@@ -114,14 +115,14 @@ pub(crate) struct Trigger {
     pub(crate) per_hour: Option<usize>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SeverityRule {
     pub(crate) rank: u8,
     pub(crate) pattern: Pattern,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Listing {
     /// The title of the `<details>` block that holds the list; without it, the whole text.

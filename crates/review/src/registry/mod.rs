@@ -6,6 +6,7 @@ mod pattern;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
+use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -23,7 +24,8 @@ pub(crate) static BUILT_IN: LazyLock<Vec<Arc<Definition>>> = LazyLock::new(|| {
 });
 
 /// One element of `drover.reviewers`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, JsonSchema)]
+#[schemars(untagged)]
 #[non_exhaustive]
 pub enum ReviewerEntry {
     /// A name from the registry, or `human:<login>`.

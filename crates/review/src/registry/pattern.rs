@@ -3,13 +3,15 @@
 use std::sync::OnceLock;
 
 use regex::{Captures, Regex};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::markdown::Text;
 
 /// A regular expression, compiled on first use.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(from = "String")]
+#[schemars(with = "String", inline)]
 pub(crate) struct Pattern {
     source: String,
     compiled: OnceLock<Result<Regex, regex::Error>>,

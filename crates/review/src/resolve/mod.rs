@@ -7,6 +7,7 @@ mod left_undone;
 use std::collections::{HashMap, HashSet};
 
 use drover_facts::{PrFacts, one_line};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use disposition::{Disposition, DispositionError, Verdict};
@@ -16,7 +17,7 @@ use crate::findings::Part;
 use crate::{Finding, Policy, findings, marker};
 
 /// Which threads Drover may resolve.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Resolving {
@@ -61,7 +62,7 @@ pub struct ThreadReply {
 }
 
 /// A thread that is answered and stays open.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct KeptOpen {
     /// The finding.
@@ -73,7 +74,7 @@ pub struct KeptOpen {
 }
 
 /// A row that cannot be carried out.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct GateFailure {
     /// The row's key.

@@ -14,6 +14,7 @@ use std::fmt;
 use drover_facts::{
     Activity, ActivityKind, Actor, Check, PrFacts, ReviewRequest, ReviewState, Time, format_time,
 };
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use retrigger::{Occasion, Retrigger, retrigger};
@@ -27,7 +28,7 @@ use crate::registry::Definition;
 use crate::{Policy, marker, standing_verdicts};
 
 /// One reviewer at the pull request's head.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ReviewerStatus {
     /// Its name in the registry, `human:<login>`, or the login of a bot that has no definition.
@@ -59,7 +60,7 @@ pub struct ReviewerStatus {
 }
 
 /// How far a reviewer has come with the head.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ReviewerState {

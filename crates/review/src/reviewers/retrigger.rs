@@ -2,6 +2,7 @@
 
 use chrono::TimeDelta;
 use drover_facts::{PrFacts, Time};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::records::Records;
@@ -25,7 +26,7 @@ pub enum Occasion {
 }
 
 /// What to do about one reviewer now.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Retrigger {
     /// Ask it. The first comment is the record, so a kill part-way never asks twice.

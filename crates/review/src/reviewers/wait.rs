@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 use drover_facts::{PrFacts, PrState, Sha, Time};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ReviewerState, ReviewerStatus};
@@ -56,7 +57,7 @@ pub struct WaitOutcome {
 }
 
 /// Whether a wait is over, and why.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum WaitVerdict {
     /// Every reviewer has finished with this head, or is no longer waited for.
@@ -76,7 +77,7 @@ pub enum WaitVerdict {
 }
 
 /// One reviewer within a wait.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum ReviewerClass {
     /// It has finished, was dropped, or has no round left.

@@ -1,9 +1,10 @@
 //! What a teardown did, or would do.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The outcome of a teardown. Its `Display` is the text for people.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Report {
     /// Whether this is only a plan.
@@ -21,7 +22,7 @@ pub struct Report {
 }
 
 /// What sort of thing was removed or held.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Kind {
@@ -32,7 +33,7 @@ pub enum Kind {
 }
 
 /// Something that was removed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Removed {
     /// What it was.
@@ -46,7 +47,7 @@ pub struct Removed {
 }
 
 /// Something that stays.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Held {
     /// What it is.
@@ -60,8 +61,9 @@ pub struct Held {
 }
 
 /// Why something stays.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(into = "&str")]
+#[schemars(!into, rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
     /// It has uncommitted changes or untracked files.
@@ -113,7 +115,7 @@ impl From<Reason> for &'static str {
 }
 
 /// What became of the main checkout.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "outcome", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Checkout {
