@@ -1,6 +1,7 @@
 //! Everything that must pass before a change lands.
 
 pub(crate) mod cargo;
+mod graph;
 mod packages;
 mod workflows;
 
@@ -57,7 +58,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         match step {
             Step::Format => succeed(cargo("fmt").args(["--all", "--check"])),
             Step::Workflows => lint_workflows(&mut skipped),
-            Step::Embedding => classify_is_light(),
+            Step::Embedding => graph::check().and_then(|()| classify_is_light()),
             Step::Deny => deny(options.advisories, &mut skipped),
             Step::Packages => packages::check(),
             Step::Clippy => clippy(),

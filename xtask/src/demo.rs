@@ -1,5 +1,7 @@
 //! The real binaries against the fake GitHub: every verdict, then one change from shipped to merged.
 
+pub(crate) mod picture;
+
 use std::path::PathBuf;
 use std::{env, io};
 
@@ -39,7 +41,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     if options.serve { demo.serve() } else { demo.play() }
 }
 
-pub(crate) fn arrange() -> Hosted {
+fn arrange() -> Hosted {
     let hosted = Hosted::new(&[("check.sh", story::CHECK)], report_on);
     let clone = &hosted.clone;
     hosted.open(4, "importer.txt", "Gone\n");

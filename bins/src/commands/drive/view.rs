@@ -26,7 +26,7 @@ fn lines(Report { readiness, account, .. }: &Report) -> Vec<String> {
     // `Next:` and `Action needed:` come last.
     let closing = lines.split_off(lines.len().saturating_sub(2));
     if readiness.state != FinalState::NoPrEvidence && !readiness.url.is_empty() {
-        lines.insert(1, format!("{} {}", readiness.url, readiness.title));
+        lines.insert(1, readiness.title.clone());
         lines.extend(history(account));
     }
     lines.extend(account.stop.iter().map(|stop| format!("Stopped by {stop}")));

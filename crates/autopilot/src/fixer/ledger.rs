@@ -9,10 +9,12 @@ use crate::{Guard, Stop};
 const SHORTEST_ID: usize = 7;
 
 /// Reads a ledger that must answer each of `keys` and nothing else, and may cite only `commits`.
-/// The rows come back with whole commit ids.
+/// Only the `aged` keys, whose code has since changed, may be called stale. The rows come back
+/// with whole commit ids.
 pub fn judge_ledger(
     ledger: &[u8],
     keys: &[&str],
+    aged: &[&str],
     commits: &[Sha],
 ) -> Result<Vec<Disposition>, Stop> {
     let text = decode_text(ledger).map_err(bad)?;
@@ -24,10 +26,14 @@ pub fn judge_ledger(
     if let Some(keys) = list(keys.iter().filter(|key| !written.contains(key))) {
         return Err(bad(format!("it has no row for {keys}; every finding needs one")));
     }
-    rows.into_iter().map(|row| judge_row(row, commits)).collect()
+    let judge = |row: Disposition| {
+        let is_aged = aged.contains(&row.dedup_key.as_str());
+        judge_row(row, is_aged, commits)
+    };
+    rows.into_iter().map(judge).collect()
 }
 
-fn judge_row(mut row: Disposition, commits: &[Sha]) -> Result<Disposition, Stop> {
+fn judge_row(mut row: Disposition, is_aged: bool, commits: &[Sha]) -> Result<Disposition, Stop> {
     let fault = |what: &str| bad(format!("{} is {}{what}", one_line(&row.dedup_key), row.verdict));
     row.commit_sha = match row.verdict {
         Verdict::Fixed | Verdict::Upgraded => {
@@ -41,7 +47,8 @@ fn judge_row(mut row: Disposition, commits: &[Sha]) -> Result<Disposition, Stop>
         Verdict::PushedBack | Verdict::Deferred => {
             return Err(fault(", and needs its reason in reply_draft"));
         }
-        _ => return Err(fault(", which is not for a fixer to say; push back instead")),
+        _ if is_aged => None,
+        _ => return Err(fault(", but it is about this head; fix it or push back")),
     };
     Ok(row)
 }

@@ -120,7 +120,9 @@ impl Round<'_> {
             return Err(ledger::bad("write a file of up to 4 MiB at $DROVER_LEDGER, [] if empty"));
         }
         let keys: Vec<_> = self.brief.findings.iter().map(|it| it.dedup_key.as_str()).collect();
-        ledger::judge_ledger(&fs::read(path).map_err(ledger::bad)?, &keys, commits)
+        let aged = self.brief.findings.iter().filter(|it| it.author_is_bot && it.is_outdated);
+        let aged: Vec<_> = aged.map(|it| it.dedup_key.as_str()).collect();
+        ledger::judge_ledger(&fs::read(path).map_err(ledger::bad)?, &keys, &aged, commits)
     }
 
     fn ledger_path(&self) -> PathBuf {

@@ -105,18 +105,20 @@ fn instructions_hooks_scripts_and_workflows_are_risky() {
 fn a_ledger_answers_each_finding_with_its_evidence() {
     let commits = [Sha::from("abcdef0123456789")];
     let judge =
-        |row: &serde_json::Value| judge_ledger(row.to_string().as_bytes(), &["k"], &commits);
+        |row: &serde_json::Value| judge_ledger(row.to_string().as_bytes(), &["k"], &[], &commits);
     for (verdict, commit, reply, said) in [
         ("fixed", None, Some("Done."), "needs a commit_sha"),
         ("upgraded", Some("abc"), None, "needs a commit_sha"),
         ("fixed", Some("1234567"), None, "not a commit of this round"),
         ("deferred", None, None, "needs its reason"),
         ("pushed-back", None, Some(" "), "needs its reason"),
-        ("stale", None, Some("Gone."), "not for a fixer"),
+        ("stale", None, Some("Gone."), "about this head"),
     ] {
         let row = json!({"dedup_key": "k", "verdict": verdict, "commit_sha": commit, "reply_draft": reply});
         assert!(judge(&row).unwrap_err().detail.contains(said), "{row}");
     }
+    let stale = br#"{"dedup_key": "k", "verdict": "stale"}"#;
+    assert_eq!(judge_ledger(stale, &["k"], &["k"], &commits).unwrap().len(), 1);
     let row = |key| json!({"dedup_key": key, "verdict": "fixed", "commit_sha": "ABCDEF0"});
     assert!(judge(&json!([row("k"), row("x")])).unwrap_err().detail.contains("no finding x"));
     assert_eq!(judge(&row("k")).unwrap()[0].commit_sha.as_deref(), Some("abcdef0123456789"));
