@@ -24,13 +24,13 @@ pub(crate) struct Selection {
     pub(crate) repos: Vec<String>,
     /// Only those opened by this login, or by @me
     #[arg(short = 'A', long, value_name = "LOGIN")]
-    author: Option<String>,
+    pub(crate) author: Option<String>,
     /// Only those with this label; if repeated, with all of them
     #[arg(short, long = "label", value_name = "NAME")]
-    labels: Vec<String>,
+    pub(crate) labels: Vec<String>,
     /// Only those that merge into this branch
     #[arg(short = 'B', long, value_name = "BRANCH")]
-    base: Option<String>,
+    pub(crate) base: Option<String>,
 }
 
 impl Selection {

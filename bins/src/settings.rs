@@ -22,9 +22,10 @@ pub(crate) struct Settings {
     pub(crate) rounds: LoopSettings,
 }
 
+/// The `drover:` block. It is read from the base, never from a pull request's head.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Block {
+pub(crate) struct Block {
     checks: CheckPolicy,
     reviewers: Vec<ReviewerEntry>,
     trust: Trust,

@@ -37,7 +37,12 @@ enum Set {
 
 /// Add a file here, and `cargo xtask generate` writes it and CI keeps it fresh.
 fn committed() -> Result<Vec<File>> {
-    Ok(vec![File::new("docs/commands.md", reference::page()?)])
+    let mut files = vec![File::new("docs/commands.md", reference::page()?)];
+    for (name, schema) in drover::commands::schemas() {
+        let text = serde_json::to_string_pretty(&schema)? + "\n";
+        files.push(File::new(format!("docs/schemas/{name}.json"), text));
+    }
+    Ok(files)
 }
 
 fn main() -> Result<()> {

@@ -20,5 +20,6 @@ pub fn all() -> Vec<clap::Command> {
         super::merge::Args::command(),
         super::teardown::Args::command(),
         super::drive::Args::command(),
+        super::mcp::Args::command(),
     ]
 }

@@ -1,17 +1,16 @@
 //! `pr-classify`.
 
+mod answer;
+mod job;
+
 use std::path::{Path, PathBuf};
 
-use chrono::Utc;
-use drover_classify::{
-    CheckPolicy, Classification, Outcome, VerdictOptions, classify, read_checks,
-};
-use drover_config::{AuthorComments, PrCheck};
-use drover_cursor::CursorFile;
-use drover_facts::{Activity, PrFacts, PrNumber, PrState, build};
+use drover_classify::Classification;
+use drover_facts::{PrFacts, PrNumber};
 use drover_forge::Scope;
-use serde_json::{Value, json};
 
+pub(crate) use self::answer::Answer;
+pub(crate) use self::job::{Job, fetch};
 use crate::cli::{Command, Common, RepoFlag};
 use crate::context::{Context, Pull};
 use crate::error::Error;
@@ -19,7 +18,6 @@ use crate::exit::Exit;
 use crate::input::{self, InputError};
 use crate::locate::Repo;
 use crate::output;
-use crate::settings::{Settings, own_job};
 
 /// Say in one line what there is to do about a pull request now
 #[derive(Debug, clap::Parser)]
@@ -95,48 +93,15 @@ impl Command for Args {
 impl Args {
     fn fetch(&self, context: &Context) -> Result<(PrFacts, Repo), Error> {
         let pull = Pull { site: context.site(self.repo.repo.as_deref())?, number: self.number };
-        let mut facts = pull.read(if self.dump_state { Scope::Full } else { Scope::Verdict })?;
-        if !self.dump_state && may_hinge_on_policy(&facts) {
-            facts = pull.read(Scope::Full)?;
-        }
-        let drift = context.local_drift(&pull.site.repo, &facts);
-        (facts.ahead, facts.behind) = drift.map(|drift| (drift.ahead, drift.behind)).unzip();
-        Ok((facts, pull.site.repo))
+        let scope = if self.dump_state { Scope::Full } else { Scope::Verdict };
+        Ok((fetch(context, &pull, scope)?, pull.site.repo))
     }
 
     fn report(&self, context: &Context, facts: &PrFacts, repo: Option<&Repo>) -> Result<(), Error> {
-        let options = options(context, facts);
-        let folder = context.cursor_folder(self.cursor_dir.as_deref(), repo)?;
-        let mut file = CursorFile::open(&folder, self.number)?;
-        file.damage().inspect(|damage| output::warning(damage));
-
-        let before = file.cursor.clone();
-        let read_at = facts.read_at.unwrap_or_else(Utc::now);
-        let mut answer = classify(facts, |entry| before.is_new(entry), &options, read_at);
-        let held = if self.hold_feedback { answer.outranked_feedback() } else { &[] };
-        file.cursor.advance(facts, held, Utc::now());
-        file.save()?;
-
-        match self.mock_state {
-            Some(_) => answer.reason += " (mock)",
-            None => answer.notes.iter().for_each(output::warning),
-        }
-        print(Some(self.number), &answer, self.common.json).or_else(|unprinted| {
-            // Nobody has heard of the new comments, so they are still new.
-            file.cursor = before;
-            file.save()?;
-            Err(unprinted)
-        })
+        let (number, cursor_dir) = (self.number, self.cursor_dir.as_deref());
+        let job = Job { number, repo, cursor_dir, hold_feedback: self.hold_feedback };
+        job.run(context, facts, |answer| print(Some(number), answer, self.common.json))
     }
-}
-
-/// Whether the base's policy is unread, and could waive a check that has not passed.
-fn may_hinge_on_policy(facts: &PrFacts) -> bool {
-    let checks = read_checks(facts, &CheckPolicy::default(), Utc::now()).checks;
-    facts.state == PrState::Open
-        && facts.policy.gap().is_some()
-        && !facts.policy.is_refused()
-        && checks.iter().any(|check| check.outcome != Outcome::Passed && !check.required)
 }
 
 fn load(path: &Path) -> Result<PrFacts, String> {
@@ -152,60 +117,10 @@ fn load(path: &Path) -> Result<PrFacts, String> {
     })
 }
 
-/// A misconfigured project still gets a verdict, with a warning and the stricter defaults.
-fn options(context: &Context, facts: &PrFacts) -> VerdictOptions {
-    let fall_back = |mistake: &dyn std::fmt::Display| {
-        output::warning(format_args!("{mistake} (using the default)"));
-    };
-    let root = context.environment.path("PR_CHECK_PROJECT_ROOT");
-    let path = root.as_deref().unwrap_or(context.project_root()).join(drover_config::FILE_NAME);
-    let text = input::text(&path).unwrap_or_else(|error| {
-        if !matches!(error, InputError::NotFound) {
-            fall_back(&format_args!("{}: {error}", drover_config::FILE_NAME));
-        }
-        String::new()
-    });
-    let (pr_check, mistakes) = PrCheck::parse(&text);
-    mistakes.iter().for_each(|mistake| fall_back(mistake));
-
-    let settings = Settings::of(facts, &context.environment).inspect_err(|error| fall_back(error));
-    let mut checks = settings.unwrap_or_default().gate.checks;
-    checks.own_job = own_job(&context.environment);
-    build!(VerdictOptions {
-        ignored_authors: pr_check.ignored_authors,
-        ignore_pr_author: pr_check.author_comments == AuthorComments::SelfNotes,
-        checks,
-    })
-}
-
 fn print(
     number: Option<PrNumber>,
     answer: &Classification<'_>,
     as_json: bool,
 ) -> Result<(), Error> {
-    if !as_json {
-        return output::lines([answer]);
-    }
-    output::json(&json!({
-        "number": number,
-        "verdict": answer.verdict,
-        "reason": answer.reason,
-        "new_activity": answer.new_activity.iter().copied().map(describe).collect::<Vec<_>>(),
-        "notes": answer.notes,
-    }))
-}
-
-fn describe(entry: &Activity) -> Value {
-    json!({
-        "id": entry.id,
-        "kind": entry.kind,
-        "author": entry.author_name(),
-        "author_is_bot": entry.author.as_ref().is_some_and(|author| author.is_bot),
-        "at": entry.at,
-        "review_state": entry.review_state,
-        "path": entry.location.as_ref().map(|location| &location.path),
-        "line": entry.location.as_ref().and_then(|location| location.line),
-        "url": entry.url,
-        "body": entry.body,
-    })
+    if as_json { output::json(&Answer::new(number, answer)) } else { output::lines([answer]) }
 }

@@ -3,12 +3,13 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use drover_facts::format_time;
+use drover_facts::{PrNumber, format_time};
 use drover_forge::Scope;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::cli::{Command, Common, PrArgument, RepoFlag};
-use crate::context::Context;
+use crate::context::{Context, Pull};
 use crate::error::Error;
 use crate::exit::Exit;
 use crate::{input, output};
@@ -48,6 +49,43 @@ Exit codes:
   1  error
   2  bad usage";
 
+/// What was posted, or would be.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum Answer {
+    Posted {
+        number: PrNumber,
+        id: String,
+        /// The time that the forge gave it.
+        created_at: String,
+        url: Option<String>,
+    },
+    Rehearsed {
+        number: PrNumber,
+        dry_run: bool,
+        body: String,
+        #[serde(skip)]
+        page: String,
+    },
+}
+
+/// Posts `body`, and records it as our own.
+pub(crate) fn post(
+    context: &Context,
+    pull: &Pull,
+    body: &str,
+    cursor_dir: Option<&Path>,
+    dry_run: bool,
+) -> Result<Answer, Error> {
+    let (number, facts) = (pull.number, pull.read(Scope::Conversation)?);
+    if dry_run {
+        return Ok(Answer::Rehearsed { number, dry_run, body: body.to_owned(), page: facts.url });
+    }
+    let posted = context.responder(&pull.site, cursor_dir)?.post(&facts, body)?;
+    let created_at = posted.at.map(format_time).unwrap_or_default();
+    Ok(Answer::Posted { number, id: posted.id, created_at, url: posted.url })
+}
+
 impl Command for Args {
     fn common(&self) -> &Common {
         &self.common
@@ -57,19 +95,13 @@ impl Command for Args {
         let body = self.body()?;
         let pull =
             context.pull(&PrArgument { pr: Some(self.pr.clone()), repo: self.repo.clone() })?;
-        let (line, answer) = if self.dry_run {
-            let url = pull.read(Scope::Conversation)?.url;
-            let line = format!("would post {} characters on {url}", body.chars().count());
-            (line, json!({ "number": pull.number, "dry_run": true, "body": body }))
-        } else {
-            let facts = pull.read(Scope::Conversation)?;
-            let responder = context.responder(&pull.site, self.cursor_dir.as_deref())?;
-            let posted = responder.post(&facts, &body)?;
-            let at = posted.at.map(format_time).unwrap_or_default();
-            let answer = json!({ "number": pull.number, "id": posted.id, "created_at": at, "url": posted.url });
-            (at, answer)
-        };
-        if self.common.json { output::json(&answer) } else { output::lines([line]) }?;
+        match post(context, &pull, &body, self.cursor_dir.as_deref(), self.dry_run)? {
+            answer if self.common.json => output::json(&answer),
+            Answer::Posted { created_at, .. } => output::lines([created_at]),
+            Answer::Rehearsed { page, .. } => {
+                output::lines([format!("would post {} characters on {page}", body.chars().count())])
+            }
+        }?;
         Ok(Exit::OK)
     }
 }

@@ -4,12 +4,11 @@ pub(crate) mod preflight;
 
 use std::io::IsTerminal;
 
-use drover_facts::PrFacts;
+use drover_facts::{PrFacts, PrNumber};
 use drover_forge::Scope;
 use drover_review::{Feedback, Patch, Risk, suggestion_patch};
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
 
 use self::preflight::{RiskFlags, describe};
 use crate::cli::{Command, Common, PrArgument};
@@ -72,6 +71,15 @@ pub(crate) struct Listing {
     pub(crate) feedback: Feedback,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) risks: Vec<Risk>,
+}
+
+/// Whether it is safe to act on a pull request's words and code.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Preflight<'a> {
+    number: PrNumber,
+    /// `SECURITY_PREFLIGHT_OK` or `SECURITY_PREFLIGHT_BLOCKED`.
+    result: &'static str,
+    risks: &'a [Risk],
 }
 
 /// Lists the open findings, or `all`. Risks are looked for only when there is something to act on.
@@ -156,9 +164,7 @@ impl Args {
             false => ("SECURITY_PREFLIGHT_OK", Exit::OK),
         };
         match self.common.json {
-            true => {
-                output::json(&json!({ "number": pull.number, "result": result, "risks": risks }))
-            }
+            true => output::json(&Preflight { number: pull.number, result, risks }),
             false => {
                 output::lines([result.to_owned()].into_iter().chain(risks.iter().map(describe)))
             }

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use drover_facts::{MergeMethod, Sha, build};
 use drover_shepherd::{Regime, Status, Wishes};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::cli::{self, Command, Common, PrArgument, RepoFlag};
 use crate::context::{Context, Pull};
@@ -76,6 +77,12 @@ Exit codes, of which the gravest wins:
   1   error
   2   bad usage";
 
+/// Where each pull request stands after the step.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Answer {
+    pub(crate) prs: Vec<MergeReport>,
+}
+
 impl Command for Args {
     fn common(&self) -> &Common {
         &self.common
@@ -90,11 +97,12 @@ impl Command for Args {
             true => vec![context.pull(&PrArgument { pr: None, repo: self.repo.clone() })?],
             false => context.pulls(&self.prs, self.repo.repo.as_deref())?,
         };
-        let reports = self.land(context, pulls)?;
+        let answer = Answer { prs: self.land(context, pulls)? };
+        let reports = &answer.prs;
         let gravest = reports.iter().map(|report| report.landing.status).max();
         let printed = match self.common.json {
-            true => output::json(&json!({ "prs": reports })),
-            false => output::lines(reports.iter().map(|report| line(report, &reports))),
+            true => output::json(&answer),
+            false => output::lines(reports.iter().map(|report| line(report, reports))),
         };
         // What has been merged is merged, whether or not anyone is left to read of it.
         printed.inspect_err(|error| output::error(error)).ok();

@@ -7,10 +7,12 @@ pub mod drive;
 pub mod feedback;
 pub mod health;
 pub mod logs;
+pub mod mcp;
 pub mod merge;
 pub mod ready;
 pub mod resolve;
 pub mod reviewers;
+mod schemas;
 pub mod ship;
 pub mod stack;
 pub mod status;
@@ -18,3 +20,4 @@ pub mod teardown;
 pub mod watch;
 
 pub use catalogue::all;
+pub use schemas::schemas;

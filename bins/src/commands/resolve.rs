@@ -87,6 +87,13 @@ pub(crate) fn answer(
     Ok(responder.answer(&facts, &policy, rows, resolving, manner.dry_run)?)
 }
 
+/// The rows that the gate refused, and the writes that failed.
+pub(crate) fn problems(receipt: &Receipt) -> Vec<String> {
+    let refused = receipt.gate_failures.iter().map(|it| format!("{}: {}", it.dedup_key, it.reason));
+    let failed = receipt.failures.iter().map(|it| format!("{}: {}", it.write, it.reason));
+    refused.chain(failed).collect()
+}
+
 impl Command for Args {
     fn common(&self) -> &Common {
         &self.common
@@ -97,12 +104,7 @@ impl Command for Args {
         let pull = context.pull(&self.pr)?;
         let receipt = answer(context, &pull, &self.review.clone().into(), &rows, &self.manner)?;
         output::json(&receipt)?;
-        for refused in &receipt.gate_failures {
-            output::error(format_args!("{}: {}", refused.dedup_key, refused.reason));
-        }
-        for failure in &receipt.failures {
-            output::error(format_args!("{}: {}", failure.write, failure.reason));
-        }
+        problems(&receipt).iter().for_each(output::error);
         Ok(match (receipt.failures.is_empty(), receipt.gate_failures.is_empty()) {
             (false, _) => Exit::ERROR,
             (true, false) => Exit::ROW_REFUSED,

@@ -1,17 +1,15 @@
 //! `pr-reviewers`.
 
+mod answer;
+
 use std::time::Duration;
 
-use chrono::{SubsecRound, TimeDelta, Utc};
-use drover_facts::{PrFacts, Sha, SystemClock, Time, build, format_time};
-use drover_review::{
-    Deadlines, Occasion, Policy, Retrigger, ReviewerClass, ReviewerState, ReviewerStatus,
-};
+use chrono::TimeDelta;
+use drover_facts::{PrFacts, Sha, SystemClock, Time, build};
+use drover_review::{Deadlines, Occasion, Policy, Retrigger, ReviewerStatus};
 use drover_watch::reviewers::{Ending, Host, Terms, Waiter};
-use schemars::JsonSchema;
-use serde::Serialize;
-use serde_json::json;
 
+pub(crate) use self::answer::Answer;
 use crate::cli::{self, Command, Common, PrArgument};
 use crate::context::{Context, Pull};
 use crate::error::Error;
@@ -73,20 +71,6 @@ Exit codes:
   4   ERROR
   2   bad usage";
 
-/// One reviewer in the verdict.
-#[derive(Serialize, JsonSchema)]
-struct Row<'a> {
-    reviewer: &'a str,
-    class: ReviewerClass,
-    #[serde(flatten)]
-    state: ReviewerState,
-    detail: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lacks: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    retrigger: Option<&'a Retrigger>,
-}
-
 /// Waits for the reviewers of `pull`, whose number `terms` must hold.
 pub(crate) fn wait(
     context: &Context,
@@ -98,29 +82,6 @@ pub(crate) fn wait(
     let folder = context.state_folder(Some(&pull.site.repo))?;
     let waiter = Waiter::new(&*pull.site.forge, &SystemClock, context.meter(), &folder);
     waiter.wait(terms, &Wiring { context, pull, gate, dry_run })
-}
-
-/// The object of the `PRLOOP_VERDICT` line.
-pub(crate) fn verdict(ending: &Ending) -> serde_json::Value {
-    let rows = ending.reviewers.iter().map(|(status, class)| Row {
-        reviewer: &status.name,
-        class: *class,
-        state: status.state,
-        detail: &status.detail,
-        lacks: status.lacks.as_deref(),
-        retrigger: ending.retriggers.iter().find(|it| it.0 == status.name).map(|it| &it.1),
-    });
-    let mut verdict = json!({
-        "ts": format_time(Utc::now().trunc_subsecs(0)),
-        "exit": ending.verdict.exit_code(),
-        "verdict": ending.verdict,
-        "head": ending.head,
-        "reviewers": rows.collect::<Vec<_>>(),
-    });
-    if ending.live_head.as_ref() != Some(&ending.head) {
-        verdict["live_head"] = json!(ending.live_head);
-    }
-    verdict
 }
 
 struct Wiring<'a> {
@@ -156,27 +117,19 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Exit, Error> {
-        let (verdict, exit) = match self.wait(context) {
-            Ok(ending) => (verdict(&ending), ending.verdict.into()),
+        let ended = match self.wait(context) {
             Err(error @ Error::Usage(_)) => return Err(error),
-            Err(error) => {
-                output::error(&error);
-                let verdict = json!({
-                    "ts": format_time(Utc::now().trunc_subsecs(0)),
-                    "exit": Exit::WAIT_FAILED,
-                    "verdict": "ERROR",
-                    "head": self.head,
-                    "reviewers": [],
-                    "error": error.to_string(),
-                });
-                (verdict, Exit::WAIT_FAILED)
-            }
+            ended => ended.inspect_err(|error| output::error(error)),
+        };
+        let answer = match &ended {
+            Ok(ending) => Answer::ended(ending),
+            Err(error) => Answer::failed(self.head.as_ref(), error),
         };
         if !self.common.json {
             output::verbatim("PRLOOP_VERDICT ")?;
         }
-        output::json(&verdict)?;
-        Ok(exit)
+        output::json(&answer)?;
+        Ok(answer.exit)
     }
 }
 

@@ -9,7 +9,7 @@ use drover_forge::{Forge, ForgeError, NewPull, Scope};
 use drover_worktree::Git;
 use drover_worktree::ship::{Plan, Request, ShipError};
 
-use self::answer::Shipped;
+pub(crate) use self::answer::Shipped;
 use crate::cli::{Command, Common, RepoFlag};
 use crate::context::{Context, Site};
 use crate::error::Error;

@@ -15,12 +15,13 @@ use serde::Serialize;
 use self::explain::Failure;
 use self::rerun::Rerun;
 use crate::cli::{Command, Common, PrArgument};
-use crate::context::Context;
+use crate::context::{Context, Pull};
 use crate::error::Error;
 use crate::exit::Exit;
 use crate::output;
 use crate::settings::Settings;
 
+pub(crate) const USUAL_LINES: u16 = 30;
 const LINES_IN_A_BRIEF: usize = 40;
 
 /// Show the part of each failed job's log that explains it
@@ -30,7 +31,7 @@ pub struct Args {
     #[command(flatten)]
     pr: PrArgument,
     /// The most lines to show of each job
-    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = USUAL_LINES, value_parser = clap::value_parser!(u16).range(1..))]
     lines: u16,
     /// Also start the failed jobs again, at most twice a head
     #[arg(long)]
@@ -52,14 +53,18 @@ Exit codes:
   1   something could not be read, or a re-run was not started
   2   bad usage";
 
+/// The failed checks of one head, and why each failed.
 #[derive(Serialize, JsonSchema)]
-struct Answer {
+pub(crate) struct Answer {
     number: PrNumber,
     head_sha: Sha,
     failures: Vec<Failure>,
     reruns: Vec<Rerun>,
     /// Why there may be more failures than these.
     incomplete: Option<String>,
+    /// Whether a check that has not finished could still fail.
+    #[serde(skip)]
+    is_open_ended: bool,
 }
 
 impl Command for Args {
@@ -69,26 +74,32 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Exit, Error> {
         let pull = context.pull(&self.pr)?;
-        let facts = pull.read(Scope::Full)?;
-        let policy = Settings::of(&facts, &context.environment)?.gate.checks;
-        let reading = read_checks(&facts, &policy, Utc::now());
-        let red = red(&reading);
-        let forge = &*pull.site.forge;
-        let head_sha = facts.head_sha.clone().unwrap_or_default();
-        let failures = explain::all(forge, &facts, &red, self.lines.into());
-        let reruns = match self.rerun {
-            true => rerun::failed_jobs(forge, &head_sha, &failures, self.dry_run),
-            false => Vec::new(),
-        };
-        let is_open_ended = reading.is_pending() || reading.with(Outcome::Unknown).next().is_some();
-        let incomplete = reading.gap.clone();
-        let answer = Answer { number: facts.number, head_sha, failures, reruns, incomplete };
+        let mut answer = read(context, &pull, self.lines.into())?;
+        if self.rerun {
+            let Answer { head_sha, failures, .. } = &answer;
+            answer.reruns = rerun::failed_jobs(&*pull.site.forge, head_sha, failures, self.dry_run);
+        }
         match self.common.json {
             true => output::json(&answer)?,
-            false => output::lines(view::lines(&answer, is_open_ended))?,
+            false => output::lines(view::lines(&answer))?,
         }
         Ok(answer.exit())
     }
+}
+
+/// Explains each red check in at most `lines` lines.
+pub(crate) fn read(context: &Context, pull: &Pull, lines: usize) -> Result<Answer, Error> {
+    let facts = pull.read(Scope::Full)?;
+    let policy = Settings::of(&facts, &context.environment)?.gate.checks;
+    let reading = read_checks(&facts, &policy, Utc::now());
+    Ok(Answer {
+        number: facts.number,
+        head_sha: facts.head_sha.clone().unwrap_or_default(),
+        failures: explain::all(&*pull.site.forge, &facts, &red(&reading), lines),
+        reruns: Vec::new(),
+        incomplete: reading.gap.clone(),
+        is_open_ended: reading.is_pending() || reading.with(Outcome::Unknown).next().is_some(),
+    })
 }
 
 /// What a brief says of the named failed checks.
@@ -121,10 +132,14 @@ fn red(reading: &CheckReading) -> Vec<&JudgedCheck> {
 }
 
 impl Answer {
+    /// What could not be read.
+    pub(crate) fn gaps(&self) -> Vec<String> {
+        let logs = self.failures.iter().filter_map(|failure| failure.error.clone());
+        self.incomplete.clone().into_iter().chain(logs).collect()
+    }
+
     fn exit(&self) -> Exit {
-        let is_partial =
-            self.incomplete.is_some() || self.failures.iter().any(|it| it.error.is_some());
-        if is_partial || self.reruns.iter().any(Rerun::was_refused) {
+        if !self.gaps().is_empty() || self.reruns.iter().any(Rerun::was_refused) {
             Exit::ERROR
         } else if self.failures.is_empty() {
             Exit::NOTHING_RED

@@ -8,14 +8,14 @@ use super::rerun::{Rerun, RerunResult};
 
 const MAX_ANNOTATION_CHARS: usize = 400;
 
-pub(super) fn lines(answer: &Answer, is_open_ended: bool) -> Vec<String> {
-    let Answer { number, head_sha, failures, reruns, incomplete } = answer;
+pub(super) fn lines(answer: &Answer) -> Vec<String> {
+    let Answer { number, head_sha, failures, reruns, incomplete, is_open_ended } = answer;
     let mut lines: Vec<_> = failures.iter().flat_map(failure).collect();
     lines.extend(reruns.iter().map(rerun));
     if let Some(gap) = incomplete {
         lines.push(format!("not every check could be read: {gap}"));
     } else if failures.is_empty() {
-        let so_far = if is_open_ended { " so far; some checks have no result yet" } else { "" };
+        let so_far = if *is_open_ended { " so far; some checks have no result yet" } else { "" };
         lines.push(format!("nothing is red on #{number} at {}{so_far}", head_sha.short()));
     }
     lines

@@ -41,12 +41,16 @@ Exit codes:
   1   error; whatever could be read is still printed
   2   bad usage";
 
-/// The answers, and whether anything went wrong on the way to them.
+/// The readiness of each pull request.
 #[derive(Default, Serialize, JsonSchema)]
-struct Survey {
+pub(crate) struct Survey {
     prs: Vec<Readiness>,
     #[serde(skip)]
     errors: Vec<Error>,
+    #[serde(skip)]
+    repositories_listed: usize,
+    #[serde(skip)]
+    lacks_a_repository: bool,
 }
 
 impl Command for Args {
@@ -57,64 +61,79 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Exit, Error> {
         let terminal = Terminal::detect(&context.environment);
         let progress = Progress::new(terminal.is_some() && !context.is_verbose());
-        progress.show("Listing pull requests…");
-        let mut survey = Survey::default();
-        let mut groups = Vec::new();
-        let mut is_listed = true;
-        for group in self.selection.groups(context)? {
-            is_listed &=
-                group.map(|it| groups.push(it)).map_err(|it| survey.errors.push(it)).is_ok();
-        }
-        let total: usize = groups.iter().map(|group| group.pulls.len()).sum();
-        for group in &groups {
-            self.read(context, group, &mut survey, |done| {
-                progress.show(&format!("Read {done} of {total} pull requests…"));
-            });
-        }
+        let survey = survey(context, &self.selection, &self.gate, &|text| progress.show(text))?;
         drop(progress);
 
-        let mut messages: Vec<_> = survey.errors.iter().map(Error::to_string).collect();
-        messages.sort();
-        messages.dedup();
-        messages.iter().for_each(output::error);
+        survey.messages().iter().for_each(output::error);
         match terminal {
-            _ if groups.is_empty() => Ok(()),
+            _ if survey.repositories_listed == 0 => Ok(()),
             _ if self.common.json => output::json(&survey),
             Some(terminal) => output::verbatim(&view::table(terminal, &survey.prs)),
             None => output::verbatim(&view::plain(&survey.prs)),
         }?;
-        Ok(if is_listed { survey.exit() } else { Exit::ERROR })
+        Ok(survey.exit())
     }
 }
 
-impl Args {
-    fn read(&self, context: &Context, group: &Group, survey: &mut Survey, tick: impl Fn(usize)) {
-        let first = survey.prs.len();
+/// Judges every chosen pull request that can be read, and tells `progress` how far it has come.
+pub(crate) fn survey(
+    context: &Context,
+    selection: &Selection,
+    gate: &GateFlags,
+    progress: &dyn Fn(&str),
+) -> Result<Survey, Error> {
+    progress("Listing pull requests…");
+    let (mut survey, mut groups) = (Survey::default(), Vec::new());
+    for group in selection.groups(context)? {
+        match group {
+            Ok(group) => groups.push(group),
+            Err(error) => survey.errors.push(error),
+        }
+    }
+    survey.repositories_listed = groups.len();
+    survey.lacks_a_repository = !survey.errors.is_empty();
+    let total: usize = groups.iter().map(|group| group.pulls.len()).sum();
+    for group in &groups {
+        survey.read(context, gate, group, |done| {
+            progress(&format!("Read {done} of {total} pull requests…"));
+        });
+    }
+    Ok(survey)
+}
+
+impl Survey {
+    fn read(&mut self, context: &Context, gate: &GateFlags, group: &Group, tick: impl Fn(usize)) {
+        let first = self.prs.len();
         tick(first);
         group.site.forge.read_each(&group.pulls, &mut |number, facts| {
-            let answer =
-                facts.map_err(Error::from).and_then(|it| self.gate.assess(context, &it, None));
-            survey.prs.push(answer.unwrap_or_else(|error| {
+            let answer = facts.map_err(Error::from).and_then(|it| gate.assess(context, &it, None));
+            self.prs.push(answer.unwrap_or_else(|error| {
                 let listed = group.pulls.iter().find(|pull| pull.number == number).cloned();
                 let PrSummary { title, url, .. } = listed.unwrap_or_default();
                 let mut known = build!(PrFacts { number, title, url });
                 known.repository.name_with_owner = group.site.repo.name.to_string();
                 let answer = Readiness::unreadable(&known, &error.to_string(), error.may_pass());
-                survey.errors.push(error);
+                self.errors.push(error);
                 answer
             }));
-            tick(survey.prs.len());
+            tick(self.prs.len());
         });
-        survey.prs[first..].sort_by_key(|answer| answer.number);
+        self.prs[first..].sort_by_key(|answer| answer.number);
     }
-}
 
-impl Survey {
-    fn exit(&self) -> Exit {
+    /// What went wrong, each thing once.
+    pub(crate) fn messages(&self) -> Vec<String> {
+        let mut messages: Vec<_> = self.errors.iter().map(Error::to_string).collect();
+        messages.sort();
+        messages.dedup();
+        messages
+    }
+
+    pub(crate) fn exit(&self) -> Exit {
         let mut blockers = self.prs.iter().flat_map(|answer| &answer.blockers);
         let is_running =
             blockers.any(|it| it.code == Code::ChecksPending && it.needs == Needs::Wait);
-        if self.errors.iter().any(|error| !error.may_pass()) {
+        if self.lacks_a_repository || self.errors.iter().any(|error| !error.may_pass()) {
             Exit::ERROR
         } else if is_running || !self.errors.is_empty() {
             Exit::WAIT

@@ -74,11 +74,21 @@ Exit codes:
 
 /// One line of `--follow`.
 #[derive(Serialize, JsonSchema)]
-struct Event<T> {
-    event: &'static str,
-    at: Time,
+pub(crate) struct Event<'a> {
     #[serde(flatten)]
-    body: T,
+    what: Happening<'a>,
+    at: Time,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Happening<'a> {
+    /// A pull request is seen for the first time.
+    Baseline(&'a Report),
+    /// It has changed.
+    Change(&'a Report),
+    /// The wait is over.
+    End(&'a Answer),
 }
 
 impl Command for Args {
@@ -112,7 +122,7 @@ impl Command for Args {
 
         match live {
             Some(live) if !is_monitor => live.finish(&answer),
-            _ if self.follow => event("end", &answer),
+            _ if self.follow => event(Happening::End(&answer)),
             _ => output::json(&answer),
         }?;
         Ok(Exit::from(&answer))
@@ -124,16 +134,16 @@ fn follow(watch: &Watching<'_>, announced: &mut HashSet<String>) -> Result<(), E
     let before = std::mem::replace(announced, watch.rows().map(|row| row.name.clone()).collect());
     for row in watch.rows() {
         if !row.delta.is_empty() {
-            event("change", Report::of(row, true))?;
+            event(Happening::Change(&Report::of(row, true)))?;
         } else if !before.contains(&row.name) {
-            event("baseline", Report::of(row, false))?;
+            event(Happening::Baseline(&Report::of(row, false)))?;
         }
     }
     Ok(())
 }
 
-fn event(event: &'static str, body: impl Serialize) -> Result<(), Error> {
-    output::json(&Event { event, at: SystemClock.now(), body })
+fn event(what: Happening<'_>) -> Result<(), Error> {
+    output::json(&Event { what, at: SystemClock.now() })
 }
 
 fn until() -> impl TypedValueParser<Value = Until> {
@@ -141,7 +151,7 @@ fn until() -> impl TypedValueParser<Value = Until> {
     words.try_map(|word| serde_json::from_value::<Until>(word.into()))
 }
 
-fn interval(text: &str) -> Result<Duration, String> {
+pub(crate) fn interval(text: &str) -> Result<Duration, String> {
     let interval = cli::duration(text)?;
     (!interval.is_zero()).then_some(interval).ok_or_else(|| "give a pause above zero".to_owned())
 }

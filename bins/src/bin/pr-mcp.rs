@@ -1,0 +1,5 @@
+//! The `pr-mcp` binary.
+
+fn main() -> std::process::ExitCode {
+    drover::main::<drover::commands::mcp::Args>()
+}

@@ -1,0 +1,69 @@
+//! `pr-mcp`.
+
+mod reading;
+mod schema;
+mod server;
+mod tool;
+mod writing;
+
+use std::time::Duration;
+
+use self::tool::Offer;
+use crate::cli::{Command, Common, RepoFlag};
+use crate::context::Context;
+use crate::error::Error;
+use crate::exit::Exit;
+use crate::gate::GateFlags;
+
+/// Serve the commands to a coding agent as MCP tools, on standard input and output
+#[derive(Debug, Clone, clap::Parser)]
+#[command(name = "pr-mcp", version, after_help = AFTER_HELP)]
+#[command(mut_arg("json", |flag| flag.hide(true)))]
+pub struct Args {
+    /// Also offer the tool `merge`
+    #[arg(long)]
+    allow_merge: bool,
+    /// The pause between the ticks of `wait`
+    #[arg(long, value_name = "TIME", default_value = "15s", value_parser = super::watch::interval)]
+    interval: Duration,
+    // The gate is set by whoever starts the server, so that a model cannot loosen it.
+    #[command(flatten)]
+    gate: GateFlags,
+    #[command(flatten)]
+    repo: RepoFlag,
+    #[command(flatten)]
+    common: Common,
+}
+
+const AFTER_HELP: &str = "\
+The tools are ready, status, classify, feedback, logs, wait, resolve and comment. Each answers with
+its command's JSON. An MCP client starts the server, in a clone or with --repo.
+
+Example:
+  claude mcp add drover -- pr-mcp --allow-merge
+
+Exit codes:
+  0  the client closed the connection
+  1  error
+  2  bad usage";
+
+impl Command for Args {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn run(&self, _: &Context) -> Result<Exit, Error> {
+        let mut offers = vec![
+            Offer::of::<reading::Ready>(),
+            Offer::of::<reading::Status>(),
+            Offer::of::<reading::Classify>(),
+            Offer::of::<reading::Feedback>(),
+            Offer::of::<reading::Logs>(),
+            Offer::of::<reading::Wait>(),
+            Offer::of::<writing::Resolve>(),
+            Offer::of::<writing::Comment>(),
+        ];
+        offers.extend(self.allow_merge.then(Offer::of::<writing::Merge>));
+        server::serve(self.clone(), offers).map(|()| Exit::OK)
+    }
+}

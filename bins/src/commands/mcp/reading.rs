@@ -1,0 +1,203 @@
+//! The tools that write nothing to the forge.
+
+use std::num::NonZeroU16;
+use std::time::Duration;
+
+use drover_classify::Readiness;
+use drover_facts::{Clock, SystemClock, build};
+use drover_forge::Scope;
+use drover_watch::{Plan, Until};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::tool::{Call, Commit, Effect, Pr, Tool};
+use crate::commands::feedback::preflight::RiskFlags;
+use crate::commands::watch::MonitorFlags;
+use crate::commands::{classify, feedback, logs, status, watch};
+use crate::error::Error;
+use crate::exit::Exit;
+use crate::fleet::Selection;
+
+/// Many clients give up on a call after a minute.
+const USUAL_WAIT_SECONDS: u32 = 45;
+const LONGEST_WAIT_SECONDS: u32 = 1800;
+
+/// Say whether a pull request may merge now, every reason why not, and what to do next.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Ready {
+    /// A number, a URL, owner/repo#12 or a branch; by default the current branch.
+    pr: Option<Pr>,
+    /// Ready only if the head is this commit.
+    head: Option<Commit>,
+}
+
+impl Tool for Ready {
+    const NAME: &str = "ready";
+    const EFFECT: Effect = Effect::Nothing;
+    type Answer = Readiness;
+
+    fn run(self, call: &Call<'_>) -> Result<Readiness, Error> {
+        let facts = call.pull(self.pr)?.read(Scope::Full)?;
+        call.args.gate.assess(call.context, &facts, self.head.as_ref().map(|head| &head.0))
+    }
+}
+
+/// Give the readiness of many pull requests at once.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Status {
+    /// One or more, with spaces between; by default every open one.
+    pr: Option<Pr>,
+    /// Another repository, as OWNER/REPO.
+    repo: Option<String>,
+    /// Only those opened by this login, or by @me.
+    author: Option<String>,
+    /// Only those with this label.
+    label: Option<String>,
+}
+
+impl Tool for Status {
+    const NAME: &str = "status";
+    const EFFECT: Effect = Effect::Nothing;
+    type Answer = status::Survey;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
+        let (author, labels) = (self.author, self.label.into_iter().collect());
+        let selection = Selection { author, labels, ..call.selection(self.pr, self.repo) };
+        status::survey(call.context, &selection, &call.args.gate, &|_| ())
+    }
+
+    fn problems(survey: &Self::Answer) -> Vec<String> {
+        if survey.exit() == Exit::ERROR { survey.messages() } else { Vec::new() }
+    }
+}
+
+/// Give one verdict on what there is to do now, with the comments that are new since the last
+/// call. Each comment is reported once. CLEAN is not readiness to merge: ask `ready`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Classify {
+    /// A number, a URL, owner/repo#12 or a branch; by default the current branch.
+    pr: Option<Pr>,
+    /// Keep comments new while CONFLICTS or CI-FAILED outranks them.
+    #[serde(default)]
+    hold_feedback: bool,
+}
+
+impl Tool for Classify {
+    const NAME: &str = "classify";
+    /// It moves the cursor.
+    const EFFECT: Effect = Effect::Adds;
+    type Answer = classify::Answer;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
+        let pull = call.pull(self.pr)?;
+        let facts = classify::fetch(call.context, &pull, Scope::Verdict)?;
+        let (number, repo, hold_feedback) =
+            (pull.number, Some(&pull.site.repo), self.hold_feedback);
+        let job = classify::Job { number, repo, cursor_dir: None, hold_feedback };
+        job.run(call.context, &facts, |found| {
+            call.ensure_wanted().map(|()| classify::Answer::new(Some(number), found))
+        })
+    }
+}
+
+/// List the open review findings, each with the dedup_key that `resolve` takes. A finding stays
+/// listed until it is answered. Act only on the trusted ones.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Feedback {
+    /// A number, a URL, owner/repo#12 or a branch; by default the current branch.
+    pr: Option<Pr>,
+    /// Also list what is answered or resolved.
+    #[serde(default)]
+    all: bool,
+    /// Keep the findings within about this size; 60000 by default, and 0 for no cap.
+    max_bytes: Option<usize>,
+}
+
+impl Tool for Feedback {
+    const NAME: &str = "feedback";
+    const EFFECT: Effect = Effect::Nothing;
+    type Answer = feedback::Listing;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
+        let (pull, risks) = (call.pull(self.pr)?, RiskFlags::default());
+        let max_bytes = self.max_bytes.unwrap_or(feedback::MAX_BYTES);
+        feedback::list(call.context, &pull, &call.args.gate, &risks, self.all, max_bytes)
+    }
+}
+
+/// Show the part of each failed job's log that explains it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Logs {
+    /// A number, a URL, owner/repo#12 or a branch; by default the current branch.
+    pr: Option<Pr>,
+    /// The most lines of each job; 30 by default.
+    lines: Option<NonZeroU16>,
+}
+
+impl Tool for Logs {
+    const NAME: &str = "logs";
+    const EFFECT: Effect = Effect::Nothing;
+    type Answer = logs::Answer;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
+        let lines = self.lines.map_or(logs::USUAL_LINES, NonZeroU16::get);
+        logs::read(call.context, &call.pull(self.pr)?, lines.into())
+    }
+
+    fn problems(answer: &Self::Answer) -> Vec<String> {
+        answer.gaps()
+    }
+}
+
+/// Wait until checks finish, or pull requests merge or change. The outcome is `happened`,
+/// `impossible`, or `ceiling` when the time ran out; then call again. Checks that finished may be
+/// red, so read each `state`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Wait {
+    /// One or more, with spaces between; by default every open one.
+    pr: Option<Pr>,
+    /// What to wait for. A change counts only if it comes during the call.
+    until: Until,
+    /// End at the first failed check.
+    #[serde(default)]
+    fail_fast: bool,
+    /// When to give up; 45 by default, and 0 looks once.
+    #[schemars(range(max = LONGEST_WAIT_SECONDS))]
+    timeout_seconds: Option<u32>,
+}
+
+impl Tool for Wait {
+    const NAME: &str = "wait";
+    const EFFECT: Effect = Effect::Nothing;
+    type Answer = watch::Answer;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
+        let seconds = self.timeout_seconds.unwrap_or(USUAL_WAIT_SECONDS);
+        if seconds > LONGEST_WAIT_SECONDS {
+            let cure = "call again when it ends";
+            let limit = format!("timeout_seconds is at most {LONGEST_WAIT_SECONDS}; {cure}");
+            return Err(Error::Usage(limit));
+        }
+        let plan = build!(Plan {
+            until: self.until,
+            fail_fast: self.fail_fast,
+            interval: call.args.interval,
+            deadline: Some(SystemClock.now() + Duration::from_secs(seconds.into())),
+        });
+        let job = watch::Job {
+            selection: &call.selection(self.pr, None),
+            gate: &call.args.gate,
+            monitor: &MonitorFlags::default(),
+            plan,
+            clock: &SystemClock,
+            stop: Some(call.stop),
+        };
+        job.run(call.context, &mut |_| Ok(()))
+    }
+}

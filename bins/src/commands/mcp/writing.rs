@@ -1,0 +1,119 @@
+//! The tools that write to the forge. Each must be told its pull request.
+
+use drover_facts::{MergeMethod, build};
+use drover_respond::Receipt;
+use drover_review::Disposition;
+use drover_shepherd::{Status, Wishes};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::tool::{Call, Commit, Effect, Pr, Tool};
+use crate::commands::resolve::Manner;
+use crate::commands::{comment, merge, resolve};
+use crate::error::Error;
+use crate::merging::MergeOrder;
+
+/// Answer findings from `feedback`: reply to each, and resolve the bots' threads. `fixed` and
+/// `upgraded` need a pushed commit_sha; `pushed-back` and `deferred` need a reply_draft. A second
+/// call writes only what the first did not.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Resolve {
+    pr: Pr,
+    #[schemars(with = "Vec<Disposition>")]
+    dispositions: Value,
+    /// Write nothing unless the head is this commit.
+    head: Option<Commit>,
+    /// Show what would be written, and write nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+impl Tool for Resolve {
+    const NAME: &str = "resolve";
+    const EFFECT: Effect = Effect::AddsOnce;
+    type Answer = Receipt;
+
+    fn run(self, call: &Call<'_>) -> Result<Receipt, Error> {
+        let text = match self.dispositions {
+            Value::String(text) => text,
+            rows => rows.to_string(),
+        };
+        let rows = Disposition::parse_all(&text)
+            .map_err(|error| Error::Usage(format!("dispositions: {error}")))?;
+        let head = self.head.map(|head| head.0);
+        let manner = Manner { head, dry_run: self.dry_run, ..Manner::default() };
+        resolve::answer(call.context, &call.pull(Some(self.pr))?, &call.args.gate, &rows, &manner)
+    }
+
+    fn problems(receipt: &Receipt) -> Vec<String> {
+        resolve::problems(receipt)
+    }
+}
+
+/// Post a comment, and record it so that `classify` does not report it as feedback.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Comment {
+    pr: Pr,
+    /// The comment, in Markdown.
+    body: String,
+    /// Post nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+impl Tool for Comment {
+    const NAME: &str = "comment";
+    const EFFECT: Effect = Effect::Adds;
+    type Answer = comment::Answer;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
+        if self.body.trim().is_empty() {
+            return Err(Error::Usage("the comment is empty; give its text as `body`".to_owned()));
+        }
+        comment::post(call.context, &call.pull(Some(self.pr))?, &self.body, None, self.dry_run)
+    }
+}
+
+/// Take a pull request one step towards merged, never past the readiness gate: update its branch,
+/// enqueue it or merge it, then delete its branch. It has merged only if `status` is `merged`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Merge {
+    pr: Pr,
+    /// Act only if the head is this commit.
+    head: Option<Commit>,
+    /// How to merge, outside a queue.
+    method: Option<MergeMethod>,
+    /// Keep the branch, on the forge and here.
+    #[serde(default)]
+    keep_branch: bool,
+    /// Say what the step would be, and change nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+impl Tool for Merge {
+    const NAME: &str = "merge";
+    const EFFECT: Effect = Effect::Destroys;
+    type Answer = merge::Answer;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
+        let wishes = build!(Wishes {
+            expected_head: self.head.map(|head| head.0),
+            keep_branch: self.keep_branch,
+            dry_run: self.dry_run,
+        });
+        let gate = call.args.gate.clone();
+        let order = MergeOrder { gate, wishes, method: self.method, ..MergeOrder::default() };
+        let pull = call.pull(Some(self.pr))?;
+        Ok(merge::Answer { prs: order.carry_out(call.context, &pull.site, &[pull.number])? })
+    }
+
+    fn problems(answer: &Self::Answer) -> Vec<String> {
+        let landings = answer.prs.iter().map(|report| &report.landing);
+        landings.filter(|it| it.status == Status::Error).map(|it| it.detail.clone()).collect()
+    }
+}

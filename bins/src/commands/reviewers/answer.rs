@@ -1,0 +1,85 @@
+//! The object of the `PRLOOP_VERDICT` line.
+
+use chrono::{SubsecRound, Utc};
+use drover_facts::{Sha, Time};
+use drover_review::{Retrigger, ReviewerClass, ReviewerState, WaitVerdict};
+use drover_watch::reviewers::Ending;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::exit::Exit;
+
+/// How a wait for reviewers ended.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Answer<'a> {
+    ts: Time,
+    pub(super) exit: Exit,
+    verdict: Outcome,
+    /// The head that was waited on.
+    head: Option<&'a Sha>,
+    reviewers: Vec<Row<'a>>,
+    /// The head at the last look, if that is another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    live_head: Option<Option<&'a Sha>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+enum Outcome {
+    /// The wait broke off.
+    Error,
+    #[serde(untagged)]
+    Ended(WaitVerdict),
+}
+
+/// One reviewer in the verdict.
+#[derive(Serialize, JsonSchema)]
+struct Row<'a> {
+    reviewer: &'a str,
+    class: ReviewerClass,
+    #[serde(flatten)]
+    state: ReviewerState,
+    detail: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lacks: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retrigger: Option<&'a Retrigger>,
+}
+
+impl<'a> Answer<'a> {
+    pub(super) fn ended(ending: &'a Ending) -> Self {
+        let rows = ending.reviewers.iter().map(|(status, class)| Row {
+            reviewer: &status.name,
+            class: *class,
+            state: status.state,
+            detail: &status.detail,
+            lacks: status.lacks.as_deref(),
+            retrigger: ending.retriggers.iter().find(|it| it.0 == status.name).map(|it| &it.1),
+        });
+        let (head, live_head) = (Some(&ending.head), ending.live_head.as_ref());
+        Self {
+            ts: Utc::now().trunc_subsecs(0),
+            exit: ending.verdict.into(),
+            verdict: Outcome::Ended(ending.verdict),
+            head,
+            reviewers: rows.collect(),
+            live_head: (live_head != head).then_some(live_head),
+            error: None,
+        }
+    }
+
+    pub(super) fn failed(head: Option<&'a Sha>, error: &Error) -> Self {
+        Self {
+            ts: Utc::now().trunc_subsecs(0),
+            exit: Exit::WAIT_FAILED,
+            verdict: Outcome::Error,
+            head,
+            reviewers: Vec::new(),
+            live_head: None,
+            error: Some(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The JSON Schema of everything that the binaries print, and of the files that they read.
+
+use drover_autopilot::Brief;
+use drover_classify::Readiness;
+use drover_classify::health::Health;
+use drover_config::PrCheck;
+use drover_facts::PrFacts;
+use drover_respond::Receipt;
+use drover_review::{Disposition, Patch};
+use drover_shepherd::StackPlace;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+
+use super::{classify, comment, drive, feedback, logs, merge, reviewers, ship, status, watch};
+use crate::settings::Block;
+
+/// Drover's two blocks of `sdlc.yaml`. Other top-level keys belong to other tools.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "each block is read by itself")]
+struct Configuration {
+    pr_check: Option<PrCheck>,
+    drover: Option<Block>,
+}
+
+/// Each schema by its name: a binary's, a binary's and a flag's, or a file's.
+pub fn schemas() -> Vec<(&'static str, Schema)> {
+    vec![
+        written::<ship::Shipped>("pr-ship"),
+        written::<status::Survey>("pr-status"),
+        written::<Readiness>("pr-ready"),
+        written::<classify::Answer>("pr-classify"),
+        written::<watch::Answer>("pr-watch"),
+        written::<watch::Event<'_>>("pr-watch.follow"),
+        written::<logs::Answer>("pr-logs"),
+        written::<Health>("pr-health"),
+        written::<reviewers::Answer<'_>>("pr-reviewers"),
+        written::<feedback::Listing>("pr-feedback"),
+        written::<Patch>("pr-feedback.patch"),
+        written::<feedback::Preflight<'_>>("pr-feedback.preflight"),
+        written::<Receipt>("pr-resolve"),
+        written::<comment::Answer>("pr-comment"),
+        written::<StackPlace>("pr-stack"),
+        written::<merge::Answer>("pr-merge"),
+        written::<drover_worktree::teardown::Report>("pr-teardown"),
+        written::<drive::Answer>("pr-loop"),
+        written::<Brief>("brief"),
+        read::<Vec<Disposition>>("ledger"),
+        read::<PrFacts>("facts"),
+        read::<Configuration>("sdlc"),
+    ]
+}
+
+fn written<T: JsonSchema>(name: &'static str) -> (&'static str, Schema) {
+    titled::<T>(name, SchemaSettings::draft2020_12().for_serialize())
+}
+
+fn read<T: JsonSchema>(name: &'static str) -> (&'static str, Schema) {
+    titled::<T>(name, SchemaSettings::draft2020_12().for_deserialize())
+}
+
+fn titled<T: JsonSchema>(name: &'static str, settings: SchemaSettings) -> (&'static str, Schema) {
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    schema.insert("title".to_owned(), name.into());
+    (name, schema)
+}
