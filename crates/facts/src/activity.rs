@@ -220,6 +220,12 @@ open_enum! {
         Collaborator = "collaborator",
         /// Has only contributed to it before.
         Contributor = "contributor",
+        /// Has not contributed to it before.
+        FirstTimeContributor = "first_time_contributor",
+        /// Has not contributed to any repository before.
+        FirstTimer = "first_timer",
+        /// Stands in for the author of something that was imported.
+        Mannequin = "mannequin",
         /// Has no tie.
         None = "none",
     }

@@ -22,6 +22,8 @@ mod gitea;
 mod github;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod http;
+#[cfg(any(feature = "github", feature = "gitea"))]
+mod length;
 mod repo;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod reviews;

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::{Gitea, wire};
 use crate::ForgeError;
 use crate::http::Request;
+use crate::length::check_length;
 
 const PAGE_SIZE: usize = 50;
 const ATTEMPTS: usize = 3;
@@ -89,6 +90,7 @@ fn walk<T: Row>(
     let mut keys = HashSet::new();
     let mut earlier_total = None;
     for number in 1.. {
+        check_length(rows.len())?;
         let Page { rows: fresh, total } = page(number)?;
         let before = rows.len();
         rows.extend(fresh.into_iter().filter(|row| keys.insert(row.key())));
@@ -142,11 +144,11 @@ mod tests {
 
     #[derive(serde::Deserialize)]
     struct Item {
-        id: u8,
+        id: u16,
     }
 
     /// Reads from a server that gives these pages in turn, and then fails.
-    fn read(replies: &[(&[u8], Option<usize>)]) -> (Vec<u8>, bool) {
+    fn read(replies: &[(&[u16], Option<usize>)]) -> (Vec<u16>, bool) {
         let replies = RefCell::new(replies.iter());
         let listing = collect(|_| {
             let &(ids, total) = replies.borrow_mut().next().ok_or(ForgeError::HeadKeptMoving)?;
@@ -173,20 +175,27 @@ mod tests {
     #[test]
     fn a_row_that_jumps_to_an_earlier_page_is_found_by_starting_again() {
         let total = Some(3);
-        let pages: [&[u8]; 5] = [&[1, 2], &[2], &[], &[3, 1], &[2]];
+        let pages: [&[u16]; 5] = [&[1, 2], &[2], &[], &[3, 1], &[2]];
         assert_eq!(read(&pages.map(|page| (page, total))), (vec![3, 1, 2], true));
     }
 
     #[test]
     fn a_row_that_slides_back_after_a_deletion_is_found_by_starting_again() {
-        let replies: [(&[u8], _); 4] =
+        let replies: [(&[u16], _); 4] =
             [(&[1, 2], Some(4)), (&[4], Some(3)), (&[2, 3], Some(3)), (&[4], Some(3))];
         assert_eq!(read(&replies), (vec![2, 3, 4], true));
     }
 
     #[test]
+    fn a_list_that_always_has_more_is_given_up() {
+        let listing =
+            collect(|id| Ok(Page { rows: vec![Item { id: id.try_into().unwrap() }], total: None }));
+        assert_eq!((listing.rows.len(), listing.failure.is_some()), (20_000, true));
+    }
+
+    #[test]
     fn a_list_that_never_reaches_its_total_is_not_whole() {
-        let attempt: [(&[u8], _); 2] = [(&[1], Some(2)), (&[], Some(2))];
+        let attempt: [(&[u16], _); 2] = [(&[1], Some(2)), (&[], Some(2))];
         assert_eq!(read(&attempt.repeat(ATTEMPTS)), (vec![1], false));
     }
 }

@@ -31,6 +31,8 @@ struct Status {
 #[derive(Deserialize)]
 struct FolderEntry {
     path: String,
+    #[serde(rename = "type")]
+    kind: String,
 }
 
 impl Gitea {
@@ -71,19 +73,33 @@ impl Gitea {
 
     fn has_pull_workflow(&self, commit: &Sha) -> Result<bool, ForgeError> {
         for folder in WORKFLOW_FOLDERS {
-            let request = self.get(&["contents", folder]).query("ref", commit);
-            let Some(entries) = self.http.fetch::<Vec<FolderEntry>>(&request)? else { continue };
-            for FolderEntry { path } in entries {
+            let Some(mut entries) = self.entries_of(folder, commit)? else { continue };
+            while let Some(FolderEntry { path, kind }) = entries.pop() {
+                // Unlike GitHub, Gitea looks in subfolders too.
+                if kind == "dir" {
+                    entries.extend(self.entries_of(&path, commit)?.into_iter().flatten());
+                    continue;
+                }
                 let is_workflow = path.ends_with(".yml") || path.ends_with(".yaml");
                 let bytes = if is_workflow { self.file(commit, &path)? } else { None };
                 if String::from_utf8_lossy(&bytes.unwrap_or_default()).contains("pull_request") {
                     return Ok(true);
                 }
             }
-            // Actions uses only the first folder that exists.
-            break;
+            // Actions uses only the first folder that exists, and Gitea ignores Forgejo's.
+            if folder != WORKFLOW_FOLDERS[0] {
+                break;
+            }
         }
         Ok(false)
+    }
+
+    fn entries_of(
+        &self,
+        folder: &str,
+        commit: &Sha,
+    ) -> Result<Option<Vec<FolderEntry>>, ForgeError> {
+        self.http.fetch(&self.get(&["contents", folder]).query("ref", commit))
     }
 
     fn check(&self, status: Status) -> Check {

@@ -63,6 +63,27 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn the_facts_know_every_word_of_the_schema_that_they_hold() {
+        use drover_facts::*;
+        fn assert_known<T: From<String> + std::fmt::Debug>(schema: &Schema, name: &str) {
+            for word in schema.get_enum(name).unwrap().values.keys() {
+                let read = format!("{:?}", T::from(word.to_string()));
+                assert!(!read.starts_with("Other"), "{name}: {read}");
+            }
+        }
+        let schema = Schema::parse(include_str!("../../schema/github.graphql"), "schema").unwrap();
+        assert_known::<AnnotationLevel>(&schema, "CheckAnnotationLevel");
+        assert_known::<Association>(&schema, "CommentAuthorAssociation");
+        assert_known::<CheckState>(&schema, "CheckConclusionState");
+        assert_known::<CheckState>(&schema, "CheckStatusState");
+        assert_known::<CheckState>(&schema, "StatusState");
+        assert_known::<MergeState>(&schema, "MergeStateStatus");
+        assert_known::<Mergeable>(&schema, "MergeableState");
+        assert_known::<ReviewDecision>(&schema, "PullRequestReviewDecision");
+        assert_known::<ReviewState>(&schema, "PullRequestReviewState");
+    }
+
     /// The generated types do not check arguments, and know nothing of omitted lines.
     #[test]
     fn the_query_is_valid_with_and_without_each_late_field() {

@@ -7,6 +7,7 @@ mod document;
 mod graphql;
 mod landing;
 mod opening;
+mod pages;
 mod probe;
 mod read;
 mod rest;

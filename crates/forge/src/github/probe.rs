@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::GitHub;
 use super::graphql::{Answer, Call, decode};
+use super::pages::Pages;
 use crate::feed::{Feed, digest, parent};
 use crate::http::{Request, Retry};
 use crate::{ForgeError, Glimpse, PrSummary, Probe, ProbeMemory, Targets};
@@ -139,26 +140,22 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     fn open(&mut self) -> Result<(), ForgeError> {
-        let mut after = Value::Null;
+        let (mut pages, mut after) = (Pages::default(), None);
         loop {
             let variables = json!({ "size": self.size, "after": after });
             let Some(mut answer) = self.ask(OPEN, variables, self.size)? else { continue };
             let page = answer.data.pointer_mut("/repository/pullRequests").map(Value::take);
             let mut page = page.unwrap_or_default();
+            let next = pages.after(&page);
             let nodes = page.get_mut("nodes").and_then(Value::as_array_mut).into_iter().flatten();
             for pull in nodes {
                 if let Ok(number) = decode(&pull["number"]) {
                     self.note(number, pull.take());
                 }
             }
-            let cursor = &page["pageInfo"]["endCursor"];
-            match page["pageInfo"]["hasNextPage"].as_bool() {
-                Some(false) => return Ok(()),
-                Some(true) if cursor.is_string() && *cursor != after => after = cursor.clone(),
-                _ => {
-                    let cut_short = ForgeError::Interrupted("the list was cut short".to_owned());
-                    return Err(answer.problems.pop().map_or(cut_short, |problem| problem.error));
-                }
+            after = next.map_err(|error| answer.problems.pop().map_or(error, |it| it.error))?;
+            if after.is_none() {
+                return Ok(());
             }
         }
     }

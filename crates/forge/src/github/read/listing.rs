@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{PAGE_SIZES, activity};
 use crate::github::graphql::{Call, decode};
+use crate::github::pages::Pages;
 use crate::github::{GitHub, wire};
 use crate::http::Retry;
 use crate::{ForgeError, PrSummary};
@@ -39,7 +40,8 @@ impl GitHub {
                 }}
             }}"
         );
-        let (mut pulls, mut after, mut size) = (Vec::<Value>::new(), Value::Null, PAGE_SIZES[0]);
+        let (mut pulls, mut after, mut size) = (Vec::<Value>::new(), None, PAGE_SIZES[0]);
+        let mut pages = Pages::default();
         loop {
             let variables = json!({ "base": base, "size": size, "after": after });
             let retry = if size > 1 { Retry::Shrinkable } else { Retry::Read };
@@ -53,20 +55,17 @@ impl GitHub {
             };
             let page = answer.data.pointer_mut("/repository/pullRequests").map(Value::take);
             let mut page = page.unwrap_or_default();
+            let next = pages.after(&page);
             let cut_short = || ForgeError::Interrupted("the list was cut short".to_owned());
             let nodes =
                 page.get_mut("nodes").and_then(Value::as_array_mut).ok_or_else(cut_short)?;
             if nodes.iter().any(Value::is_null) {
                 return Ok(None);
             }
-            let is_stuck = nodes
-                .last()
-                .is_none_or(|last| pulls.iter().any(|earlier| earlier["number"] == last["number"]));
             pulls.append(nodes);
-            match page["pageInfo"]["hasNextPage"].as_bool() {
-                Some(false) => return Ok(Some(pulls)),
-                Some(true) if !is_stuck => after = page["pageInfo"]["endCursor"].take(),
-                _ => return Err(cut_short()),
+            after = next?;
+            if after.is_none() {
+                return Ok(Some(pulls));
             }
         }
     }

@@ -1,7 +1,5 @@
 //! Reads every list to its end, by appending later pages to the first before it is decoded.
 
-use std::collections::HashSet;
-
 use serde_json::{Value, json};
 
 use super::Asked;
@@ -9,8 +7,8 @@ use super::gaps::Gaps;
 use crate::ForgeError;
 use crate::github::GitHub;
 use crate::github::graphql::Call;
+use crate::github::pages::Pages;
 
-const MAX_PAGES: usize = 200;
 const HEAD_COMMIT: &str = "/commits/nodes/0/commit/oid";
 
 /// Each list of a pull request: where it is, and how to select its next page.
@@ -93,14 +91,11 @@ impl Pager<'_> {
     }
 
     fn append_pages(&mut self, list: &mut Value, next: &NextPage) -> Result<(), ForgeError> {
-        let mut cursors = HashSet::new();
-        while has_more(list) {
-            let after = list["pageInfo"]["endCursor"].as_str().unwrap_or_default().to_owned();
-            if after.is_empty() || !cursors.insert(after.clone()) || cursors.len() > MAX_PAGES {
-                return Err(ForgeError::Interrupted("a list has no last page".to_owned()));
-            }
-            let mut page = self.fetch(next, &after)?;
-            list["pageInfo"] = page["pageInfo"].take();
+        let mut pages = Pages::default();
+        let mut after = pages.after(list);
+        while let Some(cursor) = after? {
+            let mut page = self.fetch(next, &cursor)?;
+            after = pages.after(&page);
             match (list["nodes"].as_array_mut(), page["nodes"].take()) {
                 (Some(nodes), Value::Array(more)) => nodes.extend(more),
                 _ => return Err(ForgeError::Interrupted("a page is missing".to_owned())),

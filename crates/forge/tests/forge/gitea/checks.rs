@@ -100,3 +100,13 @@ fn a_workflow_is_a_sign_of_ci_only_while_actions_is_on() {
         assert_eq!(read(&forge, &pr).repository_runs_ci, Some(is_on));
     }
 }
+
+#[test]
+fn a_workflow_is_found_in_a_subfolder_and_beside_forgejos_folder() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, forge) = fresh(gitea);
+    let workflow = "on: {pull_request: {branches: [other]}}\njobs: {}\n";
+    repo.commit("feature", ".forgejo/workflows/README.md", "Moved.");
+    repo.commit("feature", ".gitea/workflows/rust/ci.yml", workflow);
+    assert_eq!(read(&forge, &repo.open_pr("feature", "main")).repository_runs_ci, Some(true));
+}
