@@ -11,6 +11,7 @@ pub fn gh_hosts(text: &str) -> BTreeMap<String, Option<String>> {
     struct Login {
         oauth_token: Option<String>,
     }
+    let text = if crate::limits::excess(text).is_some() { "" } else { text };
     let hosts: BTreeMap<String, Option<Login>> = serde_yaml::from_str(text).unwrap_or_default();
     let token = |login: Option<Login>| login?.oauth_token.filter(|token| !token.is_empty());
     hosts.into_iter().map(|(host, login)| (host.to_lowercase(), token(login))).collect()

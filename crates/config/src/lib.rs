@@ -8,6 +8,7 @@
 //! This is the only crate that knows YAML, and it reads no file.
 
 mod gh_hosts;
+mod limits;
 mod locate;
 mod mistake;
 mod pr_check;

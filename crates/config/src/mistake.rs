@@ -19,6 +19,10 @@ impl Mistake {
         Self { line: locate::line_of(text, &path), message }
     }
 
+    pub(crate) fn of_the_whole(problem: &str) -> Self {
+        Self { line: None, message: problem.to_owned() }
+    }
+
     pub(crate) fn syntax(text: &str, error: &serde_yaml::Error) -> Self {
         let problem = error.to_string();
         // It looks like a space, and the parser stumbles only on a later line.

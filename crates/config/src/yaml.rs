@@ -2,22 +2,34 @@
 
 use std::fmt;
 
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::de::{
+    self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor,
+};
 use serde_yaml::Value;
 
 use crate::Mistake;
+use crate::limits::{self, Weight};
 
 /// The value of a top-level key, with merge keys applied and nulls left out.
 pub(crate) fn block(text: &str, name: &str) -> Result<Option<Value>, Mistake> {
+    if let Some(excess) = limits::excess(text) {
+        return Err(Mistake::of_the_whole(excess));
+    }
+    find::<Weight>(text, name)?;
+    let found = find::<Value>(text, name)?;
+    let Some(mut block) = found.filter(|block| !block.is_null()) else { return Ok(None) };
+    block.apply_merge().map_err(|error| Mistake::syntax(text, &error))?;
+    drop_nulls(&mut block);
+    Ok(Some(block))
+}
+
+fn find<T: DeserializeOwned>(text: &str, name: &str) -> Result<Option<T>, Mistake> {
     let mut found = None;
     for document in serde_yaml::Deserializer::from_str(text) {
         let block = TopLevel { name, found: &mut found };
         block.deserialize(document).map_err(|error| Mistake::syntax(text, &error))?;
     }
-    let Some(mut block) = found.filter(|block| !block.is_null()) else { return Ok(None) };
-    block.apply_merge().map_err(|error| Mistake::syntax(text, &error))?;
-    drop_nulls(&mut block);
-    Ok(Some(block))
+    Ok(found)
 }
 
 fn drop_nulls(value: &mut Value) {
@@ -35,12 +47,12 @@ fn drop_nulls(value: &mut Value) {
 }
 
 /// Skips foreign keys unread, so that their mistakes and aliases cost nothing.
-struct TopLevel<'a> {
+struct TopLevel<'a, T> {
     name: &'a str,
-    found: &'a mut Option<Value>,
+    found: &'a mut Option<T>,
 }
 
-impl<'de> DeserializeSeed<'de> for TopLevel<'_> {
+impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for TopLevel<'_, T> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -48,7 +60,7 @@ impl<'de> DeserializeSeed<'de> for TopLevel<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for TopLevel<'_> {
+impl<'de, T: DeserializeOwned> Visitor<'de> for TopLevel<'_, T> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -64,10 +76,10 @@ impl<'de> Visitor<'de> for TopLevel<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some(key) = map.next_key::<Value>()? {
-            let key = key.as_str().unwrap_or_default();
+        while let Some(key) = map.next_key::<String>()? {
             // `PR-Check:` is nobody else's key, and ignoring it would drop the user's settings.
-            if key.to_lowercase().replace(['-', '_'], "") != self.name.replace('_', "") {
+            let letters = key.chars().filter(|letter| !matches!(letter, '-' | '_'));
+            if !letters.flat_map(char::to_lowercase).eq(self.name.replace('_', "").chars()) {
                 map.next_value::<IgnoredAny>()?;
             } else if self.found.replace(map.next_value()?).is_some() {
                 return Err(de::Error::custom(format!("`{key}` is given twice; keep one")));

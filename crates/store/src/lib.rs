@@ -6,7 +6,7 @@
 mod lock;
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -14,6 +14,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use lock::Locked;
+
+const MAX_BYTES: u64 = 16 << 20;
 
 /// A format that is stored as a JSON object, beside a `version` key.
 pub trait Versioned: Serialize + DeserializeOwned {
@@ -52,16 +54,24 @@ pub enum StoreError {
     /// The file is from a later release.
     #[error("{} was written by a later version of Drover; upgrade to use it", .0.display())]
     TooNew(PathBuf),
+    /// The file is larger than any state that Drover keeps.
+    #[error("{} is larger than the limit of 16 MiB; delete it to start afresh", .0.display())]
+    TooLarge(PathBuf),
 }
 
 impl Locked {
     /// Reads the file.
     pub fn read<T: Versioned>(&self) -> Result<Stored<T>, StoreError> {
-        let bytes = match fs::read(self.path()) {
-            Ok(bytes) => bytes,
+        let mut bytes = Vec::new();
+        let file = fs::File::open(self.path());
+        match file.and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
+            Ok(size) if size as u64 > MAX_BYTES => {
+                return Err(StoreError::TooLarge(self.path().to_owned()));
+            }
+            Ok(_) => {}
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Stored::Missing),
             Err(error) => return Err(io_error(self.path())(error)),
-        };
+        }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         let mut fields: serde_json::Map<String, Value> = match serde_json::from_slice(bytes) {
             Ok(fields) => fields,
