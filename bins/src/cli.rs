@@ -64,9 +64,7 @@ pub fn main<C: Command>() -> ExitCode {
     }
     let context = Context::of_this_process(command.common().verbose);
     let exit = command.run(&context).unwrap_or_else(|error| {
-        if !error.is_closed_pipe() {
-            output::error(&error);
-        }
+        error.report();
         error.exit()
     });
     context.report_spending();

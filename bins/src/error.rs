@@ -40,9 +40,11 @@ impl Error {
         }
     }
 
-    /// Whether the reader went away, as `head` does, which is not worth a message.
-    pub(crate) fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Print(error) if error.kind() == io::ErrorKind::BrokenPipe)
+    /// Prints it, unless it is only that the reader went away, as `head` does.
+    pub(crate) fn report(&self) {
+        if !matches!(self, Self::Print(error) if error.kind() == io::ErrorKind::BrokenPipe) {
+            crate::output::error(self);
+        }
     }
 
     /// Whether trying again later may succeed.

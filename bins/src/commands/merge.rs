@@ -105,7 +105,7 @@ impl Command for Args {
             false => output::lines(reports.iter().map(|report| line(report, reports))),
         };
         // What has been merged is merged, whether or not anyone is left to read of it.
-        printed.inspect_err(|error| output::error(error)).ok();
+        printed.inspect_err(Error::report).ok();
         reports.iter().filter(|_| !self.common.json).for_each(say_what_was_cleaned);
         Ok(gravest.map_or(Exit::OK, Exit::from))
     }

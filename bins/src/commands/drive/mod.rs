@@ -132,7 +132,7 @@ impl Command for Args {
             false => output::verbatim(&view::text(&prs)),
         };
         // What has been merged is merged, whether or not anyone is left to read of it.
-        printed.inspect_err(|error| output::error(error)).ok();
+        printed.inspect_err(Error::report).ok();
         Ok(exit)
     }
 }
