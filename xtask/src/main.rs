@@ -8,6 +8,8 @@ mod demo;
 mod dist;
 mod generate;
 mod schema;
+mod sim;
+mod smoke;
 
 use std::path::Path;
 
@@ -24,6 +26,10 @@ enum Task {
     Demo(demo::Options),
     /// Measure release binaries beside gh
     Bench(bench::Options),
+    /// Play seeded histories of faults against the drivers
+    Sim(sim::Options),
+    /// Read a live forge, write nothing, and report errors, gaps and unknown words
+    Smoke(smoke::Options),
     /// Build the archive of a release
     Dist(dist::Options),
     /// Write the files that are generated from the code
@@ -36,6 +42,8 @@ fn main() -> anyhow::Result<()> {
         Task::Schema => schema::generate(),
         Task::Demo(options) => demo::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Sim(options) => sim::run(&options),
+        Task::Smoke(options) => smoke::run(&options),
         Task::Dist(options) => dist::run(&options),
         Task::Generate(options) => generate::run(&options),
     }
