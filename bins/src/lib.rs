@@ -3,6 +3,8 @@
 //! This is the only product code that reads the environment or prints. It is public so that the
 //! binaries and `xtask` can reach it, and is not an API: embed the `drover-*` crates instead.
 
+#[cfg(test)]
+mod arbitrary;
 mod cleanup;
 mod cli;
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! Stories about one pull request and its reviewers.
 
+mod arbitrary;
 mod findings;
 mod grammars;
 mod interleavings;
