@@ -6,6 +6,8 @@ use std::path::Path;
 
 use drover_facts::{FixtureError, NotText, PrFacts, decode_text};
 
+use crate::output;
+
 const MAX_TEXT_MIB: u64 = 4;
 /// Room for the dump of a pull request with many thousands of comments.
 const MAX_FACTS_MIB: u64 = 64;
@@ -32,7 +34,12 @@ pub(crate) fn text(path: &Path) -> Result<String, InputError> {
 
 /// The facts in a `--mock-state` file.
 pub(crate) fn facts(path: &Path) -> Result<PrFacts, InputError> {
-    Ok(PrFacts::from_json(&read(path, MAX_FACTS_MIB)?)?)
+    let text = read(path, MAX_FACTS_MIB)?;
+    let facts = PrFacts::from_json(&text)?;
+    for slip in facts.unread_parts(&text) {
+        output::warning(format_args!("{}: {slip}", path.display()));
+    }
+    Ok(facts)
 }
 
 fn read(path: &Path, max_mib: u64) -> Result<String, InputError> {

@@ -34,6 +34,18 @@ fn other_spellings_read_as_the_clean_ones() {
 }
 
 #[test]
+fn a_key_or_word_that_means_nothing_is_named() {
+    let slips = r#"{"draft": true, "mergeable": "conflict", "checks": {"rollup": "success", "failed": ["a"]},
+        "activity": [{"state": "approved"}, {"state": "approved"}], "head_ref": "x"}"#;
+    let warnings = load(slips).unread_parts(slips);
+    let named: Vec<_> = warnings.iter().map(|it| it.split(' ').next().unwrap()).collect();
+    assert_eq!(named, ["activity[].state", "checks.failed", "draft", "mergeable"]);
+
+    let dump = serde_json::to_string(&load(r#"{"checks": {"failing": ["a"]}}"#)).unwrap();
+    assert_eq!(load(&dump).unread_parts(&dump), [""; 0]);
+}
+
+#[test]
 fn a_summary_of_checks_becomes_the_rows_that_it_stands_for() {
     for (checks, expected) in [
         (r#"{"rollup": "none"}"#, vec![]),
