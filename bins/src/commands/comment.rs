@@ -23,6 +23,10 @@ pub struct Args {
     /// The comment; by default, or as -, it is read from stdin
     #[arg(allow_hyphen_values = true, value_parser = not_a_flag)]
     body: Option<String>,
+    /// gh's spelling of the same
+    #[arg(short = 'b', long = "body", hide = true, allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["body", "body_file"], value_parser = not_a_flag)]
+    flagged_body: Option<String>,
     /// Read the comment from a file
     #[arg(short = 'F', long, value_name = "PATH", conflicts_with = "body")]
     body_file: Option<PathBuf>,
@@ -95,13 +99,18 @@ impl Command for Args {
         let body = self.body()?;
         let pull =
             context.pull(&PrArgument { pr: Some(self.pr.clone()), repo: self.repo.clone() })?;
-        match post(context, &pull, &body, self.cursor_dir.as_deref(), self.dry_run)? {
+        let printed = match post(context, &pull, &body, self.cursor_dir.as_deref(), self.dry_run)? {
             answer if self.common.json => output::json(&answer),
             Answer::Posted { created_at, .. } => output::lines([created_at]),
             Answer::Rehearsed { page, .. } => {
                 output::lines([format!("would post {} characters on {page}", body.chars().count())])
             }
-        }?;
+        };
+        match printed {
+            // A caller that saw a failure would post it again.
+            Err(error) if !self.dry_run => output::warning(format_args!("posted, but {error}")),
+            printed => printed?,
+        }
         Ok(Exit::OK)
     }
 }
@@ -113,7 +122,7 @@ impl Args {
                 Error::Failed(format!("cannot read the comment from {}: {error}", path.display()))
             })
         };
-        let body = match (self.body.as_deref(), &self.body_file) {
+        let body = match (self.body.as_deref().or(self.flagged_body.as_deref()), &self.body_file) {
             (_, Some(path)) => read(path)?,
             (None, _) if std::io::stdin().is_terminal() => String::new(),
             (None | Some("-"), _) => read(Path::new("-"))?,

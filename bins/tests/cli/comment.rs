@@ -134,3 +134,12 @@ fn many_posts_and_classifications_at_once_lose_no_entry_and_report_each_stranger
     assert_eq!(cursor(stage)["self_posted_at"].as_array().unwrap().len(), POSTS);
     assert_eq!(cursor(stage)["self_posted_ids"].as_object().unwrap().len(), POSTS);
 }
+
+#[test]
+fn a_post_that_cannot_be_printed_is_still_a_success() {
+    let stage = Stage::green();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = stage.command("pr-comment 38 --body Done.").stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), bodies(&stage)), (Some(0), vec!["Done.".to_owned()]));
+}
