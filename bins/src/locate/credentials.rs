@@ -75,7 +75,9 @@ impl Hosts {
                 let set =
                     variables.first().map(|name| format!("set {name}, or ")).unwrap_or_default();
                 let login = format!("gh auth login --hostname {host}");
-                Err(Error::Failed(format!("no token for {host}; {set}run `{login}`")))
+                let gitea = (environment.get("GITEA_URL").filter(|_| host == self.default))
+                    .map_or("", |_| "; for Gitea, name the repository as HOST/OWNER/REPO");
+                Err(Error::Failed(format!("no token for {host}; {set}run `{login}`{gitea}")))
             }
         }
     }
@@ -90,7 +92,8 @@ fn ask_gh(host: &str, environment: &Environment) -> Option<String> {
 }
 
 fn token(source: &str, secret: &str) -> Result<Token, Error> {
-    Token::new(secret).map_err(|error| Error::Failed(format!("{source}: {error}; set it again")))
+    let token = Token::new(secret).map(|token| token.found_in(source));
+    token.map_err(|error| Error::Failed(format!("{source}: {error}; set it again")))
 }
 
 fn url(text: &str) -> Result<Url, Error> {

@@ -42,7 +42,7 @@ impl<T> Section<T> {
         self.gap.get_or_insert_with(|| Gap { reason: reason.into(), refused: false });
     }
 
-    /// Records a gap that only another permission will close.
+    /// Records a gap that only a person can close, as by granting a permission.
     pub fn mark_refused(&mut self, reason: impl Into<String>) {
         if !self.is_refused() {
             self.gap = Some(Gap { reason: reason.into(), refused: true });
@@ -69,7 +69,7 @@ impl<T> Section<T> {
         self.gap.as_ref().map(|gap| gap.reason.as_str())
     }
 
-    /// Whether the gap is a refused permission, which waiting does not cure.
+    /// Whether the gap is one that waiting does not cure, such as a refused permission.
     pub fn is_refused(&self) -> bool {
         self.gap.as_ref().is_some_and(|gap| gap.refused)
     }

@@ -7,9 +7,14 @@ use std::time::Duration;
 use drover_facts::Time;
 use url::Url;
 
+use crate::ForgeError;
+
 /// An API token. It has no `Display`, and its `Debug` hides it.
 #[derive(Clone)]
-pub struct Token(String);
+pub struct Token {
+    secret: String,
+    source: Option<String>,
+}
 
 /// The text could not be sent in a header.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -22,12 +27,22 @@ impl Token {
     pub fn new(secret: &str) -> Result<Self, InvalidToken> {
         let secret = secret.trim();
         let is_valid = !secret.is_empty() && secret.bytes().all(|byte| byte.is_ascii_graphic());
-        is_valid.then(|| Self(secret.to_owned())).ok_or(InvalidToken)
+        is_valid.then(|| Self { secret: secret.to_owned(), source: None }).ok_or(InvalidToken)
+    }
+
+    /// Says where it was found, such as `GH_TOKEN`, for the message if it is rejected.
+    pub fn found_in(self, source: &str) -> Self {
+        Self { source: Some(source.to_owned()), ..self }
+    }
+
+    pub(crate) fn rejected_by(&self, host: &str) -> ForgeError {
+        let source = self.source.as_ref().map(|source| format!(" from {source}"));
+        ForgeError::Unauthorized(format!("{host} rejected the token{}", source.unwrap_or_default()))
     }
 
     /// The secret itself, for an `Authorization` header and nothing else.
     pub fn expose(&self) -> &str {
-        &self.0
+        &self.secret
     }
 }
 

@@ -7,8 +7,8 @@ use drover_facts::{PrNumber, Time, format_time};
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ForgeError {
-    /// The token is not valid on this host.
-    #[error("{0} rejected the token; it may have expired or been revoked, so set a new one")]
+    /// The token is not valid on this host. The text names both.
+    #[error("{0}; it may have expired or been revoked, so set a new one")]
     Unauthorized(String),
     /// The token lacks a permission.
     #[error("refused: {0}; give the token that access, or use another")]
@@ -34,6 +34,9 @@ pub enum ForgeError {
     /// The forge understood and declined.
     #[error("{0}")]
     Rejected(String),
+    /// What the forge holds cannot be used until somebody changes it.
+    #[error("{0}")]
+    Unusable(String),
     /// The reply is not what this API sends.
     #[error("unexpected reply: {0}; check that the address is the forge's API")]
     Malformed(String),
@@ -66,7 +69,7 @@ impl ForgeError {
     /// Records this failure as the gap in a section of the facts.
     pub fn mark<T>(&self, section: &mut drover_facts::Section<T>) {
         match self {
-            Self::Forbidden(_) => section.mark_refused(self.to_string()),
+            Self::Forbidden(_) | Self::Unusable(_) => section.mark_refused(self.to_string()),
             _ => section.mark_unknown(self.to_string()),
         }
     }

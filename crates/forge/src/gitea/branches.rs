@@ -1,10 +1,10 @@
 //! Branches, their rules and their files.
 
-use drover_facts::{BranchRules, PolicyFile, RequiredCheck, Sha, build, decode_text};
+use drover_facts::{BranchRules, PolicyFile, RequiredCheck, Sha, Time, build, decode_text};
 use serde::Deserialize;
 
 use super::Gitea;
-use crate::ForgeError;
+use crate::{ForgeError, Scope};
 
 const POLICY_PATH: &str = "sdlc.yaml";
 
@@ -16,11 +16,33 @@ pub(super) struct Branch {
     required_approvals: u32,
     enable_status_check: bool,
     status_check_contexts: Option<Vec<String>>,
+    /// Empty unless the token is an admin's.
+    #[serde(default)]
+    effective_branch_protection_name: String,
+}
+
+/// The settings of a protection rule that only admins may read.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Protection {
+    rule_name: String,
+    pub(super) ignore_stale_approvals: bool,
+    pub(super) block_on_official_review_requests: bool,
+    pub(super) block_on_outdated_branch: bool,
+}
+
+/// What a base demands, and when it last moved.
+#[derive(Default)]
+pub(super) struct Base {
+    pub(super) rules: BranchRules,
+    pub(super) protection: Protection,
+    pub(super) committed_at: Option<Time>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Tip {
     pub(super) id: Sha,
+    timestamp: Option<Time>,
 }
 
 impl Gitea {
@@ -31,8 +53,12 @@ impl Gitea {
         self.http.fetch(&self.get(&["branches", name]))
     }
 
-    pub(super) fn rules(&self, name: &str) -> Result<BranchRules, ForgeError> {
+    pub(super) fn base(&self, name: &str, scope: Scope) -> Result<Base, ForgeError> {
         let branch = self.existing_branch(name)?;
+        let protection = match branch.effective_branch_protection_name.as_str() {
+            rule if scope == Scope::Full && !rule.is_empty() => self.protection(rule)?,
+            _ => Protection::default(),
+        };
         let mut patterns = branch.status_check_contexts.unwrap_or_default();
         if !branch.enable_status_check {
             patterns.clear();
@@ -43,11 +69,21 @@ impl Gitea {
         let required = |name: String| {
             build!(RequiredCheck { is_glob: name.contains(['*', '?', '[', '{', '\\']), name })
         };
-        Ok(build!(BranchRules {
+        let rules = build!(BranchRules {
             protected: branch.protected,
             required_approvals: branch.required_approvals,
             required_checks: patterns.into_iter().map(required).collect(),
-        }))
+        });
+        Ok(Base { rules, protection, committed_at: branch.commit.timestamp })
+    }
+
+    /// The rule is picked from the list, since its name may be a glob with slashes in it.
+    fn protection(&self, rule: &str) -> Result<Protection, ForgeError> {
+        let rules = match self.read::<Option<Vec<Protection>>>(&self.get(&["branch_protections"])) {
+            Err(ForgeError::Forbidden(_)) => None,
+            rules => rules?,
+        };
+        Ok(rules.into_iter().flatten().find(|it| it.rule_name == rule).unwrap_or_default())
     }
 
     /// Reads by commit, because a tag could share the branch's name.
@@ -62,7 +98,7 @@ impl Gitea {
         };
         let Some(bytes) = self.file(&tip, POLICY_PATH)? else { return Ok(None) };
         let text = decode_text(&bytes)
-            .map_err(|error| ForgeError::Rejected(format!("{POLICY_PATH} on {branch}: {error}")))?;
+            .map_err(|error| ForgeError::Unusable(format!("on {branch}, {error}")))?;
         Ok(Some(build!(PolicyFile { branch: branch.to_owned(), text })))
     }
 

@@ -2,6 +2,7 @@
 
 use drover_facts::{ReviewDecision, ReviewRequest, ReviewState};
 
+use super::branches::Protection;
 use super::wire::{self, Review};
 
 impl Review {
@@ -38,7 +39,11 @@ pub(super) fn requests(reviews: &[Review]) -> Vec<ReviewRequest> {
 }
 
 /// `required` is the number of approvals that the base demands, if that could be read.
-pub(super) fn decision(reviews: &[Review], required: Option<u32>) -> Option<ReviewDecision> {
+pub(super) fn decision(
+    reviews: &[Review],
+    required: Option<u32>,
+    protection: &Protection,
+) -> Option<ReviewDecision> {
     let saying = |state| reviews.iter().filter(move |review| review.state() == state);
     if saying(ReviewState::ChangesRequested).any(|review| review.official) {
         return Some(ReviewDecision::ChangesRequested);
@@ -49,8 +54,12 @@ pub(super) fn decision(reviews: &[Review], required: Option<u32>) -> Option<Revi
         let mut theirs = reviews.iter().filter(|review| review.has_author_of(objection));
         theirs.any(|review| review.official && is_awaited(review, reviews))
     });
-    let approvals = saying(ReviewState::Approved).filter(|review| review.official).count();
-    if objector_is_awaited || approvals < required {
+    let request_blocks = protection.block_on_official_review_requests
+        && reviews.iter().any(|review| review.official && is_awaited(review, reviews));
+    let approvals = saying(ReviewState::Approved)
+        .filter(|review| review.official && !(review.stale && protection.ignore_stale_approvals))
+        .count();
+    if objector_is_awaited || request_blocks || approvals < required {
         Some(ReviewDecision::ReviewRequired)
     } else {
         (approvals > 0).then_some(ReviewDecision::Approved)

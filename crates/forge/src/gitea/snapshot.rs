@@ -3,11 +3,12 @@
 use std::thread;
 
 use chrono::Utc;
-use drover_facts::{Actor, PrFacts, PrNumber, PrState, Repository, Section, build};
+use drover_facts::{Actor, MergeState, PrFacts, PrNumber, PrState, Repository, Section, build};
 
+use super::branches::Protection;
 use super::mergeability::Settled;
 use super::{Gitea, parallel, reviews, wire};
-use crate::{ForgeError, ReadPulls, Scope};
+use crate::{ForgeError, ReadCi, ReadPulls, Scope};
 
 const ATTEMPTS: usize = 3;
 const NOT_ASKED_FOR: &str = "not read for a verdict";
@@ -16,13 +17,23 @@ impl ReadPulls for Gitea {
     fn pull_request(&self, number: PrNumber, scope: Scope) -> Result<PrFacts, ForgeError> {
         for _ in 0..ATTEMPTS {
             let first = self.pull(number)?;
-            let mut facts = self.sections(&first, scope)?;
+            let (mut facts, protection) = self.sections(&first, scope)?;
             // Reading it again at the end proves that every section is about this head.
             let Some(settled) = self.settle(&first, scope)? else { continue };
             if settled.pull.state() != first.state() {
                 continue;
             }
             describe(&mut facts, settled);
+            if protection.block_on_outdated_branch && facts.behind > Some(0) {
+                facts.merge_state_status = Some(MergeState::Behind);
+            }
+            if let Some(tip) = &facts.branch_sha
+                && scope == Scope::Full
+                && facts.state == PrState::Open
+                && facts.branch_sha != facts.head_sha
+            {
+                facts.head_committed_at = self.commit_time(tip).ok().flatten();
+            }
             return Ok(facts);
         }
         Err(ForgeError::HeadKeptMoving)
@@ -43,7 +54,11 @@ impl ReadPulls for Gitea {
 
 impl Gitea {
     /// Everything that takes requests of its own.
-    fn sections(&self, pull: &wire::Pull, scope: Scope) -> Result<PrFacts, ForgeError> {
+    fn sections(
+        &self,
+        pull: &wire::Pull,
+        scope: Scope,
+    ) -> Result<(PrFacts, Protection), ForgeError> {
         let head = self.proposed_head(pull)?;
         let mut facts = build!(PrFacts {
             base_ref: pull.base.branch.clone(),
@@ -51,10 +66,14 @@ impl Gitea {
             stack: Section::unknown(NOT_ASKED_FOR),
             policy: Section::unknown(NOT_ASKED_FOR),
         });
+        let mut protection = Protection::default();
         let conversation = thread::scope(|threads| {
             let checks = threads.spawn(|| self.checks(&head));
             let conversation = threads.spawn(|| self.conversation(pull));
-            facts.rules = section(self.rules(&pull.base.branch));
+            facts.rules = section(self.base(&pull.base.branch, scope).map(|base| {
+                (protection, _) = (base.protection, base.committed_at);
+                base.rules
+            }));
             if scope == Scope::Full {
                 self.add_landing(&mut facts, pull);
             }
@@ -74,8 +93,8 @@ impl Gitea {
         // Without every review and the rules, only an objection can be concluded.
         let rules = facts.rules.known().filter(|_| listing.failure.is_none());
         let required = rules.map(|rules| rules.required_approvals);
-        facts.review_decision = reviews::decision(&listing.rows, required);
-        Ok(facts)
+        facts.review_decision = reviews::decision(&listing.rows, required, &protection);
+        Ok((facts, protection))
     }
 
     fn add_landing(&self, facts: &mut PrFacts, pull: &wire::Pull) {

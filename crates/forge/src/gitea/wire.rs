@@ -141,6 +141,9 @@ pub(super) struct Review {
     pub(super) html_url: Option<String>,
     pub(super) official: bool,
     pub(super) dismissed: bool,
+    /// Whether a push has changed the diff since. It turns true a moment after the push.
+    #[serde(default)]
+    pub(super) stale: bool,
     pub(super) comments_count: u64,
     /// When it was submitted. `submitted_at` is when its draft was begun.
     pub(super) updated_at: Time,

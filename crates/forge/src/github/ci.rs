@@ -6,10 +6,11 @@ use drover_facts::{
     Annotation, BranchRun, BranchRuns, Check, CheckKind, PrFacts, Sha, Time, build,
 };
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::GitHub;
-use super::graphql::Call;
+use super::graphql::{Call, decode};
+use super::read::checks;
 use crate::http::Method;
 use crate::{Attempt, ForgeError, Job, ReadCi, WriteCi, actions};
 
@@ -17,6 +18,16 @@ const PAGE_SIZE: usize = 100;
 const COMMIT_TIME: &str = "query CommitTime($owner: String!, $name: String!, $commit: GitObjectID!) {
     rateLimit { cost }
     repository(owner: $owner, name: $name) { object(oid: $commit) { ... on Commit { committedDate } } }
+}";
+
+// Earlier commits count, or a branch that was just updated would seem to have no CI.
+const SAMPLE: &str = "query CheckSample($owner: String!, $name: String!, $size: Int!) {
+    rateLimit { cost }
+    repository(owner: $owner, name: $name) {
+        pullRequests(first: 10, orderBy: {field: UPDATED_AT, direction: DESC}) {
+            nodes { commits(last: 3) { nodes { commit { ...CommitChecks } } } }
+        }
+    }
 }";
 
 #[derive(Deserialize)]
@@ -89,6 +100,18 @@ impl ReadCi for GitHub {
     fn commit_time(&self, commit: &Sha) -> Result<Option<Time>, ForgeError> {
         let call = Call::read("CommitTime", COMMIT_TIME, json!({ "commit": commit }));
         self.graphql(&call)?.whole("/repository/object/committedDate")
+    }
+
+    fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
+        let call = Call::read("CheckSample", SAMPLE, json!({ "size": 10 }));
+        let answer = self.graphql(&Call { omitted: &["annotations", "checkSuites"], ..call })?;
+        let pulls: Vec<Value> = answer.whole("/repository/pullRequests/nodes")?;
+        let mut rows = Vec::new();
+        for node in pulls.iter().filter_map(|it| it["commits"]["nodes"].as_array()).flatten() {
+            let (mut checks, _) = checks::convert(decode(&node["commit"])?);
+            rows.append(checks.rows.seen_mut());
+        }
+        Ok(rows)
     }
 }
 

@@ -132,7 +132,14 @@ struct WireError {
 }
 
 fn open(reply: Reply, retry: Retry) -> Result<Answer, ForgeError> {
-    let reply = reply.success()?;
+    // GitHub reports what is missing inside a 200, so these come from something else.
+    let is_misdirected = matches!(reply.status, 404 | 405 | 407);
+    let reply = reply.success().map_err(|error| match is_misdirected {
+        true => ForgeError::Rejected(format!(
+            "{error}; check that the address is GitHub's API, and any proxy on the way"
+        )),
+        false => error,
+    })?;
     let Envelope { data, errors } = reply.json()?;
     let problems: Vec<_> = errors.into_iter().flatten().map(|it| problem(it, &reply)).collect();
     // A fault with no path spoils everything. One with a path leaves the rest good, though a

@@ -118,7 +118,8 @@ impl Http {
             let timeout = Some(time_left.min(REQUEST_TIMEOUT));
             let reply = self.follow(request, timeout, true).and_then(|open| self.read(open));
             self.observe(request, started, reply.as_ref().ok());
-            decode(reply?.screened(request.url.host_str().unwrap_or_default())?)
+            let host = request.url.host_str().unwrap_or_default();
+            decode(reply?.screened(host, &self.connection.token)?)
         })
     }
 
@@ -139,7 +140,7 @@ impl Http {
                 404 | 410 => Ok(None),
                 _ => {
                     let host = request.url.host_str().unwrap_or_default();
-                    Err(self.read(response)?.screened(host)?.refusal())
+                    Err(self.read(response)?.screened(host, &self.connection.token)?.refusal())
                 }
             }
         })

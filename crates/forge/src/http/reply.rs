@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 
-use crate::{ForgeError, Quota};
+use crate::{ForgeError, Quota, Token};
 
 /// GitHub's pause for a rate limit that names no time.
 const UNNAMED_PAUSE: TimeDelta = TimeDelta::seconds(60);
@@ -38,7 +38,9 @@ impl Reply {
         serde_json::from_slice(&self.body).map_err(|error| match error.classify() {
             Category::Data => ForgeError::Malformed(error.to_string()),
             Category::Eof => ForgeError::Interrupted("the reply was cut off".to_owned()),
-            _ => ForgeError::Interrupted("the reply is not JSON".to_owned()),
+            _ => ForgeError::Interrupted(
+                "the reply is not JSON, as when the address is not the API's".to_owned(),
+            ),
         })
     }
 
@@ -79,9 +81,9 @@ impl Reply {
     }
 
     /// Turns the statuses that mean the same for every request into errors.
-    pub(super) fn screened(self, host: &str) -> Result<Self, ForgeError> {
+    pub(super) fn screened(self, host: &str, token: &Token) -> Result<Self, ForgeError> {
         match self.status {
-            401 => Err(ForgeError::Unauthorized(host.to_owned())),
+            401 => Err(token.rejected_by(host)),
             429 => Err(self.rate_limited()),
             403 if self.is_limit() => Err(self.rate_limited()),
             503 if self.header("retry-after").is_some() => Err(self.rate_limited()),

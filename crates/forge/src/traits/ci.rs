@@ -25,6 +25,11 @@ pub trait ReadCi {
 
     /// When a commit was committed.
     fn commit_time(&self, commit: &Sha) -> Result<Option<Time>, ForgeError>;
+
+    /// A sample of the checks on the latest pull requests, which shows what usually reports.
+    fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
+        Err(ForgeError::Unsupported("list the checks of recent pull requests"))
+    }
 }
 
 /// Starts runs again. Success means accepted: read the attempts back to see it done.

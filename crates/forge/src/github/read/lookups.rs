@@ -111,7 +111,8 @@ impl<'a> Lookups<'a> {
         let mut next = if is_default(&facts.base_ref) { None } else { footing.parent? };
         while let Some(layer) = next.take() {
             if layer.number == facts.number || below.contains(&layer) || below.len() == MAX_LAYERS {
-                return Err(ForgeError::Rejected("the stack has no bottom layer".to_owned()));
+                let cause = "it has no bottom layer; give one of its pull requests another base";
+                return Err(ForgeError::Unusable(cause.to_owned()));
             }
             if layer.state == PrState::Open && !is_default(&layer.base_ref) {
                 let owner = self.owners.entry(layer.base_ref.clone());
@@ -190,7 +191,7 @@ impl GitHub {
         let request = self.get(&["contents", POLICY_FILE]).query("ref", branch);
         let reply = self.http.send(&request.header("accept", "application/vnd.github.raw"))?;
         let text = decode_text(&reply.success()?.body);
-        text.map(Some).map_err(|error| ForgeError::Rejected(format!("{POLICY_FILE}: {error}")))
+        text.map(Some).map_err(|error| ForgeError::Unusable(format!("on {branch}, {error}")))
     }
 
     /// Whether Actions has ever run on a pull request, or any check on a recent one's last commits.

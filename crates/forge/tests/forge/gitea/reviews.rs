@@ -1,5 +1,5 @@
-use drover_facts::{Actor, ReviewDecision, ReviewRequest, ReviewState};
-use drover_testkit::Gitea;
+use drover_facts::{Actor, MergeState, ReviewDecision, ReviewRequest, ReviewState};
+use drover_testkit::{Gitea, eventually};
 use serde_json::json;
 
 use super::{fresh, read};
@@ -65,4 +65,28 @@ fn an_objection_beyond_the_first_page_is_seen() {
 
     assert_eq!(facts.activity.known().unwrap().len(), 51);
     assert_eq!(facts.review_decision, Some(ReviewDecision::ChangesRequested));
+}
+
+#[test]
+fn the_rules_that_only_an_admin_may_read_are_applied_for_one() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, forge) = fresh(gitea);
+    let pr = repo.pr("feature");
+    let rules = json!({"required_approvals": 1, "ignore_stale_approvals": true, "block_on_outdated_branch": true});
+    repo.protect("ma*", rules);
+    let decision = || read(&forge, &pr).review_decision.unwrap();
+
+    pr.review(&gitea.reviewer, "APPROVED", "", &[]);
+    assert_eq!(decision(), ReviewDecision::Approved);
+    repo.commit("feature", "late.txt", "Nobody has seen this.\n");
+    eventually("the approval is stale", || decision() == ReviewDecision::ReviewRequired);
+
+    let rules = json!({"required_approvals": 0, "block_on_official_review_requests": true});
+    repo.call("PATCH", "/branch_protections/ma*", rules);
+    assert_eq!(read(&forge, &pr).review_decision, None);
+    pr.request_review(&gitea.reviewer);
+    repo.commit("main", "other.txt", "More.\n");
+    let facts = read(&forge, &pr);
+    assert_eq!(facts.review_decision, Some(ReviewDecision::ReviewRequired));
+    assert_eq!(facts.merge_state_status, Some(MergeState::Behind));
 }
