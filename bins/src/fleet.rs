@@ -46,13 +46,16 @@ impl Selection {
             return Err(Error::Usage(format!("with several --repo a number is ambiguous; {cure}")));
         }
         let mut groups = Vec::<Group>::new();
-        for pull in context.pulls(&self.prs, self.repos.first().map(String::as_str))? {
+        let flag = self.repos.first().map(String::as_str);
+        let (pulls, misses) = context.found_pulls(&self.prs, flag)?;
+        for pull in pulls {
             match groups.iter_mut().find(|group| group.site.repo == pull.site.repo) {
                 Some(group) => group.pulls.push(pull.number.into()),
                 None => groups.push(Group { site: pull.site, pulls: vec![pull.number.into()] }),
             }
         }
-        Ok(groups.into_iter().map(|named| self.narrow(named)).collect())
+        let groups = groups.into_iter().map(|named| self.narrow(named));
+        Ok(groups.chain(misses.into_iter().map(Err)).collect())
     }
 
     /// The repositories of `--repo`, each once, or else the usual one.
@@ -86,16 +89,18 @@ impl Selection {
 
     fn open_pulls(&self, site: Site) -> Result<Group, Error> {
         let author = match self.author.as_deref() {
-            Some("@me") => Some(site.forge.viewer()?.login),
+            Some(login) if login.eq_ignore_ascii_case("@me") => Some(site.forge.viewer()?.login),
             login => login.map(str::to_owned),
         };
         let mut pulls = site.forge.open_pulls(self.base.as_deref())?;
         pulls.retain(|pull| {
             let is_by =
                 |login: &String| pull.author.as_ref().is_some_and(|it: &Actor| it.is_named(login));
-            let has = |label: &String| {
-                pull.labels.iter().any(|it| it.to_lowercase() == label.to_lowercase())
+            let bears = |label: &str| {
+                pull.labels.iter().any(|it| it.to_lowercase() == label.trim().to_lowercase())
             };
+            // gh takes a list, and a label's own name may hold a comma.
+            let has = |label: &String| bears(label) || label.split(',').all(bears);
             author.as_ref().is_none_or(is_by) && self.labels.iter().all(has)
         });
         Ok(Group { site, pulls })

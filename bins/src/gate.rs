@@ -49,6 +49,7 @@ impl GateFlags {
         let mut settings = Settings::of(facts, &context.environment)?;
         let gate = &mut settings.gate;
         gate.allow_behind |= self.allow_behind;
+        gate.is_elsewhere = context.is_elsewhere(facts);
         if self.allow_no_checks {
             gate.checks.expect = Expect::Never;
         }

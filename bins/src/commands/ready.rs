@@ -82,6 +82,15 @@ impl Command for Args {
             std::thread::sleep(self.interval);
             readiness = self.gate.assess(context, &read()?, readiness.head_sha.as_ref())?;
         }
+        if self.pr.pr.is_none()
+            && self.mock_state.is_none()
+            && lacks_local_work(context, &readiness)
+        {
+            output::warning(format_args!(
+                "this branch has commits that #{} lacks; they were not judged",
+                readiness.number
+            ));
+        }
         self.print(&readiness)?;
         Ok(Exit::from(&readiness))
     }
@@ -94,4 +103,13 @@ impl Args {
             false => output::lines(output::readiness(readiness)),
         }
     }
+}
+
+/// Whether the branch that is checked out has gone on past the head that was judged.
+fn lacks_local_work(context: &Context, readiness: &Readiness) -> bool {
+    let Ok(Some(checkout)) = context.checkout() else { return false };
+    let Ok(Some(branch)) = checkout.current_branch() else { return false };
+    let Some(head) = &readiness.head_sha else { return false };
+    let drift = checkout.drift(head.as_str(), &format!("refs/heads/{branch}"));
+    drift.is_some_and(|drift| drift.ahead > 0)
 }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use drover_facts::{PrFacts, PrNumber};
 use drover_forge::{Forge, Scope};
+use drover_gitdrift::Checkout;
 
 use super::Context;
 use crate::cli::PrArgument;
 use crate::error::Error;
-use crate::locate::{PrReference, Repo, RepoReference};
+use crate::locate::{ForgeRemote, PrReference, Repo, RepoReference};
 
 /// A repository and its adapter.
 #[derive(Clone)]
@@ -45,6 +46,13 @@ impl Context {
         })
     }
 
+    /// Whether a bare number here would mean another repository's pull request than this one.
+    pub(crate) fn is_elsewhere(&self, facts: &PrFacts) -> bool {
+        let name = &facts.repository.name_with_owner;
+        let is_usual = |repo: Repo| repo.name.to_string().eq_ignore_ascii_case(name);
+        !name.is_empty() && !self.repo(None).is_ok_and(is_usual)
+    }
+
     pub(crate) fn site(&self, flag: Option<&str>) -> Result<Site, Error> {
         self.connect(self.repo(flag)?)
     }
@@ -59,15 +67,33 @@ impl Context {
 
     /// The pull requests named, each once. Those of one repository share an adapter.
     pub(crate) fn pulls(&self, names: &[String], flag: Option<&str>) -> Result<Vec<Pull>, Error> {
+        let (pulls, misses) = self.found_pulls(names, flag)?;
+        misses.into_iter().next().map_or(Ok(pulls), Err)
+    }
+
+    /// The same, and beside them why any other name led to no pull request.
+    pub(crate) fn found_pulls(
+        &self,
+        names: &[String],
+        flag: Option<&str>,
+    ) -> Result<(Vec<Pull>, Vec<Error>), Error> {
         let references = names.iter().map(|text| text.parse().map_err(Error::Usage));
-        let mut pulls = Vec::<Pull>::new();
+        let (mut pulls, mut misses) = (Vec::<Pull>::new(), Vec::new());
         for reference in references.collect::<Result<Vec<_>, _>>()? {
-            let pull = self.named_pull(reference, flag, &pulls)?;
-            if !pulls.iter().any(|it| it.number == pull.number && it.site.repo == pull.site.repo) {
-                pulls.push(pull);
+            let is_known = |pull: &Pull| {
+                pulls.iter().any(|it| it.number == pull.number && it.site.repo == pull.site.repo)
+            };
+            match self.named_pull(reference, flag, &pulls) {
+                Ok(pull) if is_known(&pull) => {}
+                Ok(pull) => pulls.push(pull),
+                // The other names would fail alike, and an outage would be sat out for each.
+                Err(error) if error.may_pass() || matches!(error, Error::Usage(_)) => {
+                    return Err(error);
+                }
+                Err(error) => misses.push(error),
             }
         }
-        Ok(pulls)
+        Ok((pulls, misses))
     }
 
     fn named_pull(
@@ -121,6 +147,15 @@ impl Context {
         // A branch may track its base, so the tracked name counts only on a fork.
         let (tracked_fork, own_fork) = (fork_owner(&remote), fork_owner("origin"));
         let tracked = tracked.strip_prefix("refs/heads/").unwrap_or(branch);
+        // With no branch of its name to track, a same-named one on the site may be a stranger's.
+        if let Some(checkout) = checkout.filter(|_| tracked != branch || remote.is_empty()) {
+            let holders = holders(checkout, remotes, branch).map(fork_owner);
+            let mut owners: Vec<_> = holders.collect();
+            owners.sort_by_key(Option::is_none);
+            if owners.first().is_some_and(Option::is_some) && tracked_fork.is_none() {
+                return find(site, owners.iter().map(|owner| (owner.as_deref(), branch)), branch);
+            }
+        }
         let mut places = vec![(tracked_fork.as_deref(), branch), (own_fork.as_deref(), branch)];
         if tracked_fork.is_some() && tracked_fork != own_fork {
             places.push((tracked_fork.as_deref(), tracked));
@@ -140,6 +175,20 @@ impl Context {
         };
         Ok(Repo { host, name: reference.name })
     }
+}
+
+/// The remotes that a local branch was pushed to: those whose branch of that name it contains, and
+/// `origin` even after a rebase.
+fn holders<'a>(
+    checkout: &'a Checkout,
+    remotes: &'a [ForgeRemote],
+    branch: &'a str,
+) -> impl Iterator<Item = &'a str> {
+    remotes.iter().map(|remote| remote.name.as_str()).filter(move |remote| {
+        let theirs = format!("refs/remotes/{remote}/{branch}");
+        let is_contained = checkout.is_ancestor(&theirs, &format!("refs/heads/{branch}"));
+        is_contained.is_some_and(|is_contained| is_contained || *remote == "origin")
+    })
 }
 
 /// The first pull request from any of these owners' branches.

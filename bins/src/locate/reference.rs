@@ -77,6 +77,11 @@ impl FromStr for PrReference {
         if text.contains("://") {
             return Self::from_url(text).ok_or_else(invalid);
         }
+        // An address bar hides the scheme. The dot tells a host from the start of a branch's name.
+        let has_host = text.split_once('/').is_some_and(|(host, _)| host.contains('.'));
+        if let Some(reference) = Self::from_url(&format!("https://{text}")).filter(|_| has_host) {
+            return Ok(reference);
+        }
         let (repo, digits) = text.rsplit_once('#').unwrap_or(("", text));
         if digits.bytes().all(|byte| byte.is_ascii_digit()) {
             let number = digits.parse().map_err(|_| invalid())?;
@@ -88,6 +93,7 @@ impl FromStr for PrReference {
         }
         let (owner, name) =
             text.split_once(':').map_or((None, text), |(it, name)| (Some(it), name));
+        let name = name.strip_prefix("refs/heads/").unwrap_or(name);
         if name.is_empty()
             || text.contains(|letter: char| letter.is_whitespace() || letter.is_control())
         {
@@ -150,7 +156,10 @@ mod tests {
             ("acme/widgets#12", "- acme/widgets#12"),
             ("https://github.com/acme/pull/pull/12/files#r1", "github.com acme/pull#12"),
             ("http://localhost:3000/git/acme/widgets/pulls/12", "localhost:3000 acme/widgets#12"),
+            ("github.com/acme/widgets/pull/12", "github.com acme/widgets#12"),
             ("fix/login", "branch fix/login"),
+            ("refs/heads/fix/login", "branch fix/login"),
+            ("me/sync/upstream/pull/12", "branch me/sync/upstream/pull/12"),
             ("issue#12", "branch issue#12"),
             ("alice:patch-1", "alice patch-1"),
         ] {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use drover_fake_github::{Conclusion, When};
+use drover_fake_github::{Conclusion, Fault, StatusState, When};
 use drover_testkit::{GitRepo, Run};
 use serde_json::Value;
 
@@ -248,4 +248,71 @@ fn a_pull_request_that_cannot_be_found_is_an_error_that_says_what_to_do() {
         let run = stage.run(&format!("pr-ready {name}"));
         assert!(run.code == 1 && run.stdout.is_empty() && run.stderr.contains(cure), "{run:?}");
     }
+}
+
+#[test]
+fn a_branch_pushed_to_a_fork_is_never_taken_for_the_upstreams_of_that_name() {
+    let stage = Stage::green();
+    let clone = GitRepo::init(&stage.sandbox, "clone");
+    clone.commit("README", "hello");
+    clone.git(&["remote", "add", "origin", "git@github.com:sam/widgets.git"]);
+    clone.git(&["remote", "add", "upstream", "git@github.com:acme/widgets.git"]);
+    clone.branch("feature");
+    let head = clone.commit("mine", "Sam's work");
+    clone.git(&["update-ref", "refs/remotes/origin/feature", "HEAD"]);
+    let run = || {
+        let mut command = stage.command("pr-ready --json");
+        Run::of(command.env_remove("GH_REPO").current_dir(clone.path()))
+    };
+    assert!(run().stderr.contains("has no pull request from the branch feature"));
+
+    stage.repo(|repo| _ = repo.open_fork_pr(40, "sam", "feature").set_head(&head));
+    assert_eq!((&json(&run())["number"], &*run().stderr), (&40.into(), ""));
+
+    clone.git(&["config", "branch.feature.remote", "upstream"]);
+    clone.git(&["config", "branch.feature.merge", "refs/heads/main"]);
+    clone.commit("mine", "Not pushed");
+    let run = run();
+    assert_eq!(json(&run)["number"], 40);
+    assert!(run.stderr.contains("has commits that #40 lacks"), "{run:?}");
+}
+
+#[test]
+fn the_next_command_names_a_pull_request_of_another_repository_in_full() {
+    let stage = Stage::green();
+    stage.github.edit(|world| {
+        world.repo("acme/gadgets").open_pr(PR, "feature").check("build", Conclusion::Success);
+    });
+    let next = &json(&stage.run("pr-ready acme/gadgets#38 --json"))["next"];
+    assert_eq!(next, "Merge it with pr-merge https://github.com/acme/gadgets/pull/38");
+}
+
+#[test]
+fn a_review_agents_check_does_not_stand_in_for_ci() {
+    let stage = Stage::new();
+    stage.repo(|repo| _ = repo.open_pr(PR, "feature").status("CodeRabbit", StatusState::Success));
+    assert!(stage.run("pr-ready 38").success().contains("there is no CI"));
+
+    stage.repo(|repo| _ = repo.open_pr(39, "other").check("build", Conclusion::Success));
+    assert_eq!(blockers(&json(&stage.run("pr-ready 38 --json"))), ["checks-missing"]);
+    stage.run("pr-ready 38 --allow-no-checks").success();
+}
+
+#[test]
+fn a_policy_that_is_not_text_needs_a_person() {
+    let stage = Stage::green();
+    stage.repo(|repo| _ = repo.file("main", "sdlc.yaml", b"# caf\xe9\n"));
+    let run = stage.run("pr-ready 38");
+    assert!(run.code == 26 && run.stdout.contains("save the file as UTF-8"), "{run:?}");
+}
+
+#[test]
+fn a_wrong_address_or_token_is_an_error_that_says_which() {
+    let stage = Stage::green();
+    stage.github.fault(When::graphql().times(1), Fault::message(404, "Not Found"));
+    assert!(stage.run("pr-ready 38").stderr.contains("check that the address"));
+
+    let run =
+        Run::of(stage.command("pr-ready 38").env_remove("GH_TOKEN").env("GITHUB_TOKEN", "old"));
+    assert!(run.stderr.contains("rejected the token from GITHUB_TOKEN"), "{run:?}");
 }

@@ -56,6 +56,8 @@ fn filters_and_repositories_choose_the_pull_requests() {
         ("--author Helper[bot]", "widgets#39"),
         ("--label bug", "widgets#39 widgets#40"),
         ("--label bug --label urgent", "widgets#39"),
+        ("--label bug,urgent", "widgets#39"),
+        ("--author @ME", "widgets#38 widgets#40"),
         ("--base release", "widgets#40"),
         ("38 39 --label bug", "widgets#39"),
         ("38 #38 feature acme/gadgets#7", "widgets#38 gadgets#7"),
@@ -156,4 +158,14 @@ fn on_gitea_pr_status_and_pr_ready_agree_on_each_state() {
         assert_eq!((&*blockers(&json(&one)).join(" "), one.code), (code, exit), "{branch}");
         assert_eq!(json(&all)["prs"][place], json(&one));
     }
+}
+
+#[test]
+fn a_name_that_leads_nowhere_does_not_hide_the_others() {
+    let run = Stage::green().run("pr-status no-such-branch 38 unnamed.test/acme/widgets#1");
+    assert_eq!((run.code, column(&run, 0)), (1, vec!["acme/widgets#38"]));
+    assert!(
+        run.stderr.contains("no-such-branch") && run.stderr.contains("unnamed.test"),
+        "{run:?}"
+    );
 }

@@ -179,9 +179,12 @@ impl Situation<'_> {
     fn rest(&self) -> Step {
         let Reading { facts, readiness, terms, .. } = self.reading;
         let is_orphan = matches!(stack_hold(facts), Some(StackHold::ParentMerged(_)));
+        let is_on_open_layer = matches!(stack_hold(facts), Some(StackHold::LowerOpen(_)));
         let is_asked_again = !facts.review_requests.seen().is_empty();
         let needs_person = self.blockers().any(|blocker| match blocker.code {
             Code::ChangesRequested if is_asked_again => false,
+            // However old the stack, this same run may be about to land the layer beneath.
+            Code::Stack if is_orphan || is_on_open_layer => false,
             _ => blocker.needs != Needs::Wait,
         });
         let is_last_round_over = terms.authority == Authority::None

@@ -102,7 +102,11 @@ pub fn read_checks(facts: &PrFacts, policy: &CheckPolicy, now: Time) -> CheckRea
             url: check.url.clone(),
             row: Some(row),
             run_id: check.run_id,
-            since: check.completed_at.max(check.started_at),
+            // A job that is queued again has no time of its own.
+            since: (check.completed_at.max(check.started_at)).or_else(|| {
+                let run = runs.get(&check.run_id?)?;
+                run.updated_at.max(run.created_at)
+            }),
         })
         .collect();
     let own_run = policy.own_job.as_ref().map(|own| own.run_id);

@@ -102,7 +102,7 @@ impl Blocker {
     pub(super) fn unread<T>(code: Code, what: &str, section: &Section<T>) -> Option<Self> {
         let detail = format!("{what} could not be read: {}", section.gap()?);
         Some(match section.is_refused() {
-            true => Self::person(code, detail, format!("Let the token read {what}")),
+            true => Self::person(code, detail, format!("Mend what keeps {what} from being read")),
             false => Self::wait(code, detail, "Ask again"),
         })
     }

@@ -1,5 +1,6 @@
 //! Blockers from the branch itself, and from the forge's own view of it.
 
+use chrono::TimeDelta;
 use drover_facts::{CheckSource, MergeState, Mergeable};
 
 use super::{Blocker, Code, Gate};
@@ -8,25 +9,37 @@ use crate::verdict::has_conflict;
 use crate::wording::counted;
 use crate::{CheckReading, Outcome};
 
+/// How long after a push to the base the forge may take to work out mergeability again.
+const RECOMPUTING: TimeDelta = TimeDelta::hours(1);
+
 impl Gate<'_> {
+    /// How the head differs from the one that the caller expects, if it does.
+    pub(super) fn unexpected_head(&self) -> Option<String> {
+        let head = self.facts.head_sha.clone().unwrap_or_default();
+        let expected = self.options.expected_head.as_ref()?;
+        (!head.as_str().starts_with(expected.as_str()))
+            .then(|| format!("the head is {}, not {}", head.short(), expected.short()))
+    }
+
     pub(super) fn judge_head(&mut self) {
         let facts = self.facts;
         let head = facts.head_sha.clone().unwrap_or_default();
-        let expected = self.options.expected_head.as_ref();
-        if let Some(expected) = expected.filter(|it| !head.as_str().starts_with(it.as_str())) {
-            let detail = format!("the head is {}, not {}", head.short(), expected.short());
-            self.blockers.push(Blocker::wait(Code::HeadMoved, detail, "Judge the new head afresh"));
+        // A push that the forge has yet to notice moves the tip and nothing else.
+        let since = facts.updated_at.max(facts.head_committed_at);
+        if let Some(detail) = self.unexpected_head() {
+            let blocker = Blocker::wait(Code::HeadMoved, detail, "Judge the new head afresh");
+            let remedy = "Push the expected commit, or judge the head that is there";
+            self.blockers.push(blocker.overdue_after(GRACE, since, self.now, remedy));
         } else if let Some(tip) = facts.branch_sha.as_ref().filter(|tip| **tip != head) {
             let detail = format!(
                 "the branch is at {} and the forge still shows {}",
                 tip.short(),
                 head.short()
             );
-            self.blockers.push(Blocker::wait(
-                Code::HeadMoved,
-                detail,
-                "Wait for the forge to notice the push",
-            ));
+            let blocker =
+                Blocker::wait(Code::HeadMoved, detail, "Wait for the forge to notice the push");
+            let remedy = "Push again, or close and reopen it, so that the forge notices";
+            self.blockers.push(blocker.external().overdue_after(GRACE, since, self.now, remedy));
         }
         self.blockers.extend(Blocker::unread(Code::Incomplete, "sdlc.yaml", &facts.policy));
     }
@@ -48,13 +61,13 @@ impl Gate<'_> {
             let remedy = "Look in the pull request's merge box, and upgrade Drover";
             self.blockers.push(blocker.overdue_after(GRACE, facts.updated_at, self.now, remedy));
         } else if facts.mergeable != Mergeable::Mergeable || state == Some(&MergeState::Unknown) {
-            // Every push to the base makes it unknown again, so its age proves nothing.
             let detail = "the forge has not said whether it can merge";
-            self.blockers.push(Blocker::wait(
-                Code::MergeabilityUnknown,
-                detail,
-                "Ask again shortly",
-            ));
+            let blocker = Blocker::wait(Code::MergeabilityUnknown, detail, "Ask again shortly");
+            // Every push to the base makes it unknown again, and then its age proves nothing.
+            let is_fresh = facts.updated_at.is_some_and(|at| self.now - at < RECOMPUTING);
+            let since = facts.updated_at.max(facts.head_committed_at).filter(|_| !is_fresh);
+            let remedy = "Look in the pull request's merge box, or merge the base in";
+            self.blockers.push(blocker.external().overdue_after(GRACE, since, self.now, remedy));
         }
 
         // A queue tests each entry against the current base.

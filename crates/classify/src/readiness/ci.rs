@@ -13,8 +13,8 @@ impl Gate<'_> {
         let with = |outcome| checks.with(outcome).collect::<Vec<_>>();
         let last_moved = |checks: &[&JudgedCheck]| checks.iter().filter_map(|it| it.since).max();
 
+        let remedy = format!("Read pr-logs {}, fix the cause and push", self.name());
         self.hold_for(&with(Outcome::Failed), |names| {
-            let remedy = format!("Read pr-logs {}, fix the cause and push", facts.number);
             Blocker::work(Code::ChecksFailed, names, remedy)
         });
 
@@ -78,7 +78,11 @@ impl Gate<'_> {
 
     fn judge_absent_checks(&mut self, checks: &CheckReading) {
         let facts = self.facts;
+        let has_checks = !checks.checks.is_empty();
+        // A review agent's check proves nothing about the code.
+        let has_ci = checks.checks.iter().any(|check| check.reviewer.is_none());
         let is_ci_expected = match self.options.checks.expect {
+            Expect::Auto if has_checks => facts.repository_runs_ci == Some(true),
             Expect::Auto => facts.repository_runs_ci != Some(false),
             Expect::Always => true,
             Expect::Never => false,
@@ -89,10 +93,13 @@ impl Gate<'_> {
                 format!("required and not reported: {names}"),
                 "Find out why the required checks do not start",
             )
-        } else if checks.gap.is_some() || !checks.checks.is_empty() {
+        } else if checks.gap.is_some() || has_ci {
             return;
         } else if is_ci_expected {
-            ("no check has reported on this head".to_owned(), "Start CI, or pass --allow-no-checks")
+            let who = if has_checks { "only review agents have" } else { "no check has" };
+            (format!("{who} reported on this head"), "Start CI, or pass --allow-no-checks")
+        } else if has_checks {
+            return self.notes.push("there is no CI, and none is expected".to_owned());
         } else {
             return self.notes.push("there are no checks, and none are expected".to_owned());
         };

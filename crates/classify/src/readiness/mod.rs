@@ -30,6 +30,9 @@ pub struct ReadinessOptions {
     pub allow_behind: bool,
     /// The commit that the head must be, or the start of its id.
     pub expected_head: Option<Sha>,
+    /// Whether a bare number would mean another repository's pull request to the caller, so that
+    /// the commands that are suggested must give its URL.
+    pub is_elsewhere: bool,
 }
 
 /// The answer.
@@ -90,7 +93,9 @@ pub fn assess(facts: &PrFacts, options: &ReadinessOptions, now: Time) -> Readine
     gate.sort_into_cohorts(&mut checks, &reviewers);
     match facts.state {
         PrState::Open => gate.judge_open(&checks, &reviewers),
-        PrState::Merged => {}
+        PrState::Merged => gate
+            .notes
+            .extend(gate.unexpected_head().map(|it| format!("{it}, and that is what merged"))),
         _ => gate.blockers.push(Blocker::person(
             Code::Closed,
             "closed without merge",
@@ -103,10 +108,19 @@ pub fn assess(facts: &PrFacts, options: &ReadinessOptions, now: Time) -> Readine
         (*outcome, name.clone(), *run_id, state.to_string(), url.clone(), *required)
     });
     checks.iter_mut().for_each(|check| check.row = None);
-    Readiness { checks, reviewers, notes: gate.notes, ..Readiness::of(facts, gate.blockers) }
+    let answer = Readiness::of(facts, &gate.name(), gate.blockers);
+    Readiness { checks, reviewers, notes: gate.notes, ..answer }
 }
 
 impl Gate<'_> {
+    /// The pull request, as a command takes it.
+    fn name(&self) -> String {
+        match self.options.is_elsewhere && !self.facts.url.is_empty() {
+            true => self.facts.url.clone(),
+            false => self.facts.number.to_string(),
+        }
+    }
+
     fn judge_open(&mut self, checks: &CheckReading, reviewers: &[ReviewerStatus]) {
         self.judge_head();
         self.judge_branch();
@@ -127,7 +141,7 @@ impl Readiness {
             true => Blocker::wait(Code::Incomplete, cause, "Ask again"),
             false => Blocker::person(Code::Incomplete, cause, "Mend what keeps it from being read"),
         };
-        Self::of(facts, vec![blocker])
+        Self::of(facts, &facts.url, vec![blocker])
     }
 
     /// The proof that merging takes, if it is ready.
@@ -150,14 +164,14 @@ impl Readiness {
         self.reviewers.iter().filter(|reviewer| reviewer.state == ReviewerState::Dropped)
     }
 
-    fn of(facts: &PrFacts, mut blockers: Vec<Blocker>) -> Self {
+    fn of(facts: &PrFacts, name: &str, mut blockers: Vec<Blocker>) -> Self {
         blockers.sort_by_key(|blocker| (blocker.needs, blocker.code));
         let ready = facts.state == PrState::Open && blockers.is_empty();
         let next = match (blockers.first(), &facts.queue_entry) {
             (Some(gravest), _) => gravest.remedy.clone(),
             (None, _) if !ready => "Nothing; pr-teardown removes what is left locally".to_owned(),
             (None, Some(_)) => "Wait for the merge queue".to_owned(),
-            (None, None) => format!("Merge it with pr-merge {}", facts.number),
+            (None, None) => format!("Merge it with pr-merge {name}"),
         };
         let for_a_person = blockers.iter().filter(|blocker| blocker.needs == Needs::Person);
         let actions: Vec<_> = for_a_person.map(|blocker| blocker.remedy.as_str()).collect();

@@ -52,7 +52,7 @@ impl Gate<'_> {
         let detail = format!("{name} is {state} ({detail}); wanted: {lacks}");
         let wait = |remedy: String| Blocker::wait(Code::ReviewerPending, &detail, remedy);
         let since = reviewer.since.max(self.facts.updated_at);
-        let ask = format!("pr-reviewers {} --retrigger", self.facts.number);
+        let ask = format!("pr-reviewers {} --retrigger", self.name());
         if reviewer.is_human() {
             let remedy = match state {
                 ReviewerState::NotStarted => format!("Request the review, as {ask} does"),
@@ -78,7 +78,7 @@ impl Gate<'_> {
                 wait(format!("After {}, run {ask}", format_time(until)))
             }
             ReviewerState::NotStarted | ReviewerState::Running => {
-                wait(format!("Wait for the review agents with pr-reviewers {}", self.facts.number))
+                wait(format!("Wait for the review agents with pr-reviewers {}", self.name()))
             }
             _ => wait(format!("Ask {name} again with {ask}")),
         };
@@ -105,7 +105,7 @@ impl Gate<'_> {
         let Some(gravest) = findings.first() else { return };
         let keys = listed(findings.iter().map(|finding| finding.dedup_key.as_str()));
         let detail = format!("{} with no thread: {keys}", counted(findings.len(), "finding"));
-        let remedy = format!("Read pr-feedback {}, then answer with pr-resolve", self.facts.number);
+        let remedy = format!("Read pr-feedback {}, then answer with pr-resolve", self.name());
         let blocker = Blocker::work(Code::FindingsUnanswered, detail, remedy);
         self.blockers.push(blocker.at(gravest.url.as_ref()));
     }

@@ -55,10 +55,11 @@ impl Gate<'_> {
         }
 
         let is_approval = |review: &&Activity| review.review_state == Some(ReviewState::Approved);
-        let approvals = standing_verdicts(facts).into_iter().filter(is_approval).count();
+        let approvals: Vec<_> = standing_verdicts(facts).into_iter().filter(is_approval).collect();
+        self.note_old_approvals(&approvals);
         let detail = match &facts.review_decision {
             Some(ReviewDecision::Approved) => return,
-            None if approvals >= facts.rules.seen().required_approvals as usize => return,
+            None if approvals.len() >= facts.rules.seen().required_approvals as usize => return,
             None | Some(ReviewDecision::ReviewRequired) => "an approval is required".to_owned(),
             Some(other) => format!("the review decision `{other}` is not one that Drover knows"),
         };
@@ -70,6 +71,21 @@ impl Gate<'_> {
             self.now,
             remedy,
         ));
+    }
+
+    /// A forge that gives no merge state may hide a rule against approvals of earlier commits.
+    fn note_old_approvals(&mut self, approvals: &[&Activity]) {
+        let facts = self.facts;
+        let is_old = |it: &&&Activity| it.commit_sha.is_some() && it.commit_sha != facts.head_sha;
+        let current = approvals.len() - approvals.iter().filter(is_old).count();
+        if facts.merge_state_status.is_none()
+            && facts.review_decision == Some(ReviewDecision::Approved)
+            && current < approvals.len().min(facts.rules.seen().required_approvals as usize)
+        {
+            self.notes.push(
+                "it was approved at an earlier commit, which the forge may not count".to_owned(),
+            );
+        }
     }
 
     fn judge_threads(&mut self) {
