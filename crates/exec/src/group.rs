@@ -9,6 +9,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, wa
 
 use crate::pipes::Pipes;
 use crate::signals::leaders;
+use crate::tether::Tether;
 use crate::{Captured, Output};
 
 /// How long a group has to clean up between TERM and KILL.
@@ -33,6 +34,10 @@ impl Group {
         let leader = command.process_group(0).spawn()?;
         leaders.push(Pid::from_child(&leader));
         Ok(Self { leader, reaped: false })
+    }
+
+    pub(crate) fn tether(&self) -> Option<Tether> {
+        Tether::join(&self.leader)
     }
 
     pub(crate) fn supervise(

@@ -19,6 +19,7 @@
 mod group;
 mod pipes;
 mod signals;
+mod tether;
 
 use std::borrow::Cow;
 use std::io;
@@ -48,6 +49,7 @@ pub struct Exec<'a> {
     stdin: Option<&'a [u8]>,
     output_limit: usize,
     keep_tokens: bool,
+    is_tethered: bool,
 }
 
 /// What a child that ended in time left behind.
@@ -115,6 +117,7 @@ impl<'a> Exec<'a> {
             stdin: None,
             output_limit: DEFAULT_OUTPUT_LIMIT,
             keep_tokens: false,
+            is_tethered: false,
         }
     }
 
@@ -136,6 +139,12 @@ impl<'a> Exec<'a> {
         self
     }
 
+    /// Ends the child's group even if this process is killed outright. It costs one more process.
+    pub fn tethered(mut self) -> Self {
+        self.is_tethered = true;
+        self
+    }
+
     /// Runs the child. At the deadline its group gets TERM, and two seconds later KILL.
     pub fn run(self) -> Result<Output, Error> {
         if !self.keep_tokens {
@@ -153,6 +162,7 @@ impl<'a> Exec<'a> {
             Ok(group) => group,
             Err(source) => return Err(Error::Spawn { program, source }),
         };
+        let _tether = self.is_tethered.then(|| group.tether());
         let input = self.stdin.unwrap_or_default();
         match group.supervise(input, self.timeout, self.output_limit) {
             Ok(Ending::Exited(output)) => Ok(output),

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::process::{
-    Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpid,
+    Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid,
 };
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -50,7 +50,7 @@ fn end(leaders: &mut Vec<Pid>) {
     while !leaders.is_empty() && started.elapsed() < GRACE {
         thread::sleep(PAUSE);
         leaders.retain(|leader| {
-            let _ = waitpid(Some(*leader), WaitOptions::NOHANG);
+            let _ = waitpgid(*leader, WaitOptions::NOHANG);
             test_kill_process_group(*leader).is_ok()
         });
     }
