@@ -1,10 +1,11 @@
 //! `pr-ship`.
 
 mod answer;
+mod merged;
 
 use std::path::PathBuf;
 
-use drover_facts::{PrFacts, PrState, Sha, build};
+use drover_facts::{PrFacts, PrState, build};
 use drover_forge::{Forge, ForgeError, NewPull, Scope};
 use drover_worktree::Git;
 use drover_worktree::ship::{Plan, Request, ShipError};
@@ -103,7 +104,7 @@ impl Args {
         let pull = build!(NewPull {
             fork_owner,
             branch: plan.branch.clone(),
-            base: request.base,
+            base: request.base.clone(),
             title: self.title.clone().filter(|title| !title.trim().is_empty()).unwrap_or(subject),
             body: body.unwrap_or(summary),
             draft: self.draft,
@@ -117,11 +118,9 @@ impl Args {
             dry_run: self.dry_run,
             ..Shipped::default()
         };
-        let has_landed = |facts: &&PrFacts| {
-            let holds_head = |it: &Sha| git.is_in(&plan.head, it.as_str());
-            facts.state == PrState::Merged && facts.head_sha.as_ref().is_some_and(holds_head)
-        };
-        if let Some(merged) = latest.as_ref().filter(has_landed).filter(|_| plan.files.is_empty()) {
+        if let Some(merged) = latest.as_ref().filter(|facts| facts.state == PrState::Merged)
+            && merged::has_landed(&git, &request, &plan, merged)?
+        {
             return Ok(shipped.about(merged));
         }
         let open = latest.filter(|facts| facts.state == PrState::Open);

@@ -111,6 +111,28 @@ fn work_on_the_default_branch_is_shipped_once() {
 }
 
 #[test]
+fn merged_work_is_not_proposed_again_although_it_was_finished_elsewhere() {
+    let dock = Dock::new();
+    dock.clone.commit("a", "1");
+    dock.ship("").success();
+    let elsewhere = GitRepo::clone_of(&dock.stage.sandbox, &dock.origin.url(), "elsewhere");
+    elsewhere.switch("change-a");
+    let fixed = elsewhere.commit("a", "2");
+    elsewhere.git(&["push", "origin", "HEAD:refs/pull/1/head", ":change-a"]);
+    dock.stage.repo(|repo| {
+        repo.commit("change-a");
+        repo.set_tip("change-a", &fixed);
+        repo.pr(1).merge();
+    });
+
+    assert!(dock.ship("").success().starts_with("already merged as #1"));
+    dock.clone.commit("b", "1");
+    let run = dock.ship("");
+    assert!(run.code == 1 && run.stderr.contains("would be proposed again"), "{run:?}");
+    assert_eq!((branches(&dock.origin).as_str(), dock.pulls()), ("main", 1));
+}
+
+#[test]
 fn commits_made_on_the_default_branch_move_to_a_branch_with_a_free_name() {
     let dock = Dock::new();
     dock.origin.git(&["branch", "change-a"]);
