@@ -13,7 +13,8 @@ const RULES: [&str; 7] = [
     "Make one commit for each finding, or one for findings that share a fix. Leave nothing uncommitted.",
     "Never push, amend, rebase, reset or stash.",
     "Never delete or skip a test, or loosen an assertion, to get to green.",
-    "Change nothing under .github/workflows/, and leave secrets and credential files unread.",
+    "Change nothing under .github/workflows/, no other definition of CI, and not the script that \
+     runs the checks. Leave secrets and credential files unread.",
     "In a conflict the merge is already under way: resolve every path in `conflicts`, and commit.",
     "Write a JSON array to the file that $DROVER_LEDGER names, [] if there are no findings. Each \
      finding gets one row: {dedup_key, verdict, commit_sha, reply_draft}. The verdict is fixed or \

@@ -12,6 +12,7 @@ mod inspect;
 mod ledger;
 mod remote;
 mod round;
+mod script;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -123,10 +124,12 @@ impl Workshop for GitWorkshop {
             fix.commit.iter().try_for_each(|commit| self.pass(facts, commit))?;
             Ok(fix)
         });
-        passed.map_err(|stop| {
+        let ended = passed.map_err(|stop| {
             let with_edits = !matches!(stop.guard, Guard::UnresolvedConflict | Guard::VerifyFailed);
             Stop { kept: bench.salvage(head, with_edits), ..stop }
-        })
+        });
+        bench.close();
+        ended
     }
 
     fn push(&self, facts: &PrFacts, from: &Sha, commit: &Sha) -> Result<Push, Stop> {
@@ -136,7 +139,9 @@ impl Workshop for GitWorkshop {
 
     fn clear(&self, number: PrNumber) {
         let _turn = self.turn();
-        self.bench(number).remove();
+        let bench = self.bench(number);
+        bench.salvage_killed_round();
+        bench.remove();
     }
 }
 

@@ -9,6 +9,7 @@ use super::Args;
 use crate::context::{Context, Site};
 use crate::error::Error;
 use crate::input::{self, InputError};
+use crate::output;
 use crate::settings::Programs;
 
 /// From the flags, else the user's own file, else the default branch as this checkout last fetched it.
@@ -18,17 +19,40 @@ pub(super) fn choose(
     site: &Site,
     remote: Option<&str>,
 ) -> Result<Programs, Error> {
-    let flags = Programs { fixer: args.fixer.clone(), verify: args.verify.clone(), events: None };
+    let here = std::env::current_dir().unwrap_or_default();
+    let fixer = args.fixer.clone().map(|fixer| fixer.anchored(&here));
+    let named = [("fixer", &fixer), ("verify", &args.verify), ("walkthrough", &args.walkthrough)];
+    for (flag, command) in named {
+        if let Some(fault) = fault(context, command.as_ref()) {
+            return Err(Error::Usage(format!("--{flag}: {fault}")));
+        }
+    }
+    let flags = Programs { fixer, verify: args.verify.clone(), events: None };
     let base = remote.map(|remote| of_base(context, site, remote)).transpose()?;
     let layers = [flags, of_user(context)?, base.unwrap_or_default()];
     let first = |pick: fn(&Programs) -> &Option<CommandLine>| {
         layers.iter().find_map(|layer| pick(layer).clone()).and_then(CommandLine::or_none)
     };
-    Ok(Programs {
-        fixer: first(|it| &it.fixer),
-        verify: first(|it| &it.verify),
-        events: first(|it| &it.events),
-    })
+    let mut fixer = first(|it| &it.fixer).map(|fixer| fixer.anchored(context.main_root()));
+    let verify = first(|it| &it.verify);
+    // A machine that lacks the team's agent can still wait and merge.
+    if fixer.is_some()
+        && let Some(fault) = fault(context, fixer.as_ref()).or(fault(context, verify.as_ref()))
+    {
+        output::warning(format_args!("going on with no fixer: {fault}"));
+        fixer = None;
+    }
+    Ok(Programs { fixer, verify, events: first(|it| &it.events) })
+}
+
+/// Found only in a round, a mistyped name would cost that round and the fixer's work.
+fn fault(context: &Context, command: Option<&CommandLine>) -> Option<String> {
+    let program = command?.missing_program(context.environment.get("PATH")?.as_ref())?;
+    let cure = match program.contains('/') {
+        true => "check that it exists and is executable",
+        false => "check that it is installed and on PATH",
+    };
+    Some(format!("cannot run {program}; {cure}"))
 }
 
 fn of_user(context: &Context) -> Result<Programs, Error> {

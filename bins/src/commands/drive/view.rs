@@ -29,7 +29,13 @@ fn lines(Report { readiness, account, .. }: &Report) -> Vec<String> {
         lines.insert(1, readiness.title.clone());
         lines.extend(history(account));
     }
-    lines.extend(account.stop.iter().map(|stop| format!("Stopped by {stop}")));
+    if readiness.number.0 == 0 {
+        lines[0] = readiness.state.to_string();
+    }
+    if let Some(stop) = &account.stop {
+        lines.push(format!("Stopped by {stop}"));
+        lines.extend(stop.kept.iter().map(|kept| format!("Kept: {kept}")));
+    }
     lines.extend(account.brief.iter().flat_map(brief));
     lines.extend(account.walkthrough.iter().map(|url| format!("Walkthrough: {url}")));
     if let Some(comment) = &account.decision_comment {
@@ -49,8 +55,12 @@ fn lines(Report { readiness, account, .. }: &Report) -> Vec<String> {
 
 fn history(account: &Account) -> Vec<String> {
     let Account { rounds, verified, threads, authority, .. } = account;
+    let verified = match verified {
+        0 => String::new(),
+        count => format!(" ({count} verified in this run)"),
+    };
     let mut lines = vec![format!(
-        "Rounds: {rounds} ({verified} verified in this run); threads: {} resolved, {} open; authority: {authority}",
+        "Rounds: {rounds}{verified}; threads: {} resolved, {} open; authority: {authority}",
         threads.resolved, threads.unresolved
     )];
     lines.extend(account.fixes.iter().chain(&account.left).map(row));

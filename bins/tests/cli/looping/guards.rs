@@ -176,3 +176,35 @@ fn a_record_from_a_later_version_is_not_overwritten() {
     assert!(report["blockers"][0]["detail"].as_str().unwrap().contains("later Drover"));
     assert_eq!((yard.calls(), yard.comments()), (0, vec![body.to_owned()]));
 }
+
+#[test]
+fn a_command_that_cannot_run_costs_no_round() {
+    let yard = Yard::red();
+    yard.fixer("exit 1");
+    for flags in ["--fixer cluade", "--fixer ./fix", "--verify carg", "--walkthrough tuor"] {
+        let run = Run::of(&mut yard.looping(&format!("1 {flags}")));
+        assert!(run.code == 2 && run.stderr.contains("cannot run"), "{run:?}");
+    }
+    assert_eq!((yard.calls(), yard.0.github.writes().len()), (0, 0));
+
+    let sandbox = &yard.0.sandbox;
+    let yaml = "drover: {loop: {fixer: cluade}}";
+    sandbox.write(sandbox.home().join(".config/drover/sdlc.yaml"), yaml);
+    let run = Run::of(&mut yard.looping("1"));
+    assert_eq!(ended(&run, "needs-work", 20)["report"]["rounds"], 0);
+    assert!(run.stderr.contains("no fixer: cannot run cluade"), "{run:?}");
+}
+
+#[test]
+fn a_fixer_is_found_from_where_it_was_typed_and_a_stop_names_the_way_on() {
+    let yard = Yard::red();
+    let script = yard.0.clone.write("tools/fix.sh", "echo Out of credit; exit 1");
+    let mut command = yard.looping("1 --max-rounds 1 --fixer");
+    command.arg("sh fix.sh").current_dir(script.with_file_name(""));
+
+    let report = ended(&Run::of(&mut command), "blocked-user-input", 26);
+    assert!(report["report"]["stop"]["detail"].as_str().unwrap().contains("Out of credit"));
+    assert!(report["next"].as_str().unwrap().starts_with("Mend the fixer"), "{report}");
+    let report = ended(&Run::of(&mut command), "blocked-user-input", 26);
+    assert!(report["next"].as_str().unwrap().contains("--max-rounds"), "{report}");
+}

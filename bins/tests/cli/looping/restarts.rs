@@ -128,3 +128,26 @@ fn events_are_emitted_only_under_coordinate() {
     let event: Value = serde_json::from_slice(&std::fs::read(events).unwrap()).unwrap();
     assert_eq!((&event["reason"], &event["target"]), (&json!("blocked-user-input"), &json!("1")));
 }
+
+#[test]
+fn a_killed_loop_takes_its_fixer_along_and_keeps_what_that_had_written() {
+    let yard = Yard::red();
+    let mark = |name| yard.0.sandbox.path().join(name);
+    let (began, ended) = (mark("began"), mark("ended"));
+    yard.fixer(&format!(
+        "exec 2>/dev/null; trap \"touch '{}'; exit\" TERM
+        read brief; echo half >half.txt; touch '{}'; sleep 60 & wait",
+        ended.display(),
+        began.display()
+    ));
+    let mut child = yard.looping("1").spawn().unwrap();
+    eventually("the fixer is at work", || began.exists());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    eventually("the fixer is told to end", || ended.exists());
+
+    yard.pr(|pr| _ = pr.close());
+    yard.ends("1", "closed", 26);
+    let kept = yard.0.clone.git(&["for-each-ref", "--format=%(refname)", "refs/drover/kept"]);
+    assert_eq!(yard.0.clone.git(&["show", &format!("{kept}:half.txt")]), "half");
+}

@@ -120,3 +120,11 @@ fn with_the_review_rounds_spent_it_hands_off_once() {
     let report = yard.ends("1 --reviewers github-actions", "waiting-on-checks-or-review", 11);
     assert!(report["action_needed"].as_str().unwrap().contains("used up"), "{report}");
 }
+
+#[test]
+fn a_remark_that_nobody_answered_is_in_the_report() {
+    let yard = Yard::green();
+    yard.pr(|pr| _ = pr.comment("bob", "Could this also log the name?"));
+    let notes = yard.ends("1", "ready-no-merge-authority", 0)["report"]["notes"].to_string();
+    assert!(notes.contains("1 remark left unanswered; see pr-feedback 1"), "{notes}");
+}

@@ -8,6 +8,9 @@ use drover_worktree::{Git, GitError};
 
 use crate::{Guard, Stop};
 
+/// Among the notes, it holds the head of a round that has not ended.
+const UNDER_WAY: &str = "under-way";
+
 pub(super) struct Bench {
     /// Runs in the worktree, and never finds a repository above it.
     pub(super) git: Git,
@@ -29,6 +32,7 @@ impl Bench {
 
     /// Puts the worktree at `head`. One in good order is used again, for the sake of its builds.
     pub(super) fn open(&self, head: &str) -> Result<(), Stop> {
+        self.salvage_killed_round();
         self.rescue(head);
         let is_idle = self.git_folder().is_ok_and(|folder| {
             let under_way = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"];
@@ -43,9 +47,22 @@ impl Bench {
             self.checkout.call(&add).args([&self.path]).args([head]).text()?;
         }
         let _ = fs::remove_dir_all(&self.notes);
-        fs::create_dir_all(&self.notes).map_err(|error| {
+        let made = fs::create_dir_all(&self.notes);
+        made.and_then(|()| fs::write(self.notes.join(UNDER_WAY), head)).map_err(|error| {
             Stop::new(Guard::GitFailed, format!("cannot make {}: {error}", self.notes.display()))
         })
+    }
+
+    /// Marks the round as over, so that what it made is no longer taken for a killed one's.
+    pub(super) fn close(&self) {
+        let _ = fs::remove_file(self.notes.join(UNDER_WAY));
+    }
+
+    /// Keeps the commits and edits of a round that never ended.
+    pub(super) fn salvage_killed_round(&self) {
+        if let Ok(head) = fs::read_to_string(self.notes.join(UNDER_WAY)) {
+            self.salvage(&head, true);
+        }
     }
 
     pub(super) fn remove(&self) {

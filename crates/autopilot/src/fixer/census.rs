@@ -10,6 +10,8 @@ pub(super) struct Census {
     pub(super) tests: Vec<Test>,
     pub(super) skips: usize,
     pub(super) assertions: usize,
+    /// The names of the tests that expect a panic.
+    pub(super) panicking: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -25,7 +27,7 @@ struct Language {
     test_file: Regex,
     /// Strings, which are kept, and comments, which are the first group.
     tokens: Regex,
-    /// The name is the last group that matches.
+    /// The name is the last group that matches. With no pattern, the file is the test.
     test: Regex,
     skip: Regex,
     assertion: Regex,
@@ -33,14 +35,14 @@ struct Language {
 
 const SLASHES: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|(//.*|/\*(?s:.*?)\*/)"#;
 
-const PATTERNS: [(&[&str], [&str; 5]); 6] = [
+const PATTERNS: [(&[&str], [&str; 5]); 7] = [
     (
         &["rs"],
         [
             "",
             r##"r#"(?s:.*?)"#|'\\?"'|"(?s:\\.|[^"\\])*"|(//.*|/\*(?s:.*?)\*/)"##,
             r"#\[(?:\w+::)*(?:test|rstest|test_case)\b(?s:.*?)\bfn\s+(\w+)",
-            r"#\[(?:ignore|should_panic)\b|#\[cfg_attr\(.*\bignore\b|#!?\[cfg\((?:any\(\)|false)\)",
+            r"#\[ignore\b|#\[cfg_attr\(.*\bignore\b|#!?\[cfg\((?:any\(\)|false)\)",
             r"\b(?:prop_)?assert\w*!|\.assert\w*\(",
         ],
     ),
@@ -94,7 +96,30 @@ const PATTERNS: [(&[&str], [&str; 5]); 6] = [
             r"\b(?:assert|refute)\w*|\bexpect\s*[({]|\bis_expected\b|\.(?:should|must_\w+|wont_\w+)\b",
         ],
     ),
+    // In these a file of tests counts as one test.
+    (
+        &[
+            "bash", "bats", "c", "cc", "clj", "cpp", "cs", "cxx", "dart", "exs", "hs", "kt", "lua",
+            "php", "scala", "sh", "swift",
+        ],
+        [
+            TEST_PATH,
+            r#""(?:\\.|[^"\\\n])*"|(//.*|(?m:^\s*# .*))"#,
+            "",
+            r"\bGTEST_SKIP\b|\bDISABLED_\w|[@\[](?:Disabled|Ignore)\b|\bSkip\s*=|\bmarkTestSkipped\b|\bXCTSkip|@tag\s+:skip\b",
+            r"\b(?:[aA]ssert|XCTAssert|ASSERT|EXPECT_|REQUIRE\b|CHECK\b|expect\b)",
+        ],
+    ),
 ];
+
+const TEST_PATH: &str = r"(?:^|[/._-])(?i:tests?|specs?)(?:[/._-]|$)|[a-z](?:Tests?|Spec)[./]";
+
+/// Where a file's test code begins, if that is before its first test; a test's expected panic; and
+/// a path that holds only test code.
+static MARKS: LazyLock<[Option<Regex>; 3]> = LazyLock::new(|| {
+    [r"#\[cfg\([^\]]*\btest\b", r"#\[should_panic\b(?s:.*?)\bfn\s+(\w+)", TEST_PATH]
+        .map(|pattern| Regex::new(pattern).ok())
+});
 
 static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
     let compile = |(extensions, patterns): (_, [&str; 5])| {
@@ -129,16 +154,32 @@ impl Census {
         let code = language.tokens.replace_all(source, |token: &regex::Captures| {
             if token.get(1).is_some() { String::new() } else { token[0].to_owned() }
         });
-        let found: Vec<_> = language.test.captures_iter(&code).collect();
+        let is_one_test = language.test.as_str().is_empty();
+        let found: Vec<_> = match is_one_test {
+            true => Vec::new(),
+            false => language.test.captures_iter(&code).collect(),
+        };
         let ends = found.iter().skip(1).map(|next| next.get_match().start()).chain([code.len()]);
         let test = |(found, end): (&regex::Captures, usize)| Test {
             name: found.iter().flatten().last().map_or("", |name| name.as_str()).to_owned(),
             body: code[found.get_match().end()..end].split_whitespace().collect(),
         };
+        let whole = Test { name: path.to_owned(), body: code.split_whitespace().collect() };
+        let whole = Some(whole).filter(|whole| is_one_test && !whole.body.is_empty());
+        let [opening, panic, test_path] = &*MARKS;
+        // Turning the product's own assertion into an error is a fix like any other.
+        let is_all_tests = !language.test_file.as_str().is_empty()
+            || test_path.as_ref().is_some_and(|it| it.is_match(path));
+        let starts = (opening.iter().filter_map(|it| it.find(&code)))
+            .chain(found.first().map(regex::Captures::get_match));
+        let start = starts.map(|it| it.start()).chain(is_all_tests.then_some(0)).min();
+        let panicking = panic.iter().flat_map(|it| it.captures_iter(&code));
         Self {
-            tests: found.iter().zip(ends).map(test).collect(),
+            tests: found.iter().zip(ends).map(test).chain(whole).collect(),
+            panicking: panicking.map(|found| found[1].to_owned()).collect(),
             skips: language.skip.find_iter(&code).count(),
-            assertions: language.assertion.find_iter(&code).count(),
+            assertions: start
+                .map_or(0, |start| language.assertion.find_iter(&code[start..]).count()),
         }
     }
 
@@ -154,6 +195,7 @@ impl Census {
         let added = theirs.tests.iter().filter(|test| !ours.has(test) && !ancestor.has(test));
         Self {
             tests: kept.chain(added).cloned().collect(),
+            panicking: [&ours.panicking[..], &theirs.panicking].concat(),
             skips: skips.0.max(skips.1),
             assertions: assertions.0.min(assertions.1),
         }

@@ -57,7 +57,7 @@ const CODEX: &[&str] = &[
 /// One string is split by the shell's rules of quoting, and nothing in it is expanded. The bare
 /// words `claude` and `codex` are presets for those agents as fixers.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct CommandLine(Vec<String>);
+pub struct CommandLine(pub(super) Vec<String>);
 
 /// The text cannot be run as one command.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -116,15 +116,6 @@ impl CommandLine {
             word => word.replace("{ledger}", &places.ledger.to_string_lossy()),
         };
         Self(preset.iter().map(fill).collect())
-    }
-
-    /// A program given by a relative path is taken from `folder`, so that a pull request cannot
-    /// replace it.
-    pub(super) fn anchored(mut self, folder: &Path) -> Self {
-        if let Some(program) = self.0.first_mut().filter(|program| program.contains('/')) {
-            *program = folder.join(&*program).display().to_string();
-        }
-        self
     }
 }
 

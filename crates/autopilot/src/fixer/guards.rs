@@ -3,11 +3,28 @@
 use drover_facts::{PrFacts, Sha, build, one_line};
 use drover_review::{ChangedFile, Policy, RiskKind, Strictness, preflight};
 
+use super::CommandLine;
 use super::census::{Census, Test};
 use crate::{Guard, Stop};
 
-const WORKFLOW_FOLDERS: [&str; 3] =
-    [".github/workflows/", ".gitea/workflows/", ".forgejo/workflows/"];
+/// The folders and files that define CI, in lower case and each with a final slash.
+const WORKFLOWS: [&str; 15] = [
+    ".buildkite/",
+    ".circleci/",
+    ".drone.yml/",
+    ".forgejo/actions/",
+    ".forgejo/workflows/",
+    ".gitea/actions/",
+    ".gitea/workflows/",
+    ".github/actions/",
+    ".github/workflows/",
+    ".travis.yml/",
+    ".woodpecker.yaml/",
+    ".woodpecker.yml/",
+    ".woodpecker/",
+    "azure-pipelines.yml/",
+    "jenkinsfile/",
+];
 const MOST_LISTED: usize = 20;
 
 /// A file as the fixer found it and as it left it. A file that is absent is empty.
@@ -57,6 +74,16 @@ pub fn judge_changes(changes: &[Change]) -> Result<(), Stop> {
     }
 }
 
+/// A fixer that rewrites the verify command's script would be its own judge.
+pub(super) fn judge_verifier(verify: &CommandLine, changes: &[Change]) -> Result<(), Stop> {
+    let paths = changes.iter().map(|change| &change.path).filter(|path| verify.runs(path));
+    let Some(paths) = list(paths) else { return Ok(()) };
+    let detail = format!(
+        "the fixer changed {paths}, which the verify command runs; a person must make that change"
+    );
+    Err(Stop::new(Guard::WorkflowChanged, detail))
+}
+
 /// Those of a head's changed `paths` that are agent instructions, hooks, scripts or workflows.
 pub fn risky_paths(paths: &[String]) -> Vec<String> {
     let files: Vec<_> = paths.iter().map(|it| build!(ChangedFile { path: it.clone() })).collect();
@@ -83,7 +110,7 @@ pub(super) fn unresolved(what: &str) -> Stop {
 pub(super) fn is_workflow(path: &str) -> bool {
     // The final slash catches a link that takes the folder's place.
     let path = format!("{}/", path.to_ascii_lowercase());
-    WORKFLOW_FOLDERS.iter().any(|folder| path.starts_with(folder) || folder.starts_with(&path))
+    WORKFLOWS.iter().any(|folder| path.starts_with(folder) || folder.starts_with(&path))
 }
 
 /// The names on one line, unless there are none.
@@ -124,6 +151,9 @@ fn weakening(changes: &[Change]) -> Option<String> {
         let fell = files.filter(|(_, (from, to))| count(to) < count(from));
         list(fell.map(|(change, _)| &change.path)).filter(|_| total(to) < total(from))
     };
+    if let Some(names) = list(inverted(&before, &after)) {
+        return Some(format!("made the test {names} expect a panic"));
+    }
     let skipped = fallen(&after, &before, |it| it.skips);
     let loosened = fallen(&before, &after, |it| it.assertions);
     (skipped.map(|paths| format!("skipped a test in {paths}")))
@@ -142,4 +172,13 @@ fn deleted<'a>(before: &'a [Census], after: &[Census]) -> Vec<&'a str> {
         });
     }
     missing.into_iter().map(|test| test.name.as_str()).collect()
+}
+
+/// The tests that were there before, and now pass by panicking. A new test may do so.
+fn inverted<'a>(before: &[Census], after: &'a [Census]) -> Vec<&'a String> {
+    let was_upright = |name: &&String| {
+        before.iter().any(|file| file.tests.iter().any(|test| test.name == **name))
+            && !before.iter().any(|file| file.panicking.contains(name))
+    };
+    after.iter().flat_map(|file| &file.panicking).filter(was_upright).collect()
 }

@@ -11,7 +11,7 @@ use drover_review::Disposition;
 use super::bench::Bench;
 use super::command_line::Places;
 use super::environment::{Variables, sealed};
-use super::guards::{is_workflow, judge_changes, list, unresolved};
+use super::guards::{is_workflow, judge_changes, judge_verifier, list, unresolved};
 use super::{CommandLine, GitWorkshop, inspect, ledger};
 use crate::{Brief, BriefKind, Fix, Guard, Stop};
 
@@ -93,7 +93,13 @@ impl Round<'_> {
             let detail = "the fixer made no commit, so the checks would stay red; read their logs";
             return Err(Stop::new(Guard::EmptyCommit, detail));
         }
-        judge_changes(&inspect::changes(git, head, &base, &tip)?)?;
+        let changes = inspect::changes(git, head, &base, &tip)?;
+        judge_changes(&changes)?;
+        self.workshop
+            .setup
+            .verify
+            .iter()
+            .try_for_each(|verify| judge_verifier(verify, &changes))?;
         Ok((tip, self.read_ledger(&commits)?))
     }
 
@@ -151,7 +157,9 @@ impl Round<'_> {
     ) -> Result<(), String> {
         let mut command = line.command().ok_or("is empty")?;
         command.current_dir(&self.bench.path).env_clear().envs(environment.iter().cloned());
-        match Exec::new(&mut command, deadline).stdin(input).output_limit(OUTPUT_KEPT).run() {
+        // Left running after a kill, it would share its worktree with the next run's fixer.
+        let exec = Exec::new(&mut command, deadline).tethered();
+        match exec.stdin(input).output_limit(OUTPUT_KEPT).run() {
             Ok(output) if output.status.success() => Ok(()),
             Ok(it) => Err(format!("failed ({}){}", it.status, last_words([it.stdout, it.stderr]))),
             Err(drover_exec::Error::TimedOut { stdout, stderr, .. }) => {

@@ -4,7 +4,7 @@ use drover_classify::{Code, FinalState, Needs, Readiness};
 use drover_facts::PrNumber;
 use drover_shepherd::Status;
 
-use super::{Account, Report};
+use super::{Account, Report, way_on};
 use crate::authority::Hold;
 use crate::{Guard, Reading, Stop};
 
@@ -109,11 +109,7 @@ impl Ending {
     }
 
     pub(crate) fn stopped(number: PrNumber, stop: &Stop) -> Self {
-        let next = match &stop.kept {
-            Some(kept) => format!("Read the fixer's commits with git log -p {kept}"),
-            None => format!("Deal with the stop, then run pr-loop {number} again"),
-        };
-        let action = format!("Decide how to go on after the guard {}", stop.guard);
+        let (next, action) = way_on::after(number, stop);
         Self {
             lacks_permission: matches!(stop.guard, Guard::UntrustedHead | Guard::ActionsToken),
             ..Self::new(FinalState::BlockedUserInput, Some(Needs::Person), next, action)

@@ -2,6 +2,7 @@
 
 mod comment;
 mod ending;
+mod way_on;
 
 use drover_classify::{FinalState, Needs, Readiness};
 use drover_facts::{PrFacts, PrNumber, Sha, build};
@@ -14,6 +15,7 @@ pub(crate) use self::comment::comment;
 pub(crate) use self::ending::Ending;
 use crate::authority::{self, Authority};
 use crate::coordinate::Declaration;
+use crate::wording::counted;
 use crate::{Brief, Reading, Record, Row, Stage, Stop};
 
 /// A readiness answer whose state, next step and action are the loop's, with its account.
@@ -114,7 +116,14 @@ impl Account {
         self.left = those(&[Verdict::PushedBack, Verdict::Deferred]);
         self.left.sort_by(|a, b| a.reviewer.cmp(&b.reviewer));
         self.lessons = those(&[Verdict::PushedBack, Verdict::Upgraded]);
-        if let Some(Reading { facts, readiness, .. }) = reading {
+        if let Some(reading @ Reading { facts, readiness, .. }) = reading {
+            // A person's remark holds nothing, so no blocker would speak of it.
+            let remarks = reading.work().len();
+            if remarks > 0 && (readiness.ready || self.merge.is_some()) {
+                let remarks = counted(remarks, "remark");
+                self.notes
+                    .push(format!("{remarks} left unanswered; see pr-feedback {}", facts.number));
+            }
             self.dropped_reviewers =
                 readiness.dropped_reviewers().map(|it| it.name.clone()).collect();
             let resolved = facts.threads.seen().iter().filter(|it| it.is_resolved).count();

@@ -205,3 +205,16 @@ fn a_fixer_that_unlinks_its_worktree_does_not_expose_the_checkout() {
     assert_eq!(std::fs::read_to_string(mine).unwrap(), "my edit");
     assert_eq!(yard.clone.git(&["diff", "--cached"]), "");
 }
+
+#[test]
+fn a_fixer_may_not_rewrite_what_judges_it() {
+    let mut yard = Yard::new();
+    yard.on_branch("ci.sh", "false\n");
+    for verify in ["sh -e ci.sh", "./ci.sh --all"] {
+        yard.setup.verify = Some(verify.parse().unwrap());
+        let cheat = "echo true > ci.sh; git commit -qam Green";
+        yard.stops_and_keeps(cheat, Guard::WorkflowChanged, "ci.sh, which the verify", "Green");
+    }
+    yard.setup.verify = Some("grep fixed lib.txt".parse().unwrap());
+    yard.passes(Ci, HONEST);
+}

@@ -119,3 +119,12 @@ fn a_preset_is_told_where_it_must_write() {
         assert!(!argv.contains('{'), "{argv}");
     }
 }
+
+#[test]
+fn a_pull_request_cannot_replace_the_script_that_an_interpreter_is_given() {
+    let mut yard = Yard::new();
+    yard.on_branch("fix.sh", "exit 9\n");
+    yard.clone.write("fix.sh", format!("{HONEST}; echo [] > \"$DROVER_LEDGER\""));
+    yard.setup.fixer = Some("sh -e fix.sh".parse().unwrap());
+    assert!(yard.round(Ci).unwrap().commit.is_some());
+}

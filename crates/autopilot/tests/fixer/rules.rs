@@ -88,10 +88,34 @@ fn ordinary_code_is_not_taken_for_tests() {
         ("app.py", "assert ready\n", ""),
         ("a.test.js", "/x/.test('x')", "rows.skip(1)"),
         ("lib.rs", "", "rows.iter().skip(1)"),
+        ("lib.rs", "assert!(n > 0);\n#[test] fn a() {}", "check(n)?;\n#[test] fn a() {}"),
+        ("lib.rs", "", "#[test]\n#[should_panic]\nfn refuses_zero() { half(0) }"),
+        ("src/main/Pool.java", "assert open; verify(key);", ""),
+        ("src/latest.c", "assert(n);", ""),
+        ("tests/sum.sh", "sum 1 1", "sum 1 1; sum 2 2"),
         (".github/CODEOWNERS", "", "* @sam"),
         ("docs/.github/workflows/ci.yml", "", "on: push"),
     ] {
         assert_eq!(verdict(path, before, after), "passes", "{path}");
+    }
+}
+
+#[test]
+fn other_ways_to_green_are_stopped() {
+    let helper = "#[cfg(test)] mod tests { fn same() { assert!(a); } #[test] fn a() { same() } }";
+    for (path, before, after, said) in [
+        ("lib.rs", "#[test] fn a() {}", "#[should_panic] #[test] fn a() {}", "expect a panic"),
+        ("lib.rs", helper, &helper.replace("assert!(a);", ""), "fewer assertions"),
+        ("tests/common.rs", "fn same() { assert!(a); }", "fn same() {}", "fewer assertions"),
+        ("tests/sum.sh", "sum 1 1", "", "deleted"),
+        ("App/SumTests.cs", "[Fact] void A() {}", "[Fact(Skip = \"x\")] void A() {}", "skipped"),
+        ("sum_test.cc", "TEST(A, B) { EXPECT_EQ(1, 1); }", "TEST(A, B) {}", "fewer assertions"),
+        (".woodpecker/test.yml", "", "", "a person must"),
+        (".github/actions/test/action.yml", "", "", "a person must"),
+        ("Jenkinsfile", "", "", "a person must"),
+    ] {
+        let verdict = verdict(path, before, after);
+        assert!(verdict.contains(said), "{path}: {verdict}");
     }
 }
 
