@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::inspect::{self, Contents};
+use super::nested::Extras;
 use super::plan::{self, Plan, WorktreeRemoval};
 use super::report::{Hold, Reason};
 use super::survey::Survey;
@@ -59,13 +60,15 @@ fn remove_worktree(git: &Git, removal: &mut WorktreeRemoval) -> Result<(), Hold>
     let listed = inspect::worktrees(git)?;
     let mut within = listed.iter().filter(|other| other.path.starts_with(&worktree.path));
     if within.next() != Some(worktree) || within.next().is_some() {
-        return Err(Hold::new(Reason::Refused, "it changed during the teardown"));
+        return Err(Hold::new(Reason::Refused, "it changed during the teardown; run it again"));
     }
     let inside = git.at(&worktree.path);
+    let extras = Extras::read(git, worktree, &listed)?;
     let remove = git.call(&["-c", "status.showUntrackedFiles=normal", "worktree", "remove"]);
     let remove = match Contents::read(&inside)?.hold() {
         Some(hold) if !*is_forced => return Err(hold),
-        None if !*is_forced => remove,
+        // One `--force` gets past submodules, and not past a lock.
+        None if !*is_forced => remove.args(extras.has_submodules.then_some("--force")),
         unsaved => {
             if unsaved.is_some() {
                 entry.commit = snapshot(&inside)?;

@@ -68,6 +68,10 @@ pub(super) fn git_folder(git: &Git) -> Result<PathBuf, GitError> {
     git.call(&["rev-parse", "--absolute-git-dir"]).path()
 }
 
+pub(super) fn common_folder(git: &Git) -> Result<PathBuf, GitError> {
+    git.call(&["rev-parse", "--path-format=absolute", "--git-common-dir"]).path()
+}
+
 fn borrowed_branch(git: &Git) -> Option<String> {
     let folder = git_folder(git).ok()?;
     let read = |file| fs::read_to_string(folder.join(file)).ok();
@@ -117,7 +121,10 @@ impl Contents {
     /// Why removing the worktree would lose something, if it would.
     pub(super) fn hold(&self) -> Option<Hold> {
         if let Some(operation) = self.operation {
-            return Some(Hold::new(Reason::MidOperation, format!("{operation} is under way")));
+            return Some(Hold::new(
+                Reason::MidOperation,
+                format!("{operation} is under way; finish or abort it"),
+            ));
         }
         let (changed, untracked) = (self.changed + self.hidden, self.untracked.len());
         let detail = format!("files not committed: {changed} changed, {untracked} untracked");

@@ -62,9 +62,15 @@ impl Prover<'_> {
     }
 
     fn search(&self, branch: Option<&str>, tip: &str, depth: usize) -> Landing {
-        let merged = self.pulls.merged(branch, tip).map_err(|error| {
+        let mut merged = self.pulls.merged(branch, tip).map_err(|error| {
             Hold::new(Reason::Unknown, format!("cannot ask whether it was merged: {error}"))
         })?;
+        // Gitea can record a push that came during the merge as the head that it merged.
+        for pull in &mut merged {
+            if let Some(known) = self.known.filter(|known| known.number == pull.number) {
+                pull.head.clone_from(&known.head);
+            }
+        }
         let mut why = None;
         for pull in &merged {
             let Merged { number, base, .. } = pull;

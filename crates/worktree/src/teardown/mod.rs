@@ -7,6 +7,7 @@
 mod apply;
 mod inspect;
 mod landing;
+mod nested;
 mod plan;
 mod reconcile;
 mod report;
@@ -110,8 +111,7 @@ fn tear_down(
 
 /// Two teardowns at once would trip over each other's locks inside git.
 fn lock(git: &Git) -> Result<File, GitError> {
-    let common = git.call(&["rev-parse", "--path-format=absolute", "--git-common-dir"]).path()?;
-    let path = common.join("drover-teardown.lock");
+    let path = inspect::common_folder(git)?.join("drover-teardown.lock");
     let failed = |error| GitError(format!("cannot lock {}: {error}", path.display()));
     let file = File::create(&path).map_err(failed)?;
     let started = Instant::now();

@@ -91,7 +91,7 @@ impl Plan {
         surveyed: &SurveyedWorktree,
         is_forced: bool,
     ) -> Result<String, Hold> {
-        let SurveyedWorktree { worktree, contents, landing, is_named } = surveyed;
+        let SurveyedWorktree { worktree, contents, extras, landing, is_named } = surveyed;
         let in_use = |detail: &str| Err(Hold::new(Reason::InUse, detail));
         let is_inside =
             |it: &Worktree| it.path != worktree.path && it.path.starts_with(&worktree.path);
@@ -105,8 +105,9 @@ impl Plan {
             return in_use("another worktree is inside it");
         }
         let contents = contents.as_ref().map_err(|error| Hold::new(Reason::Unknown, error))?;
+        let extras = extras.as_ref().map_err(Hold::clone)?;
         if is_forced {
-            return Ok("forced".into());
+            return Ok(extras.added_to("forced".into()));
         }
         if worktree.is_locked {
             return Err(Hold::new(Reason::Locked, "unlock it with git worktree unlock"));
@@ -117,7 +118,7 @@ impl Plan {
         if !is_named && worktree.branch.as_ref() == Some(&survey.trunk.branch) {
             return Err(Hold::new(Reason::DefaultBranch, "it is on the default branch"));
         }
-        proof(survey, landing)
+        proof(survey, landing).map(|reason| extras.added_to(reason))
     }
 
     fn judge_branch(

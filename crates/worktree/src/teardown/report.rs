@@ -72,6 +72,8 @@ pub enum Reason {
     Locked,
     /// A merge, rebase or the like is under way.
     MidOperation,
+    /// A submodule or another repository inside it has work that is nowhere else.
+    NestedWork,
     /// It has commits that no remote is known to have.
     Unpushed,
     /// Its commits have not landed.
@@ -100,6 +102,7 @@ impl From<Reason> for &'static str {
             Reason::Dirty => "dirty",
             Reason::Locked => "locked",
             Reason::MidOperation => "mid-operation",
+            Reason::NestedWork => "nested-work",
             Reason::Unpushed => "unpushed",
             Reason::NotLanded => "not-landed",
             Reason::NotStarted => "not-started",

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::inspect::{self, Branch, Contents, Remote, Worktree};
 use super::landing::{Landing, Proof, Prover};
+use super::nested::Extras;
 use super::reconcile::{self, MainCheckout};
 use super::report::{Hold, Reason};
 use super::{JustMerged, Pulls, Request};
@@ -47,6 +48,7 @@ pub(super) struct SurveyedWorktree {
     pub(super) worktree: Worktree,
     pub(super) is_named: bool,
     pub(super) contents: Result<Contents, GitError>,
+    pub(super) extras: Result<Extras, Hold>,
     pub(super) landing: Landing,
 }
 
@@ -110,6 +112,10 @@ pub(super) fn survey(
         survey.worktrees.push(SurveyedWorktree {
             is_named: named.contains(&worktree.path),
             contents: Contents::read(&git.at(&worktree.path)),
+            extras: match listed.first() == Some(worktree) {
+                true => Ok(Extras::default()),
+                false => Extras::read(git, worktree, &listed),
+            },
             landing: on_branch
                 .map_or_else(|| reader.landing(None, &worktree.head), |it| it.landing.clone()),
             worktree: worktree.clone(),
@@ -122,7 +128,9 @@ pub(super) fn survey(
         if path.exists() {
             survey.strangers.push(path.clone());
         } else {
-            survey.notes.push(format!("there is nothing at {}", path.display()));
+            survey
+                .notes
+                .push(format!("there is nothing at {}; see git worktree list", path.display()));
         }
     }
     let main = listed.first().ok_or_else(|| GitError("git lists no checkout".into()))?;
@@ -173,8 +181,11 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn branch(&self, branch: Branch, is_swept: bool, is_forced: bool) -> SurveyedBranch {
         let Prover { trunk, pulls, .. } = self.prover;
-        let pushed_as = self.pushed_as(&branch);
+        let [pushed_as, other] = self.pushed_as(&branch);
         let mut landing = self.landing(Some(pushed_as), &branch.tip);
+        if landing.is_err() && other != pushed_as {
+            landing = self.landing(Some(other), &branch.tip).or(landing);
+        }
         if is_swept && landing == Ok(Proof::InTrunk) && !self.is_gone(&branch) {
             let is_pushed = self.has_branch(&trunk.remote, pushed_as) == Some(true);
             let merged = is_pushed.then(|| self.prover.merged_at(pushed_as, &branch.tip));
@@ -193,10 +204,17 @@ impl Reader<'_> {
         SurveyedBranch { branch, landing, is_open_base }
     }
 
-    /// A branch that was started from the default branch tracks it until it is pushed with `-u`.
-    fn pushed_as<'b>(&self, branch: &'b Branch) -> &'b str {
-        let upstream = branch.upstream_name().filter(|_| upstream_remote(branch) != Some("."));
-        upstream.filter(|name| *name != self.prover.trunk.branch).unwrap_or(&branch.name)
+    /// The names that it may have been pushed under, the likelier first. A branch tracks the one
+    /// that it was started from, such as `develop`, until it is pushed with `-u`.
+    fn pushed_as<'b>(&self, branch: &'b Branch) -> [&'b str; 2] {
+        let own = branch.name.as_str();
+        match upstream_remote(branch).zip(branch.upstream_name()) {
+            Some((remote, name)) if remote != "." && name != self.prover.trunk.branch => {
+                let tip = self.remotes.get(remote).and_then(|it| it.as_ref()?.tips.get(name));
+                if tip.is_none_or(|tip| *tip == branch.tip) { [name, own] } else { [own, name] }
+            }
+            _ => [own, own],
+        }
     }
 
     fn landing(&self, branch: Option<&str>, tip: &str) -> Landing {
@@ -226,11 +244,11 @@ impl Reader<'_> {
     /// Goes by repository and commit, since a fork's `master` is not ours.
     fn is_work_of(&self, merged: &JustMerged, branch: &Branch) -> bool {
         let JustMerged { pull, .. } = merged;
-        let pushed_as = self.pushed_as(branch);
+        let names @ [pushed_as, _] = self.pushed_as(branch);
         let pull_ref = format!("refs/pull/{}/head", pull.number);
         if branch.name == self.prover.trunk.branch || branch.name == pull.base {
             false
-        } else if merged.branch.as_deref() == Some(pushed_as)
+        } else if merged.branch.as_deref().is_some_and(|name| names.contains(&name))
             || branch.upstream.as_ref().is_some_and(|(_, name)| *name == pull_ref)
         {
             true

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Checkout, Kind, Removed, Report};
+use super::{Checkout, Held, Kind, Reason, Removed, Report};
 
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -26,6 +26,7 @@ impl fmt::Display for Report {
             let reason: &str = held.reason.into();
             format!("held {} {} ({reason}): {}", noun(held.kind), held.name, held.detail)
         }));
+        lines.extend(self.held.iter().find_map(advice).map(|advice| format!("next: {advice}")));
         let (swept, held) = (self.removed.len(), self.held.len());
         lines.push(format!("swept {swept}, held {held}, stashes {}", self.stashes));
         let lines: Vec<_> = lines.iter().map(|line| line.replace(steers_terminal, "�")).collect();
@@ -42,6 +43,22 @@ impl Report {
         };
         let restore = format!("{command} {} {commit}", quoted(name));
         format!("{verb} {} {name} ({detail}); restore: {restore}", noun(*kind))
+    }
+}
+
+/// For the holds whose own line does not say what to do.
+fn advice(held: &Held) -> Option<&'static str> {
+    match (held.kind, held.reason) {
+        (Kind::Worktree, Reason::Dirty | Reason::Unpushed | Reason::NotLanded) => {
+            Some("land a held worktree's work, or give it up with pr-teardown --force PATH")
+        }
+        (Kind::Branch, Reason::Unpushed | Reason::NotLanded) => {
+            Some("land a held branch's work, or give it up with git branch -D NAME")
+        }
+        (Kind::Branch, Reason::CheckedOut) => {
+            Some("leave the held branch, or run pr-teardown on its worktree from another folder")
+        }
+        _ => None,
     }
 }
 

@@ -55,3 +55,30 @@ fn outside_a_repository_the_trouble_is_reported() {
     let report = teardown::after_merge(&git, &Request::default(), &JustMerged::default(), &world);
     assert!(matches!(report.checkout, Checkout::Failed { .. }));
 }
+
+#[test]
+fn a_late_commit_that_the_forge_passes_off_as_merged_is_kept() {
+    let world = World::new();
+    world.main.branch("feature");
+    let judged = world.main.commit("feature", "feature");
+    world.main.commit("late", "late");
+    world.main.push();
+    let mut pull = world.squash("feature", "main");
+    pull.head = judged;
+    after(&world, pull, Some("feature"));
+    assert_eq!(world.branches(), "feature main");
+}
+
+#[test]
+fn a_branch_that_still_tracks_where_it_started_is_not_taken_for_that_branch() {
+    let mut world = World::new();
+    world.main.git(&["push", "origin", "main:develop"]);
+    world.open_bases = Ok(vec!["develop"]);
+    world.main.git(&["switch", "--create", "feature", "--track", "origin/develop"]);
+    world.main.commit("feature", "feature");
+    world.main.git(&["push", "origin", "feature"]);
+    let mut pull = world.squash("feature", "develop");
+    pull.base_lasts = true;
+    assert_eq!(held(&after(&world, pull, Some("feature"))), []);
+    assert_eq!(world.branches(), "main");
+}

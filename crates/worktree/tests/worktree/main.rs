@@ -4,6 +4,7 @@
 
 mod after_merge;
 mod named;
+mod nested;
 mod reconcile;
 mod sweep;
 mod world;

@@ -37,6 +37,7 @@ fn only_what_has_landed_goes_and_a_dry_run_says_the_same() {
     assert_eq!(held(&report), expected);
     let text = report.to_string();
     assert!(text.contains(&format!("(merged in #1); restore: git branch landed {tip}")), "{text}");
+    assert!(text.contains("give it up with pr-teardown --force PATH"), "{text}");
     assert!(text.ends_with("swept 2, held 5, stashes 0"), "{text}");
 }
 

@@ -8,7 +8,7 @@ use drover_worktree::Git;
 use drover_worktree::teardown::{self, Merged, Pulls, Reason, Report, Request};
 
 pub(crate) struct World {
-    sandbox: Sandbox,
+    pub(crate) sandbox: Sandbox,
     pub(crate) main: GitRepo,
     /// The forge's own clone.
     pub(crate) forge: GitRepo,

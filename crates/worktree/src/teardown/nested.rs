@@ -1,0 +1,126 @@
+//! What a worktree holds that its own repository cannot restore: ignored files, submodules and
+//! other repositories.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::inspect::{self, Contents, Worktree};
+use super::report::{Hold, Reason};
+use crate::git::path_of;
+use crate::{Git, GitError};
+
+const IGNORED_TO_NAME: usize = 5;
+
+/// What would go with a worktree, once that is known to be no work.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Extras {
+    ignored: Vec<String>,
+    /// Git removes a worktree with submodules only by force.
+    pub(super) has_submodules: bool,
+}
+
+impl Extras {
+    /// `git` runs in any folder of the repository. The `listed` worktrees are judged on their own.
+    pub(super) fn read(git: &Git, worktree: &Worktree, listed: &[Worktree]) -> Result<Self, Hold> {
+        let mut extras = Self::default();
+        // These outlive both `submodule deinit` and the worktree's folder.
+        let modules = private_folder(git, worktree).map_err(unknown)?.join("modules");
+        for store in stores_under(&modules) {
+            require_pushed(&git.at(&store), &["--git-dir=.", "--work-tree=."])?;
+        }
+        if !worktree.path.exists() {
+            return Ok(extras);
+        }
+        let inside = git.at(&worktree.path);
+        extras.has_submodules = require_saved_within(&inside, listed)? || modules.exists();
+        let ignored = ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory"];
+        extras.ignored = inside.call(&ignored).args(["-z"]).names().map_err(unknown)?;
+        Ok(extras)
+    }
+
+    /// Adds the ignored files to the reason for a removal, since no commit brings them back.
+    pub(super) fn added_to(&self, reason: String) -> String {
+        let (named, rest) = self.ignored.split_at(self.ignored.len().min(IGNORED_TO_NAME));
+        match (named.join(", "), rest.len()) {
+            (names, _) if names.is_empty() => reason,
+            (names, 0) => format!("{reason}; with the ignored {names}"),
+            (names, more) => format!("{reason}; with the ignored {names} and {more} more"),
+        }
+    }
+}
+
+/// Checks every repository beneath this one, and says whether one was a submodule.
+fn require_saved_within(git: &Git, listed: &[Worktree]) -> Result<bool, Hold> {
+    let records = |kind| git.call(&["ls-files", kind, "-z"]).records().map_err(unknown);
+    let (tracked, others) = (records("--stage")?, records("--others")?);
+    let links = tracked.iter().filter(|record| record.starts_with(b"160000 "));
+    let links = links.filter_map(|record| record.splitn(2, |byte| *byte == b'\t').nth(1));
+    let folder = |path: &[u8]| git.folder().join(path_of(path));
+    let submodules: Vec<_> = links.map(folder).filter(|it| it.join(".git").exists()).collect();
+    // Git lists files one by one, and stops only at a repository.
+    let clones = others.iter().filter_map(|record| record.strip_suffix(b"/")).map(folder);
+    for path in submodules.iter().cloned().chain(clones) {
+        if listed.iter().all(|worktree| worktree.path != path) {
+            let inner = git.at(&path);
+            if Contents::read(&inner).map_err(unknown)?.hold().is_some() {
+                return Err(holds(&inner, "uncommitted files"));
+            }
+            require_pushed(&inner, &[])?;
+            require_saved_within(&inner, listed)?;
+        }
+    }
+    Ok(!submodules.is_empty())
+}
+
+fn require_pushed(git: &Git, location: &[&str]) -> Result<(), Hold> {
+    // Package managers detach their clones at a tag, which may be on no branch.
+    let searches: [&[&str]; 2] = [
+        &["--branches", "refs/stash", "--not", "--remotes"],
+        &["HEAD", "--not", "--remotes", "--tags"],
+    ];
+    for search in searches {
+        let first = git.call(location).args(["rev-list", "-1", "--ignore-missing"]).args(search);
+        if !first.args(["--"]).text().map_err(unknown)?.is_empty() {
+            return Err(holds(git, "commits or stashes that no remote has"));
+        }
+    }
+    Ok(())
+}
+
+/// The folder in which the repository keeps what belongs to this worktree alone.
+fn private_folder(git: &Git, worktree: &Worktree) -> Result<PathBuf, GitError> {
+    if worktree.path.exists() {
+        return inspect::git_folder(&git.at(&worktree.path));
+    }
+    let link = worktree.path.join(".git");
+    let leads_back = |folder: &PathBuf| {
+        let written = fs::read_to_string(folder.join("gitdir")).unwrap_or_default();
+        inspect::resolved(&folder.join(written.trim_end_matches('\n'))) == link
+    };
+    let found = folders_in(&inspect::common_folder(git)?.join("worktrees")).find(leads_back);
+    found.ok_or_else(|| GitError("git's record of it cannot be found".into()))
+}
+
+/// A submodule's name may hold slashes, and it may have submodules of its own.
+fn stores_under(folder: &Path) -> Vec<PathBuf> {
+    let within = |folder: PathBuf| match folder.join("HEAD").is_file() {
+        true => [stores_under(&folder.join("modules")), vec![folder]].concat(),
+        false => stores_under(&folder),
+    };
+    folders_in(folder).flat_map(within).collect()
+}
+
+fn folders_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir())).map(|it| it.path())
+}
+
+fn holds(git: &Git, what: &str) -> Hold {
+    let folder = git.folder().display();
+    let detail = format!("the repository in {folder} has {what}; push that work, or delete it");
+    Hold::new(Reason::NestedWork, detail)
+}
+
+fn unknown(error: GitError) -> Hold {
+    Hold::new(Reason::Unknown, error)
+}
