@@ -63,6 +63,8 @@ fn nothing_that_is_not_ready_is_merged() {
             _ => &[26],
         };
         assert!(codes.contains(&run.code), "{}: {run:?}", state.name);
+        let says_what_to_do = run.code == 11 || run.stdout.contains("; next: ");
+        assert!(says_what_to_do, "{}: {run:?}", state.name);
         let allowed: &[&str] = if state.code == "behind" { &["38/update-branch"] } else { &[] };
         assert_eq!(writes(&stage), allowed, "{}", state.name);
     });

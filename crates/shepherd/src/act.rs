@@ -31,6 +31,8 @@ enum Attempt {
     Ended(Landing),
     /// Judge it afresh and try again; this stands if the attempts run out.
     Again(Landing),
+    /// This stands if a fresh judgement still calls for the very step that was refused.
+    Refused(Step, Landing),
 }
 
 impl View {
@@ -96,11 +98,13 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
             }
             Err(error) => return seen.landing(Status::Error, error.to_string()),
         };
-        let mut attempts = 0;
+        let (mut attempts, mut refused) = (0, None::<(Step, Landing)>);
         loop {
-            let view = match self.view(number, self.forge.pull_request(number, Scope::Full)) {
-                Ok(view) => view,
-                Err(landing) => return *landing,
+            let view = self.view(number, self.forge.pull_request(number, Scope::Full));
+            let view = match (view, refused.take()) {
+                (Ok(view), Some((step, landing))) if view.step == step => return landing,
+                (Ok(view), _) => view,
+                (Err(landing), _) => return *landing,
             };
             let is_same_step =
                 std::mem::discriminant(&view.step) == std::mem::discriminant(&seen.step);
@@ -115,7 +119,15 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
                 Attempt::Again(_) if attempts < ATTEMPTS => {
                     self.clock.sleep(FIRST_PAUSE * attempts)
                 }
-                Attempt::Again(landing) | Attempt::Ended(landing) => return landing,
+                // A check that restarts or a base that moves is refused in a lasting rule's words.
+                Attempt::Refused(step, landing) if attempts < ATTEMPTS => {
+                    refused = Some((step, landing))
+                }
+                Attempt::Again(landing)
+                | Attempt::Ended(landing)
+                | Attempt::Refused(_, landing) => {
+                    return landing;
+                }
             }
         }
     }
@@ -145,7 +157,8 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
         };
         match &error {
             WriteError::Conflict => {
-                Attempt::Ended(view.landing(Status::Conflict, error.to_string()))
+                let detail = format!("{error}; next: merge the base in and resolve the conflicts");
+                Attempt::Ended(view.landing(Status::Conflict, detail))
             }
             WriteError::Forge(error) if !may_have_landed => {
                 Attempt::Ended(view.landing(Status::after(error), error.to_string()))
@@ -153,7 +166,15 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
             WriteError::HeadMoved | WriteError::NotNow(_) | WriteError::Forge(_) => {
                 Attempt::Again(view.landing(Status::Waiting, error.to_string()))
             }
-            _ => Attempt::Ended(view.landing(Status::Held, format!("the forge refused: {error}"))),
+            _ => {
+                let cure = match view.step {
+                    Step::UpdateBranch(_) => "update the branch by hand, or pass --allow-behind",
+                    Step::Retarget(_) => "change its base by hand",
+                    _ => "clear that on the forge, and run this again",
+                };
+                let detail = format!("the forge refused: {error}; next: {cure}");
+                Attempt::Refused(view.step.clone(), view.landing(Status::Held, detail))
+            }
         }
     }
 
@@ -161,8 +182,17 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
     fn read_back(&self, view: &View, looks: usize, is_ours: bool) -> Option<Landing> {
         READ_BACK_MILLIS.into_iter().take(looks).find_map(|pause| {
             self.clock.sleep(Duration::from_millis(pause));
-            let after = self.forge.pull_request(view.facts.number, Scope::Conversation).ok()?;
-            let (status, detail) = effect(view, &after, is_ours)?;
+            let mut after = self.forge.pull_request(view.facts.number, Scope::Conversation).ok()?;
+            let (status, mut detail) = effect(view, &after, is_ours)?;
+            // Gitea records a push that comes during the merge as the head that it merged. Only the
+            // pinned head has landed, and the clean-up must not take the later one for it.
+            if let Step::Merge(ready, _) = &view.step
+                && is_ours
+                && let Some(shown) = after.head_sha.replace(ready.head().clone())
+                && shown != *ready.head()
+            {
+                detail += &format!(", but without {}, which was pushed meanwhile", shown.short());
+            }
             Some(Landing::of(after, status, detail))
         })
     }

@@ -45,7 +45,9 @@ impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
             return keep("it is protected".to_owned());
         }
         if Some(&branch.tip) != merged.head_sha.as_ref() {
-            return keep("it has commits that were not merged".to_owned());
+            return keep(
+                "it has commits that were not merged, which need a new pull request".to_owned(),
+            );
         }
         if let Some(other) = forge.find_by_branch(None, name)?.filter(|it| *it != merged.number) {
             return keep(format!("#{other} also comes from it"));

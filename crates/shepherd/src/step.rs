@@ -55,7 +55,8 @@ pub fn next_step(
 ) -> Step {
     let readiness = &judgement.readiness;
     if facts.state == PrState::Merged {
-        return Step::Stop(Status::Merged, "already merged".to_owned());
+        let caveat = unexpected_head(facts, wishes).map(|words| format!(", but {words}"));
+        return Step::Stop(Status::Merged, format!("already merged{}", caveat.unwrap_or_default()));
     }
     let hold = standing_hold(facts, readiness, wishes)
         .or_else(|| stack_step(facts, readiness))
@@ -78,20 +79,24 @@ pub fn next_step(
 
 /// What outranks even the stack.
 fn standing_hold(facts: &PrFacts, readiness: &Readiness, wishes: &Wishes) -> Option<Step> {
-    let heads = facts.head_sha.as_ref().zip(wishes.expected_head.as_ref());
-    let unexpected = heads.filter(|(head, expected)| !head.as_str().starts_with(expected.as_str()));
     if facts.state != PrState::Open {
         Some(stop(Status::Held, readiness))
     } else if readiness.has(Code::Conflicts) {
         Some(stop(Status::Conflict, readiness))
-    } else if let Some((head, expected)) = unexpected {
-        let detail = format!("the head is {}, not {}", head.short(), expected.short());
+    } else if let Some(words) = unexpected_head(facts, wishes) {
+        let detail = format!("{words}; next: look at that head, and expect it if it is right");
         Some(Step::Stop(Status::UnexpectedHead, detail))
     } else {
         let entry = facts.queue_entry.as_ref()?;
         let detail = format!("at position {} in the merge queue ({})", entry.position, entry.state);
         Some(Step::Stop(Status::Queued, detail))
     }
+}
+
+fn unexpected_head(facts: &PrFacts, wishes: &Wishes) -> Option<String> {
+    let (head, expected) = facts.head_sha.as_ref().zip(wishes.expected_head.as_ref())?;
+    let words = || format!("the head is {}, not {}", head.short(), expected.short());
+    (!head.as_str().starts_with(expected.as_str())).then(words)
 }
 
 fn stack_step(facts: &PrFacts, readiness: &Readiness) -> Option<Step> {
@@ -137,7 +142,10 @@ fn method(facts: &PrFacts, wanted: Option<MergeMethod>) -> Result<MergeMethod, S
     allowed.retain(|method| by_rules.is_none_or(|methods| methods.contains(method)));
     allowed.sort();
     match (wanted, allowed.first()) {
-        (_, None) => Err(format!("{} allows none of squash, merge and rebase", facts.base_ref)),
+        (_, None) => Err(format!(
+            "{} allows none of squash, merge and rebase; allow one, or merge it by hand",
+            facts.base_ref
+        )),
         (None, Some(first)) => Ok(*first),
         (Some(wanted), _) if allowed.contains(&wanted) => Ok(wanted),
         (Some(wanted), Some(first)) => {
@@ -148,5 +156,22 @@ fn method(facts: &PrFacts, wanted: Option<MergeMethod>) -> Result<MergeMethod, S
 
 fn stop(status: Status, readiness: &Readiness) -> Step {
     let reasons = readiness.blockers.iter().map(|it| format!("{}: {}", it.code, it.detail));
-    Step::Stop(status, reasons.collect::<Vec<_>>().join("; "))
+    let next = advice(status, readiness).map(|advice| format!("next: {advice}"));
+    Step::Stop(status, reasons.chain(next).collect::<Vec<_>>().join("; "))
+}
+
+/// What to do, unless that is only to wait.
+fn advice(status: Status, readiness: &Readiness) -> Option<&str> {
+    let first = readiness.blockers.first()?;
+    match status {
+        Status::Waiting => None,
+        Status::NoChecks => Some("wait for CI to start, or pass --allow-no-checks"),
+        Status::LowerOpen => Some("merge the layers beneath first, or name them all together"),
+        // The update is ours to make, once the rest is cleared.
+        _ if first.code == Code::Behind => {
+            let needs_a_person = readiness.blockers.iter().any(|it| it.needs == Needs::Person);
+            needs_a_person.then_some(&*readiness.action_needed)
+        }
+        _ => Some(&readiness.next),
+    }
 }

@@ -106,3 +106,35 @@ fn someone_else_merging_first_is_a_success() {
     let shown = expect(&stage, "38", 0, "merged");
     assert!(!shown.contains("by squash"), "{shown}");
 }
+
+#[test]
+fn a_refusal_that_a_fresh_judgement_explains_is_only_a_wait() {
+    let stage = Stage::green();
+    stage.github.before(When::write(), |world| _ = world.repo(REPO).pr(PR).running("deploy"));
+    let refusal = "Required status check \"deploy\" is in progress.";
+    stage.repo(|repo| repo.merge_refusals.push_back(refusal.into()));
+    expect(&stage, "38", 11, "checks-pending");
+    assert_eq!(merges(&stage).len(), 1);
+}
+
+#[test]
+fn a_push_that_the_forge_records_as_merged_is_not_taken_to_have_landed() {
+    let stage = Stage::green();
+    let is_sent = std::cell::Cell::new(false);
+    let after_the_merge =
+        When::matching(move |it| is_sent.replace(is_sent.get() || it.path.ends_with("/merge")));
+    stage.github.before(after_the_merge, |world| {
+        let repo = world.repo(REPO);
+        let late = repo.commit("feature").oid.clone();
+        repo.pr(PR).head = late;
+    });
+    let shown = expect(&stage, "38", 0, "which was pushed meanwhile; kept the branch feature");
+    assert_eq!(writes(&stage), ["38/merge"], "{shown}");
+}
+
+#[test]
+fn a_merge_by_somebody_else_at_another_head_is_not_passed_off_as_the_expected_one() {
+    let stage = Stage::green();
+    stage.pr(|pr| _ = pr.merge());
+    expect(&stage, "38 --expected-head 1234567", 0, "already merged, but the head is");
+}
