@@ -6,7 +6,9 @@ use super::pulls::rest_state;
 use super::view::when;
 use super::{Call, Reply, not_found, number, ok};
 use crate::http::Response;
-use crate::model::{AsyncMerge, MergeAction, MergeMethod, PrState, Progress, Stack, Task};
+use crate::model::{
+    AsyncMerge, MergeAction, MergeMethod, PrState, Progress, Stack, Task, TokenKind,
+};
 use crate::node_id;
 
 impl Call<'_> {
@@ -17,6 +19,11 @@ impl Call<'_> {
     pub(super) fn merge(&mut self, n: &str) -> Reply {
         let (number, head) = (self.pull(n)?.number, self.text("sha"));
         let method = self.method()?.unwrap_or(MergeMethod::Merge);
+        // A reader's classic token is told that there is no such route.
+        let repo = self.repo();
+        if self.caller.kind == TokenKind::Classic && !repo.can_write() && !repo.archived {
+            return Err(not_found());
+        }
         let sha = self.writer().merge(number, method, head.as_deref())?;
         ok(json!({ "sha": sha, "merged": true, "message": "Pull Request successfully merged" }))
     }

@@ -5,12 +5,23 @@ use serde_json::json;
 use super::{Call, Reply, not_found, not_modelled, number, ok};
 use crate::http::Response;
 use crate::model::{CheckRun, CheckStatus, ReviewState};
-use crate::writes::refuse_if;
+use crate::writes::{Refusal, refuse_if};
 
 const COPILOT: &str = "copilot-pull-request-reviewer[bot]";
 
 fn created(response: Response) -> Response {
     Response { status: 201, ..response }
+}
+
+/// REST puts the cause among the errors, and for a missing branch names only the field.
+fn failed_validation(refusal: Refusal) -> Response {
+    let mut error = match refusal.message.strip_suffix(" ref must be a branch") {
+        _ if refusal.status != 422 => return refusal.into(),
+        Some(side) => json!({ "field": side.to_lowercase(), "code": "invalid" }),
+        None => json!({ "code": "custom", "message": refusal.message }),
+    };
+    error["resource"] = "PullRequest".into();
+    Response::json(422, &json!({ "message": "Validation Failed", "errors": [error] }))
 }
 
 impl Call<'_> {
@@ -24,7 +35,7 @@ impl Call<'_> {
         let (head, base, title) =
             (self.required("head")?, self.required("base")?, self.required("title")?);
         let details = (self.text("body").unwrap_or_default(), self.body["draft"] == true);
-        let number = self.writer().open(&head, &base, &title)?;
+        let number = self.writer().open(&head, &base, &title).map_err(failed_validation)?;
         let pull = self.writer().repo.pull_mut(number);
         (pull.body, pull.draft) = details;
         ok(self.show_pull(&self.repo().pulls[&number])).map(created)

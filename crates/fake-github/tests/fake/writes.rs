@@ -37,7 +37,7 @@ fn a_merge_is_refused_in_the_same_words_by_both_apis() {
         (405, "\"build\" is expected", |pr| _ = pr.repo().protect("main").require("build")),
         (405, "through the merge queue", |pr| _ = pr.repo().merge_queue("main")),
         (405, "part of a stack", |pr| _ = pr.repo().stack(&[1, 2])),
-        (403, "not accessible", |pr| pr.repo().permission = Permission::Read),
+        (403, "archived", |pr| pr.repo().archived = true),
         (405, "out of date", |pr| {
             pr.repo().protect("main").strict();
             pr.repo().commit("main");
@@ -55,6 +55,15 @@ fn a_merge_is_refused_in_the_same_words_by_both_apis() {
         assert_eq!(on_pr(&github, "mergePullRequest", json!({ "expectedHeadOid": head })), message);
         assert_eq!(state(&github, 1).0, PrState::Open);
     }
+}
+
+#[test]
+fn a_reader_may_not_merge_and_rest_hides_the_route_from_a_classic_token() {
+    let github = with_pr(|pr| pr.repo().permission = Permission::Read);
+    assert_eq!(github.rest("PUT", "pulls/1/merge", json!({})).status, 404);
+    let message = on_pr(&github, "mergePullRequest", json!({}));
+    assert!(message.as_str().unwrap().contains("not accessible"), "{message}");
+    assert_eq!(state(&github, 1).0, PrState::Open);
 }
 
 #[test]

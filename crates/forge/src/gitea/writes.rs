@@ -7,6 +7,8 @@ use super::{Gitea, activity};
 use crate::http::{Method, Reply, Request};
 use crate::{ForgeError, WriteComments, WriteError, WriteLanding};
 
+const STILL_CHECKING: &str = "Gitea is still checking the pull request, or has found a conflict";
+
 impl WriteComments for Gitea {
     fn post_comment(&self, pr: &PrFacts, body: &str) -> Result<Activity, ForgeError> {
         let path = ["issues", &pr.number.to_string(), "comments"];
@@ -33,7 +35,11 @@ impl WriteLanding for Gitea {
             "delete_branch_after_merge": false,
         });
         let path = ["pulls", &pr.number.to_string(), "merge"];
-        accepted(&self.write(Method::POST, &path, Some(order))?, merge_refusal)
+        let reply = self.write(Method::POST, &path, Some(order));
+        let outcome = reply.map_err(Into::into).and_then(|reply| accepted(&reply, merge_refusal));
+        outcome.map_err(|error| {
+            self.lasting_cause(pr, head, &error).map_or(error, WriteError::Refused)
+        })
     }
 
     fn enqueue(&self, _: &PrFacts, _: &Sha) -> Result<(), WriteError> {
@@ -85,6 +91,25 @@ impl WriteLanding for Gitea {
 }
 
 impl Gitea {
+    /// Gitea words two lasting refusals as passing ones, which would be waited on for ever.
+    fn lasting_cause(&self, pr: &PrFacts, head: &Sha, error: &WriteError) -> Option<String> {
+        match error {
+            WriteError::NotNow(reason) if reason == STILL_CHECKING => {
+                let is_empty = self.count_commits(head, pr.base_sha.as_ref()?)? == 0;
+                is_empty
+                    .then(|| format!("{} has all its commits already, so close it", pr.base_ref))
+            }
+            // A 500, whose message only admins see.
+            WriteError::Forge(ForgeError::Interrupted(_)) => {
+                let request = self.get(&["issues", &pr.number.to_string(), "dependencies"]);
+                let issues: Vec<Value> = self.http.fetch(&request.query("limit", 50)).ok()??;
+                let open = issues.iter().find(|issue| issue["state"] == "open")?;
+                Some(format!("it depends on {}, which is open", open["html_url"].as_str()?))
+            }
+            _ => None,
+        }
+    }
+
     fn write(
         &self,
         method: Method,
@@ -119,9 +144,7 @@ fn merge_refusal(status: u16, message: &str) -> Option<WriteError> {
         }
         // The body is git's own output, with no message.
         409 if message.is_empty() => Some(WriteError::Conflict),
-        405 if says("try again later") => {
-            not_now("Gitea is still checking the pull request, or has found a conflict")
-        }
+        405 if says("try again later") => not_now(STILL_CHECKING),
         // By whom, and at which head, is for the next read to tell.
         405 if says("already merged") => not_now("the pull request is already merged"),
         404 => Some(WriteError::Refused("the pull request is closed or gone".to_owned())),

@@ -1,5 +1,6 @@
 //! GitHub Actions.
 
+use std::collections::HashMap;
 use std::io::Read;
 
 use drover_facts::{
@@ -38,6 +39,8 @@ struct Runs {
 #[derive(Deserialize)]
 struct Run {
     id: u64,
+    workflow_id: Option<u64>,
+    /// The workflow's name, or the run's own where the workflow sets `run-name`.
     name: Option<String>,
     event: String,
     head_sha: Sha,
@@ -91,8 +94,13 @@ impl ReadCi for GitHub {
         let request = request.query("per_page", PAGE_SIZE);
         let page: Runs = self.http.exchange(&request, |reply| reply.success()?.json())?;
         let truncated = page.workflow_runs.len() >= PAGE_SIZE;
-        let runs = page.workflow_runs.into_iter().map(|Run { head_sha, name, event, .. }| {
-            build!(BranchRun { head: head_sha, workflow: name.unwrap_or_default(), event })
+        let mut latest_names = HashMap::new();
+        let runs = page.workflow_runs.into_iter().map(|run| {
+            let mut workflow = run.name.unwrap_or_default();
+            if let Some(id) = run.workflow_id {
+                workflow = latest_names.entry(id).or_insert(workflow).clone();
+            }
+            build!(BranchRun { head: run.head_sha, workflow, event: run.event })
         });
         Ok(build!(BranchRuns { runs: runs.collect(), truncated }))
     }

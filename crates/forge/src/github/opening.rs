@@ -16,7 +16,18 @@ impl OpenPulls for GitHub {
         });
         let reply = self.http.send(&self.change(Method::POST, &["pulls"], order))?;
         // The message says only "Validation Failed"; the reason is among the errors.
-        let reason = |body: Value| Some(body["errors"][0]["message"].as_str()?.to_owned());
+        let reason = |body: Value| {
+            let error = &body["errors"][0];
+            match (error["message"].as_str(), error["field"].as_str()) {
+                (Some(message), _) => Some(message.to_owned()),
+                (_, Some("base")) => Some(format!("{} has no branch {base}", self.repo)),
+                (_, Some("head")) => Some(format!(
+                    "GitHub finds no branch {}; check that it is pushed, here or to a fork",
+                    pull.head()
+                )),
+                (_, field) => field.map(|field| format!("GitHub does not accept the {field}")),
+            }
+        };
         match reply.json().ok().and_then(reason) {
             Some(reason) if reply.status == 422 => Err(ForgeError::Rejected(reason)),
             _ => decode(&reply.success()?.json::<Value>()?["number"]),

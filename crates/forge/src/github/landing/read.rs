@@ -27,9 +27,10 @@ const MERGED_PULLS: &str = "query MergedPulls($owner: String!, $name: String!, $
 ) {
     rateLimit { cost }
     repository(owner: $owner, name: $name) {
-        named: pullRequests(headRefName: $branch, states: [MERGED], last: 20) { nodes { number state headRefOid baseRefName } }
+        id
+        named: pullRequests(headRefName: $branch, states: [MERGED], last: 20) { nodes { number state headRefOid baseRefName baseRepository { id } } }
         object(oid: $commit) { ... on Commit {
-            associatedPullRequests(last: 20) { nodes { number state headRefOid baseRefName } }
+            associatedPullRequests(last: 20) { nodes { number state headRefOid baseRefName baseRepository { id } } }
         } }
     }
 }";
@@ -111,7 +112,9 @@ impl ReadLanding for GitHub {
         for pull in lists.into_iter().filter_map(Value::as_array).flatten() {
             let Candidate { number, head_ref_oid: head, base_ref_name: base_ref } = decode(pull)?;
             let candidate = build!(MergedPull { number, head, base_ref });
-            if pull["state"] == "MERGED" && !merged.contains(&candidate) {
+            // A commit is also associated with pull requests in the repository's forks and parent.
+            let is_ours = pull["baseRepository"]["id"] == found["id"];
+            if is_ours && pull["state"] == "MERGED" && !merged.contains(&candidate) {
                 merged.push(candidate);
             }
         }

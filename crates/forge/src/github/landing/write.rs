@@ -26,7 +26,7 @@ impl WriteLanding for GitHub {
         let mut body = json!({ "sha": head, "merge_method": method });
         if pr.stack.seen().native.is_some() {
             body["merge_action"] = "direct_merge".into();
-            return self.merge_stacked(&number, body);
+            return self.merge_stacked(&number, head, body);
         }
         accepted(&self.http.send(&self.change(Method::PUT, &["pulls", &number, "merge"], body))?)
     }
@@ -82,12 +82,15 @@ impl WriteLanding for GitHub {
 
 impl GitHub {
     /// A layer of a native stack merges in the background, and is judged only after it is accepted.
-    fn merge_stacked(&self, number: &str, body: Value) -> Result<(), WriteError> {
+    fn merge_stacked(&self, number: &str, head: &Sha, body: Value) -> Result<(), WriteError> {
         let mut reply =
             self.http.send(&self.change(Method::PUT, &["pulls", number, "merge-async"], body))?;
         let mut job: Value = reply.json().unwrap_or_default();
         // A conflict names the earlier request, which is the one to follow.
         let uuid = job["details"]["uuid"].as_str().map(str::to_owned);
+        if job["details"]["expected_head_sha"].as_str().is_some_and(|pin| head.as_str() != pin) {
+            return Err(WriteError::NotNow("a merge of another head is under way".to_owned()));
+        }
         let (started, connection) = (Instant::now(), self.http.connection());
         loop {
             match (job["status"].as_str(), &uuid) {
@@ -103,8 +106,11 @@ impl GitHub {
                 (_, Some(uuid)) => {
                     std::thread::sleep(connection.first_pause * 2);
                     reply = self.http.send(&self.get(&["pulls", number, "merge-async", uuid]))?;
+                    if reply.status != 200 {
+                        let cause = format!("the merge cannot be followed: {}", reply.refusal());
+                        return Err(ForgeError::Interrupted(cause).into());
+                    }
                     job = reply.json()?;
-                    accepted(&reply)?;
                 }
             }
         }
@@ -115,6 +121,8 @@ fn accepted(reply: &Reply) -> Result<(), WriteError> {
     match reply.status {
         200..300 => Ok(()),
         400 | 405 | 409 | 422 => refusal(reply.message()),
+        // The pull request has just been read, so this is how GitHub words a lack of write access.
+        404 => Err(reply.forbidden("GitHub answers 404 to a token that may not write here").into()),
         _ => Err(reply.refusal().into()),
     }
 }

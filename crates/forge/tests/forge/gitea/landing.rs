@@ -188,3 +188,18 @@ fn changed_paths_span_pages_and_include_both_names_of_a_rename() {
     assert_eq!(paths.len(), 112);
     assert_eq!(paths[..2], ["READ-ME.md", "README.md"]);
 }
+
+#[test]
+fn an_open_dependency_or_nothing_to_merge_is_a_lasting_refusal() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, forge) = fresh(gitea);
+    let pr = repo.pr("feature");
+    repo.call("POST", "/issues", json!({"title": "First this"}));
+    let issue = json!({"owner": gitea.owner.login, "repo": repo.name, "index": 2});
+    repo.call("POST", "/issues/1/dependencies", issue);
+    assert_refused(merge(&forge, &read(&forge, &pr)), "issues/2, which is open");
+
+    repo.branch("empty", "main");
+    let empty = repo.open_pr("empty", "main");
+    assert_refused(merge(&forge, &read(&forge, &empty)), "has all its commits already");
+}

@@ -4,6 +4,7 @@ mod answering;
 mod faults;
 mod fleet;
 mod gaps;
+mod landing;
 mod paging;
 mod pulls;
 
