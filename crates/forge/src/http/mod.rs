@@ -136,7 +136,9 @@ impl Http {
             let head = Reply::new(response.status().as_u16(), HeaderMap::new(), Vec::new());
             self.observe(request, started, Some(&head));
             match head.status {
-                200..300 => Ok(Some(Box::new(response) as Box<dyn Read + Send>)),
+                200..300 if !reply::is_html(response.headers()) => {
+                    Ok(Some(Box::new(response) as Box<dyn Read + Send>))
+                }
                 404 | 410 => Ok(None),
                 _ => {
                     let host = request.url.host_str().unwrap_or_default();

@@ -12,6 +12,7 @@ use crate::{ForgeError, Quota, Token};
 /// GitHub's pause for a rate limit that names no time.
 const UNNAMED_PAUSE: TimeDelta = TimeDelta::seconds(60);
 const MAX_MESSAGE_CHARS: usize = 300;
+const NOT_JSON: &str = "the reply is not JSON, as when the address is not the API's";
 
 /// A whole reply.
 pub(crate) struct Reply {
@@ -38,9 +39,7 @@ impl Reply {
         serde_json::from_slice(&self.body).map_err(|error| match error.classify() {
             Category::Data => ForgeError::Malformed(error.to_string()),
             Category::Eof => ForgeError::Interrupted("the reply was cut off".to_owned()),
-            _ => ForgeError::Interrupted(
-                "the reply is not JSON, as when the address is not the API's".to_owned(),
-            ),
+            _ => ForgeError::Interrupted(NOT_JSON.to_owned()),
         })
     }
 
@@ -89,6 +88,10 @@ impl Reply {
             503 if self.header("retry-after").is_some() => Err(self.rate_limited()),
             502 | 504 => Err(ForgeError::Overloaded(self.summary())),
             408 | 500.. => Err(ForgeError::Interrupted(self.summary())),
+            // A proxy's page must not pass for a file, a log or a write that was accepted.
+            200..300 if is_html(&self.headers) && !self.body.trim_ascii().is_empty() => {
+                Err(ForgeError::Interrupted(NOT_JSON.to_owned()))
+            }
             _ => Ok(self),
         }
     }
@@ -138,4 +141,9 @@ impl Reply {
     fn number(&self, header: &str) -> Option<u32> {
         self.header(header)?.parse().ok()
     }
+}
+
+/// Neither forge labels anything in its API so, not even a file of HTML.
+pub(super) fn is_html(headers: &HeaderMap) -> bool {
+    headers.get("content-type").is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"))
 }
