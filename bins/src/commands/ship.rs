@@ -190,12 +190,21 @@ fn latest(forge: &dyn Forge, pull: &NewPull) -> Result<Option<PrFacts>, ForgeErr
 
 /// A reply may be lost, or another run may get there first, so a failure is looked into.
 fn open_pull(forge: &dyn Forge, pull: &NewPull) -> Result<PrFacts, Error> {
-    let error = match forge.open_pull(pull) {
-        Ok(number) => return Ok(forge.pull_request(number, Scope::Conversation)?),
-        Err(error) => error,
-    };
-    let open = latest(forge, pull).ok().flatten().filter(|facts| facts.state == PrState::Open);
-    open.ok_or_else(|| {
-        Error::Failed(format!("{} is pushed, but has no pull request yet: {error}", pull.branch))
-    })
+    let mut attempts_left = 3;
+    loop {
+        let error = match forge.open_pull(pull) {
+            Ok(number) => return Ok(forge.pull_request(number, Scope::Conversation)?),
+            Err(error) => error,
+        };
+        attempts_left -= 1;
+        match latest(forge, pull) {
+            Ok(Some(facts)) if facts.state == PrState::Open => return Ok(facts),
+            // A forge rejects a second pull request from the branch, so this cannot make two.
+            Ok(_) if error.may_have_landed() && attempts_left > 0 => {}
+            _ => {
+                let state = format!("{} is pushed, but has no pull request yet", pull.branch);
+                return Err(Error::Failed(format!("{state}: {error}")));
+            }
+        }
+    }
 }
