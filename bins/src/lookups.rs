@@ -1,13 +1,13 @@
 //! The facts that only some pull requests need, fetched when the policy or the reading calls for them.
 //!
 //! A look-up that fails is a warning: a missing reaction keeps a reviewer awaited, and a missing
-//! team trusts nobody.
+//! team trusts nobody. A file is the exception, since its absence may widen trust.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use drover_facts::{PrFacts, Time};
+use drover_facts::{Check, PrFacts, PrState, Time};
 use drover_forge::ForgeError;
 use drover_review::{Policy, Wanted};
 
@@ -26,6 +26,8 @@ pub(crate) struct Lookups {
     round_caps: Memo<Option<u32>>,
     teams: Memo<Vec<String>>,
     files: Memo<Option<Vec<u8>>>,
+    /// False where the look-up failed, so that CI is then expected.
+    lacks_ci: Memo<bool>,
 }
 
 impl Lookups {
@@ -51,6 +53,12 @@ impl Lookups {
                 Ok(forge.variable(ROUND_CAP)?.and_then(|value| value.trim().parse().ok()))
             });
         }
+        let is_an_agents = |check: &Check| policy.reviewer_of_check(check).is_some();
+        let rows = facts.checks.rows.seen();
+        if facts.state == PrState::Open && !rows.is_empty() && rows.iter().all(is_an_agents) {
+            let ask = || Ok(forge.recent_checks()?.iter().all(is_an_agents));
+            facts.repository_runs_ci = Some(!self.lacks_ci.get(&repo, "the signs of CI", ask));
+        }
         if wanted.teams {
             let members = |team: &String| self.teams.get(&repo, team, || forge.team_members(team));
             let members: Vec<String> = policy.teams().iter().flat_map(members).collect();
@@ -60,9 +68,17 @@ impl Lookups {
     }
 
     /// A file as it stands on the trunk, where a pull request cannot change it.
-    pub(crate) fn trunk_file(&self, facts: &PrFacts, path: &str) -> Option<Vec<u8>> {
-        let (Site { repo, forge }, trunk) = (self.site_of(facts)?, facts.trunk());
-        self.files.get(&repo, &format!("{path} on {trunk}"), || {
+    pub(crate) fn trunk_file(
+        &self,
+        facts: &PrFacts,
+        path: &str,
+    ) -> Result<Option<Vec<u8>>, ForgeError> {
+        if let Some(text) = facts.trunk_files.get(path) {
+            return Ok(text.clone().map(String::into_bytes));
+        }
+        let Some(Site { repo, forge }) = self.site_of(facts) else { return Ok(None) };
+        let trunk = facts.trunk();
+        self.files.try_get(&repo, &format!("{path} on {trunk}"), || {
             let tip = match facts.base_sha.clone().filter(|_| facts.base_ref == trunk) {
                 Some(tip) => Some(tip),
                 None => forge.branch(trunk)?.map(|branch| branch.tip),
@@ -87,21 +103,28 @@ impl Lookups {
 
 /// Answers by repository and name.
 #[derive(Default)]
-struct Memo<T>(Mutex<HashMap<String, (Instant, T)>>);
+struct Memo<T>(Mutex<HashMap<String, (Instant, Answer<T>)>>);
+
+type Answer<T> = Result<T, ForgeError>;
 
 impl<T: Clone + Default> Memo<T> {
-    fn get(&self, repo: &Repo, name: &str, ask: impl FnOnce() -> Result<T, ForgeError>) -> T {
+    /// A failure is warned of, and gives the default.
+    fn get(&self, repo: &Repo, name: &str, ask: impl FnOnce() -> Answer<T>) -> T {
+        let ask = || ask().inspect_err(|error| unread(name, error));
+        self.try_get(repo, name, ask).unwrap_or_default()
+    }
+
+    /// A failure that may pass is not kept.
+    fn try_get(&self, repo: &Repo, name: &str, ask: impl FnOnce() -> Answer<T>) -> Answer<T> {
         let (mut known, key) = (locked(&self.0), format!("{repo} {name}"));
-        if let Some((_, value)) = known.get(&key).filter(|(at, _)| at.elapsed() < KEPT_FOR) {
-            return value.clone();
+        if let Some((_, answer)) = known.get(&key).filter(|(at, _)| at.elapsed() < KEPT_FOR) {
+            return answer.clone();
         }
-        let answer = ask().inspect_err(|error| unread(name, error));
-        let may_pass = answer.as_ref().is_err_and(ForgeError::is_transient);
-        let value = answer.unwrap_or_default();
-        if !may_pass {
-            known.insert(key, (Instant::now(), value.clone()));
+        let answer = ask();
+        if !answer.as_ref().is_err_and(ForgeError::is_transient) {
+            known.insert(key, (Instant::now(), answer.clone()));
         }
-        value
+        answer
     }
 }
 

@@ -6,6 +6,7 @@ use std::io::IsTerminal;
 
 use drover_facts::{PrFacts, PrNumber};
 use drover_forge::Scope;
+use drover_respond::Readings;
 use drover_review::{Feedback, Patch, Risk, suggestion_patch};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -97,7 +98,17 @@ pub(crate) fn list(
     if max_bytes > 0 {
         feedback = feedback.capped(max_bytes);
     }
+    if has_work && let Err(error) = remember(context, pull, &feedback) {
+        let loss = "pr-resolve cannot tell whether these findings change before it runs";
+        feedback.notes.push(format!("{loss}: {error}"));
+    }
     Ok(Listing { feedback, risks })
+}
+
+/// Keeps what is shown, so that `pr-resolve` answers nothing that comes later.
+fn remember(context: &Context, pull: &Pull, feedback: &Feedback) -> Result<(), Error> {
+    let folder = context.state_folder(Some(&pull.site.repo))?;
+    Ok(Readings::in_folder(&folder, pull.number).note(&feedback.findings)?)
 }
 
 /// The open suggestions of trusted authors, against the head.

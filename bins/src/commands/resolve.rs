@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use drover_facts::Sha;
 use drover_forge::Scope;
-use drover_respond::Receipt;
+use drover_respond::{Readings, Receipt};
 use drover_review::{Disposition, Resolving};
 
 use crate::cli::{self, Command, Common, PrArgument};
@@ -37,7 +37,7 @@ pub(crate) struct Manner {
     /// Write nothing unless the head is this commit
     #[arg(long, value_name = "SHA", value_parser = cli::commit)]
     pub(crate) head: Option<Sha>,
-    /// Reply, and leave every thread open
+    /// Reply, and leave every thread open, as drover.loop.resolve_threads: never does
     #[arg(long)]
     pub(crate) no_resolve: bool,
     /// Keep the cursor here, as with pr-classify
@@ -51,7 +51,7 @@ pub(crate) struct Manner {
 const AFTER_HELP: &str = "\
 Keys come from pr-feedback. A verdict is fixed or upgraded, with a pushed commit_sha; pushed-back or
 deferred, with a reply_draft; or stale. Prints a JSON receipt. A second run writes only what the
-first did not.
+first did not. A finding with a reply or an edit that pr-feedback has not shown here is refused.
 
 Example:
   echo '[{\"dedup_key\": \"src/db.rs:close-pool-first\", \"verdict\": \"fixed\", \"commit_sha\": \"9f2c41d\"}]' |
@@ -81,10 +81,16 @@ pub(crate) fn answer(
             return Err(Error::Failed(format!("the head is {live}, not {expected}; {cure}")));
         }
     }
-    let policy = gate.complete(context, &mut facts)?.gate.review;
-    let resolving = if manner.no_resolve { Resolving::Never } else { Resolving::Bots };
+    let settings = gate.complete(context, &mut facts)?;
+    if let Some(gap) = facts.policy.gap().filter(|_| !facts.policy.is_refused()) {
+        return Err(Error::Failed(format!("the configuration was not read ({gap}); try again")));
+    }
+    let resolving =
+        if manner.no_resolve { Resolving::Never } else { settings.rounds.resolve_threads };
+    let folder = context.state_folder(Some(&pull.site.repo))?;
+    let rows = Readings::in_folder(&folder, pull.number).pin(rows)?;
     let responder = context.responder(&pull.site, manner.cursor_dir.as_deref())?;
-    Ok(responder.answer(&facts, &policy, rows, resolving, manner.dry_run)?)
+    Ok(responder.answer(&facts, &settings.gate.review, &rows, resolving, manner.dry_run)?)
 }
 
 /// The rows that the gate refused, and the writes that failed.

@@ -2,11 +2,14 @@
 
 mod answer;
 
+use std::cell::OnceCell;
 use std::time::Duration;
 
-use chrono::TimeDelta;
+use chrono::{TimeDelta, Utc};
 use drover_facts::{PrFacts, Sha, SystemClock, Time, build};
-use drover_review::{Deadlines, Occasion, Policy, Retrigger, ReviewerStatus};
+use drover_review::{
+    Deadlines, Occasion, Policy, Retrigger, ReviewerStatus, requested_people, reviewer_states,
+};
 use drover_watch::reviewers::{Ending, Host, Terms, Waiter};
 
 pub(crate) use self::answer::Answer;
@@ -38,7 +41,7 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// The pause between looks
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = cli::duration)]
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = super::watch::interval)]
     interval: Duration,
     /// After this, give up on a reviewer that has not started or has stopped moving
     #[arg(long, alias = "soft", value_name = "TIME", default_value = "8m", value_parser = cli::duration)]
@@ -54,8 +57,9 @@ pub struct Args {
 }
 
 const AFTER_HELP: &str = "\
-With no names it waits for drover.reviewers, and for bots that are requested or running. It prints
-one line: PRLOOP_VERDICT and a JSON object, or with --json the object alone.
+With no names it waits for drover.reviewers, and for bots that are requested or running; failing
+those, for the people who are requested. It prints one line: PRLOOP_VERDICT and a JSON object,
+or with --json the object alone.
 
 Example:
   pr-reviewers 38 --reviewers coderabbit,human:maya --head \"$(git rev-parse HEAD)\"
@@ -81,7 +85,7 @@ pub(crate) fn wait(
 ) -> Result<Ending, Error> {
     let folder = context.state_folder(Some(&pull.site.repo))?;
     let waiter = Waiter::new(&*pull.site.forge, &SystemClock, context.meter(), &folder);
-    waiter.wait(terms, &Wiring { context, pull, gate, dry_run })
+    waiter.wait(terms, &Wiring { context, pull, gate, dry_run, people: OnceCell::new() })
 }
 
 struct Wiring<'a> {
@@ -89,13 +93,25 @@ struct Wiring<'a> {
     pull: &'a Pull,
     gate: &'a GateFlags,
     dry_run: bool,
+    /// The people who were requested at the first look, if there was nobody else to wait for.
+    people: OnceCell<Vec<String>>,
 }
 
 impl Host for Wiring<'_> {
     type Error = Error;
 
     fn policy(&self, facts: &mut PrFacts) -> Result<Policy, Error> {
-        Ok(self.gate.complete(self.context, facts)?.gate.review)
+        let policy = self.gate.complete(self.context, facts)?.gate.review;
+        if !policy.reviewers().is_empty() || facts.policy.gap().is_some() {
+            return Ok(policy);
+        }
+        let people = self.people.get_or_init(|| {
+            match reviewer_states(facts, &policy, Utc::now()).iter().any(|bot| bot.awaited) {
+                true => Vec::new(),
+                false => requested_people(facts, &policy),
+            }
+        });
+        policy.with_reviewers(people).map_err(|error| Error::Failed(error.to_string()))
     }
 
     fn retrigger(

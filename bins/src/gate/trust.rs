@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use drover_facts::{PrFacts, build, decode_text};
+use drover_forge::ForgeError;
 use drover_review::{Policy, Trust};
 use serde::Deserialize;
 
@@ -14,7 +15,7 @@ const FILE: &str = ".agents/trusted-github-actors.yml";
 const VARIABLE: &str = "AGENT_WORKFLOWS_TRUST_CONFIG";
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "keys such as `trusted_users:`")]
 struct Lists {
     #[serde(alias = "users")]
     trusted_users: Vec<String>,
@@ -28,15 +29,18 @@ struct Lists {
 
 /// The policy with the first lists that are found: the flag's, `drover.trust`, the trunk's file,
 /// the variable's file, then the one in the home folder. They are never merged.
+///
+/// A source that cannot be read is not passed over, since the next may trust more. It leaves a gap
+/// in the facts' policy, which holds readiness.
 pub(super) fn apply(
     context: &Context,
     flag: Option<&Path>,
-    facts: &PrFacts,
+    facts: &mut PrFacts,
     policy: Policy,
 ) -> Result<Policy, Error> {
     let (source, trust) = match flag {
         Some(path) => local(path)?,
-        None if policy.has_trust_lists() => return Ok(policy),
+        None if policy.has_trust_lists() || facts.policy.gap().is_some() => return Ok(policy),
         None => match discover(context, facts, &policy)? {
             Some(found) => found,
             None => return Ok(policy),
@@ -48,16 +52,27 @@ pub(super) fn apply(
 
 fn discover(
     context: &Context,
-    facts: &PrFacts,
+    facts: &mut PrFacts,
     policy: &Policy,
 ) -> Result<Option<(String, Trust)>, Error> {
     // Among the repository's own people no list changes anything, which saves the request.
-    if policy.hears_outsiders(facts)
-        && let Some(bytes) = context.lookups.trunk_file(facts, FILE)
-    {
+    if policy.hears_outsiders(facts) {
         let source = format!("{FILE} on {}", facts.trunk());
-        let text = decode_text(&bytes).map_err(|error| failed(&source, error))?;
-        return parse(source, &text).map(Some);
+        match context.lookups.trunk_file(facts, FILE) {
+            Ok(None) => {}
+            Ok(Some(bytes)) => {
+                let text = decode_text(&bytes).map_err(|error| failed(&source, error))?;
+                return parse(source, &text).map(Some);
+            }
+            Err(error) => {
+                let reason = format!("its trust lists in {source}: {error}");
+                match error {
+                    ForgeError::Forbidden(_) => facts.policy.mark_refused(reason),
+                    _ => facts.policy.mark_unknown(reason),
+                }
+                return Ok(None);
+            }
+        }
     }
     let at_home = context.environment.path("HOME").map(|home| home.join(FILE));
     let path = context.environment.path(VARIABLE).or(at_home.filter(|path| path.exists()));
@@ -79,16 +94,9 @@ fn local(path: &Path) -> Result<(String, Trust), Error> {
     parse(source, &text)
 }
 
-/// The file is read as if it stood under `drover:`, for that block's tolerance and messages.
 fn parse(source: String, text: &str) -> Result<(String, Trust), Error> {
-    let nest = |line: &str| match line.starts_with("---") || line.trim_end() == "..." {
-        true => "\n".to_owned(),
-        false => format!(" {line}\n"),
-    };
-    let text = text.replace("\r\n", "\n");
-    let nested = format!("drover:\n{}", text.split(['\n', '\r']).map(nest).collect::<String>());
-    let lists: Lists = drover_config::drover_block(&nested)
-        .map_err(|mistake| failed(&source, unnested(&mistake.to_string())))?;
+    let lists: Lists =
+        drover_config::whole_file(text).map_err(|mistake| failed(&source, mistake.unnamed()))?;
     let trust = build!(Trust {
         users: lists.trusted_users,
         bots: lists.trusted_bots,
@@ -96,19 +104,6 @@ fn parse(source: String, text: &str) -> Result<(String, Trust), Error> {
         teams: lists.trusted_teams,
     });
     Ok((source, trust))
-}
-
-/// A message about the nested text, as it applies to the file.
-fn unnested(message: &str) -> String {
-    let (place, problem) = message.split_once(": ").unwrap_or_default();
-    let line = place.rsplit(' ').next().and_then(|line| line.parse::<usize>().ok());
-    let line = line.map(|line| format!("line {}: ", line.saturating_sub(1))).unwrap_or_default();
-    let problem = problem.trim_start_matches("drover.").trim_start_matches("drover: ");
-    let problem = match problem.split_once(" at line ") {
-        Some((cause, rest)) => format!("{cause}{}", rest.find(';').map_or("", |at| &rest[at..])),
-        None => problem.to_owned(),
-    };
-    line + &problem
 }
 
 fn failed(source: &str, problem: impl std::fmt::Display) -> Error {

@@ -51,7 +51,7 @@ fn the_first_look_lists_every_surface_gravest_first_and_looking_closes_nothing()
     assert_eq!(column(&run, "surface"), json!(["thread", "issue", "review"]));
     assert_eq!(column(&run, "severity_rank"), json!([4, 3, 1]));
     assert_eq!(column(&run, "body")[0], "Close the pool first.");
-    assert_eq!((stage.github.request_count(), stage.github.points()), (4, 3));
+    assert_eq!((stage.github.request_count(), stage.github.points()), (2, 2));
 
     assert_eq!(open_keys(&stage), keys);
     assert!(stage.run("pr-feedback 38 --all").success().contains("src/db.rs:rename"));
@@ -141,6 +141,49 @@ fn the_first_trust_lists_found_win() {
 }
 
 #[test]
+fn a_trust_file_that_cannot_be_read_holds_the_gate_and_no_later_source_stands_in() {
+    let stage = Stage::new();
+    stage.sandbox.write(format!("home/{TRUST_FILE}"), "trusted_users: [kim]");
+    stage.repo(|repo| {
+        repo.branch("release");
+        let mut pr = repo.stranger("kim").open_pr_onto(38, "feature", "release");
+        pr.thread("kim", "src/db.rs", 7, "Close the pool first.");
+    });
+    stage.github.fault(When::containing("/contents/").always(), Fault::message(403, "No."));
+    let run = stage.run("pr-feedback 38");
+    assert_eq!(column(&run, "trusted"), json!([false]));
+    assert!(json(&run)["notes"].to_string().contains(TRUST_FILE), "{run:?}");
+    assert!(stage.run("pr-ready 38").stdout.contains("incomplete"));
+}
+
+#[test]
+fn bots_reviews_reactions_and_the_trust_file_cost_the_gate_no_second_request() {
+    let stage = with_a_stranger();
+    stage.repo(|repo| _ = repo.file("main", TRUST_FILE, "trusted_users: [kim]"));
+    stage.pr(|pr| {
+        pr.review(RABBIT, ReviewState::Commented, "**Actionable comments posted: 0**");
+        pr.react("chatgpt-codex-connector[bot]", "THUMBS_UP");
+    });
+    let run = stage.run("pr-ready 38 --reviewers coderabbit,codex");
+    assert!(run.code == 20 && !run.stdout.contains("reviewer-pending"), "{run:?}");
+    assert_eq!((stage.github.request_count(), stage.github.points()), (1, 2));
+}
+
+#[test]
+fn a_finding_is_as_grave_as_the_gravest_comment_that_waits_in_it() {
+    let stage = Stage::green();
+    stage.pr(|pr| _ = pr.thread(RABBIT, "src/db.rs", 7, "_🧹 Nitpick_\n\nRename it."));
+    for (who, words, rank) in [
+        (RABBIT, "It reads better.", 1),
+        ("maya", "This overflows.", 3),
+        (RABBIT, "_🔴 Critical_\n\nIt loses data.", 4),
+    ] {
+        stage.pr(|pr| _ = pr.reply(0, who, words));
+        assert_eq!(column(&stage.run("pr-feedback 38"), "severity_rank"), json!([rank]));
+    }
+}
+
+#[test]
 fn a_trusted_team_makes_a_strangers_thread_work_for_the_gate_too() {
     let stage = with_a_stranger();
     stage.github.edit(|world| world.teams.insert("acme/core".into(), vec!["kim".into()]));
@@ -157,7 +200,8 @@ fn a_mistake_in_the_trust_lists_is_an_error_that_names_the_file() {
     for (text, words) in [
         ("\ntrusted_user: [kim]", "t.yml: line 2: trusted_user: unknown key"),
         ("trusted_bots: [a]\ntrusted_metadata_bots: [A]", "keep it in one"),
-        ("trusted_users:\n  - @kim", "line 2: found character that cannot start any token;"),
+        ("trusted_users:\n  - @kim", "line 2: found character that cannot start any token"),
+        ("- kim", "expected keys such as"),
     ] {
         stage.sandbox.write("t.yml", text);
         let run = stage.run("pr-feedback 38 --trust-config t.yml");

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use drover_fake_github::{Conclusion, Fault, ReviewState, VIEWER, When};
+use drover_fake_github::{Conclusion, Fault, Pr, ReviewState, VIEWER, When};
 use drover_testkit::{Gitea, Run, Sandbox, eventually};
 use serde_json::{Value, json};
 
@@ -123,6 +123,67 @@ fn a_comment_that_lands_beside_our_reply_keeps_the_thread_open() {
     });
     assert!(stage.run(RESOLVE).stderr.contains("read the findings again"));
     assert_eq!((threads(&stage), open_keys(&stage)), (vec![(3, false)], json!([KEY])));
+}
+
+#[test]
+fn words_that_land_between_reading_and_answering_are_never_answered_unread() {
+    let changes: [fn(&mut Pr<'_>); 3] = [
+        |pr| _ = pr.reply(0, "maya", "The cache leaks too."),
+        |pr| _ = pr.threads[0].comments[0].edit("Close the pool first.\n`and the cache`"),
+        |pr| _ = pr.thread("maya", "src/db.rs", 7, "Close the pool first!"),
+    ];
+    for change in changes {
+        let stage = fixed();
+        assert_eq!(open_keys(&stage), json!([KEY]));
+        stage.pr(change);
+        let run = stage.run(RESOLVE);
+        assert!(run.code == 20 && run.stderr.contains("run pr-feedback again"), "{run:?}");
+        assert!(writes(&stage).is_empty());
+
+        assert_eq!(open_keys(&stage), json!([KEY]));
+        let fix = stage.pr(|pr| pr.push());
+        decide(&stage, json!([{"dedup_key": KEY, "verdict": "fixed", "commit_sha": fix}]));
+        stage.run(RESOLVE).success();
+        assert_eq!(open_keys(&stage), json!([]));
+    }
+}
+
+#[test]
+fn a_bot_that_notes_the_fix_or_changes_its_boilerplate_holds_up_no_answer() {
+    for addition in ["✅ Addressed in commit abc1234", "<!-- fingerprint: 2 -->"] {
+        let stage = fixed();
+        assert_eq!(open_keys(&stage), json!([KEY]));
+        let body = format!("Close the pool first.\n\n{addition}");
+        stage.pr(|pr| _ = pr.threads[0].comments[0].edit(&body));
+        stage.run(RESOLVE).success();
+        assert_eq!(threads(&stage), [(2, true)], "{addition}");
+    }
+}
+
+#[test]
+fn a_persons_objection_in_a_thread_that_we_resolved_is_listed_until_it_is_answered() {
+    let stage = fixed();
+    stage.run(RESOLVE).success();
+    stage.pr(|pr| {
+        pr.reply(0, RABBIT, "Thanks for the fix, I have checked it.");
+        pr.reply(0, "maya", "Thanks!");
+    });
+    assert_eq!(open_keys(&stage), json!([]));
+    stage.pr(|pr| _ = pr.reply(0, "maya", "Still leaks."));
+    let key = "src/db.rs:still-leaks";
+    assert_eq!(open_keys(&stage), json!([key]));
+    decide(&stage, json!([{"dedup_key": key, "verdict": "pushed-back", "reply_draft": "No."}]));
+    stage.run(RESOLVE).success();
+    assert_eq!(open_keys(&stage), json!([]));
+}
+
+#[test]
+fn the_base_can_turn_resolving_off() {
+    let stage = fixed();
+    let policy = "drover: {loop: {resolve_threads: never}}";
+    stage.repo(|repo| _ = repo.file("main", "sdlc.yaml", policy));
+    assert!(stage.run(RESOLVE).success().contains("resolving is turned off"));
+    assert_eq!(threads(&stage), [(2, false)]);
 }
 
 #[test]

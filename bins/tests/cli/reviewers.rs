@@ -1,11 +1,11 @@
 //! `pr-reviewers`, and what `pr-ready` makes of reviewers.
 
 use drover_fake_github::{Conclusion, Fault, Pr, ReviewState, StatusState, When, ago};
-use drover_testkit::Run;
+use drover_testkit::{Gitea, Run, Sandbox};
 use serde_json::{Value, json};
 
 use crate::feedback::RABBIT;
-use crate::stage::{PR, REPO, Stage, json};
+use crate::stage::{PR, REPO, Stage, json, on_gitea};
 
 const LIMIT: &str =
     "> ## Rate limit exceeded\n> Please wait **30 minutes** before requesting another review.";
@@ -173,6 +173,8 @@ fn a_limit_met_on_one_pull_request_holds_the_request_on_another() {
         (&json!(20), &json!("limited"))
     );
 
+    assert!(limited["next"].as_str().unwrap().starts_with("After 2"), "{limited}");
+
     let ask = || verdict(&stage, "38 --reviewers coderabbit --once --retrigger");
     let held = &ask()["reviewers"][0]["retrigger"];
     assert_eq!(
@@ -232,4 +234,54 @@ fn the_repositorys_cap_on_rounds_ends_the_wait_for_the_actions_reviewer() {
     assert_eq!(look(), 99);
     stage.repo(|repo| repo.variables.insert("AUTOMATED_REVIEW_ROUNDS".into(), "1".into()));
     assert_eq!(look(), 0);
+}
+
+#[test]
+fn a_requested_person_is_awaited_where_no_bot_is_and_is_slow_but_never_dead() {
+    let stage = Stage::green();
+    stage.pr(|pr| _ = pr.request_review("maya"));
+    let slow = verdict(&stage, "38 --interval 20ms --soft 1ms --grace 1ms --timeout 100ms");
+    assert_eq!(
+        (&slow["exit"], &slow["reviewers"][0]["reviewer"]),
+        (&json!(22), &json!("human:maya"))
+    );
+    stage.pr(|pr| _ = pr.request_review("copilot-pull-request-reviewer[bot]"));
+    assert_eq!(verdict(&stage, "38 --once")["reviewers"].as_array().unwrap().len(), 1);
+    assert_eq!(stage.run("pr-reviewers 38 --interval 0").code, 2);
+}
+
+#[test]
+fn a_request_that_fails_does_not_spend_the_one_chance_to_ask() {
+    let stage = Stage::green();
+    let ask = || verdict(&stage, "38 --reviewers human:maya --once --retrigger");
+    stage.github.fault(When::write(), Fault::message(422, "Not a collaborator"));
+    assert!(ask()["error"].as_str().unwrap().contains("cannot ask maya"));
+    assert!(comments(&stage).is_empty());
+    assert_eq!(ask()["reviewers"][0]["state"], "running");
+}
+
+#[test]
+fn on_gitea_a_reviewer_is_asked_once_awaited_and_wanted_again_after_a_push() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (sandbox, repo) = (Sandbox::new(), gitea.repo());
+    let pr = repo.pr("pool");
+    let clone = repo.clone_in(&sandbox);
+    clone.switch("pool");
+    let look = |flags: &str| {
+        let line = format!("pr-reviewers --once --json {flags}");
+        json(&Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, &line)))
+    };
+    let named = format!("--reviewers human:{}", gitea.reviewer.login);
+    let ask = || look(&format!("{named} --retrigger"))["reviewers"][0].take();
+    assert_eq!(ask()["retrigger"]["action"], "ask");
+    assert_eq!(ask()["retrigger"]["reason"], "it is running");
+    assert_eq!(look("")["verdict"], "STILL_WAITING");
+
+    pr.review(&gitea.reviewer, "APPROVED", "", &[]);
+    assert_eq!(look(&named)["verdict"], "CONVERGED_WAIT");
+    let reviewed = pr.head();
+    repo.commit("pool", "more.txt", "More\n");
+    drover_testkit::eventually("the head moves", || pr.head() != reviewed);
+    assert_eq!(look(&format!("{named} --head {reviewed}"))["verdict"], "HEAD_CHANGED");
+    assert_eq!(look(&named)["reviewers"][0]["state"], "not_started");
 }

@@ -1,12 +1,9 @@
 //! One call of the fixer, and what came of it.
 
-use std::collections::BTreeSet;
-
 use drover_facts::Sha;
-use drover_review::{Disposition, Finding, Verdict};
+use drover_review::{Disposition, Finding, Shown, Verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::{Brief, BriefKind, Fix, Guard, Stop};
 
@@ -62,7 +59,7 @@ pub struct Row {
     /// What the reviewer is told.
     pub reply_draft: Option<String>,
     /// A digest of the words that the fixer was shown.
-    read: String,
+    read: Shown,
 }
 
 impl Round {
@@ -77,7 +74,7 @@ impl Round {
                 verdict: row.verdict,
                 commit_sha: row.commit_sha.clone(),
                 reply_draft: row.reply_draft.clone(),
-                read: digest(finding),
+                read: Shown::of(finding),
             })
         });
         Self {
@@ -95,7 +92,7 @@ impl Round {
     /// and so stays open for the next round.
     pub(crate) fn answers(&self, findings: &[Finding]) -> Vec<Disposition> {
         let fits = |row: &&Row| {
-            findings.iter().any(|it| it.dedup_key == row.dedup_key && digest(it) == row.read)
+            findings.iter().any(|it| it.dedup_key == row.dedup_key && row.read.covers(it))
         };
         let answer = |row: &Row| {
             let mut answer = Disposition::new(&row.dedup_key, row.verdict);
@@ -124,17 +121,4 @@ impl Row {
     pub fn is_fixed(&self) -> bool {
         matches!(self.verdict, Verdict::Fixed | Verdict::Upgraded)
     }
-}
-
-/// It is the same whichever duplicate leads, and whatever our side has replied.
-fn digest(finding: &Finding) -> String {
-    let replies = finding.dups.iter().flat_map(|dup| &dup.replies).chain(&finding.replies);
-    let texts: BTreeSet<&String> = (replies.filter(|reply| !reply.ours).map(|reply| &reply.body))
-        .chain(finding.dups.iter().filter_map(|dup| dup.body.as_ref()))
-        .chain([&finding.body])
-        .collect();
-    let mut hasher = Sha256::new();
-    hasher.update(finding.dups.len().to_string());
-    texts.into_iter().for_each(|text| hasher.update(format!("\0{text}")));
-    format!("{:.12x}", hasher.finalize())
 }

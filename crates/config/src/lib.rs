@@ -25,10 +25,23 @@ pub const FILE_NAME: &str = "sdlc.yaml";
 
 /// Reads the `drover:` block. A key that is absent, empty or null takes its default.
 pub fn drover_block<T: DeserializeOwned + Default>(text: &str) -> Result<T, Mistake> {
-    let Some(block) = yaml::block(text, "drover")? else { return Ok(T::default()) };
-    serde_path_to_error::deserialize(block).map_err(|error| {
+    typed(text, Some("drover"), yaml::block(text, "drover")?)
+}
+
+/// Reads all of some other YAML file, as leniently. Word a mistake with [`Mistake::unnamed`].
+pub fn whole_file<T: DeserializeOwned + Default>(text: &str) -> Result<T, Mistake> {
+    typed(text, None, yaml::whole(text)?)
+}
+
+fn typed<T: DeserializeOwned + Default>(
+    text: &str,
+    key: Option<&str>,
+    value: Option<serde_yaml::Value>,
+) -> Result<T, Mistake> {
+    let Some(value) = value else { return Ok(T::default()) };
+    serde_path_to_error::deserialize(value).map_err(|error| {
         let steps = error.path().iter().map(ToString::to_string);
-        let path: Vec<String> = std::iter::once("drover".to_owned()).chain(steps).collect();
+        let path: Vec<String> = key.map(str::to_owned).into_iter().chain(steps).collect();
         Mistake::at(text, &path, &error.into_inner().to_string())
     })
 }

@@ -15,8 +15,14 @@ impl Mistake {
     pub fn at(text: &str, path: &[impl AsRef<str>], problem: &str) -> Self {
         let path: Vec<String> = path.iter().map(|step| step.as_ref().to_owned()).collect();
         let place = path.join(".").replace(".[", "[");
-        let message = format!("{place}: {}", with_suggestion(problem));
+        let colon = if place.is_empty() { "" } else { ": " };
+        let message = format!("{place}{colon}{}", with_suggestion(problem));
         Self { line: locate::line_of(text, &path), message }
+    }
+
+    /// The line and the problem, for a file that is not `sdlc.yaml`.
+    pub fn unnamed(&self) -> String {
+        self.line.map(|line| format!("line {line}: ")).unwrap_or_default() + &self.message
     }
 
     pub(crate) fn of_the_whole(problem: &str) -> Self {

@@ -16,7 +16,20 @@ pub(crate) fn block(text: &str, name: &str) -> Result<Option<Value>, Mistake> {
         return Err(Mistake::of_the_whole(excess));
     }
     find::<Weight>(text, name)?;
-    let found = find::<Value>(text, name)?;
+    tidied(text, find::<Value>(text, name)?)
+}
+
+/// The same for a whole document.
+pub(crate) fn whole(text: &str) -> Result<Option<Value>, Mistake> {
+    if let Some(excess) = limits::excess(text) {
+        return Err(Mistake::of_the_whole(excess));
+    }
+    let syntax = |error| Mistake::syntax(text, &error);
+    serde_yaml::from_str::<Weight>(text).map_err(syntax)?;
+    tidied(text, Some(serde_yaml::from_str(text).map_err(syntax)?))
+}
+
+fn tidied(text: &str, found: Option<Value>) -> Result<Option<Value>, Mistake> {
     let Some(mut block) = found.filter(|block| !block.is_null()) else { return Ok(None) };
     block.apply_merge().map_err(|error| Mistake::syntax(text, &error))?;
     drop_nulls(&mut block);

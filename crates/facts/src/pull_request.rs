@@ -1,5 +1,7 @@
 //! The root of the facts.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -74,6 +76,8 @@ pub struct PrFacts {
     pub threads: Section<Vec<Thread>>,
     /// The latest reactions to it. One that is missing can only keep a reviewer awaited.
     pub reactions: Vec<Reaction>,
+    /// Whether the reactions were read. Not every reading can afford them.
+    pub has_read_reactions: bool,
     /// The repository's `AUTOMATED_REVIEW_ROUNDS` variable, if it is set and was read.
     pub review_round_cap: Option<u32>,
     /// How many commits of the base the head lacks; `None` when that is not known.
@@ -88,6 +92,8 @@ pub struct PrFacts {
     pub stack: Section<Stack>,
     /// The configuration that governs it, if the [trunk](Self::trunk) has one.
     pub policy: Section<Option<PolicyFile>>,
+    /// Other files of the trunk that came with the reading, by path; `None` for one that is absent.
+    pub trunk_files: BTreeMap<String, Option<String>>,
     /// When all this was read, so that a replay judges ages as the first reading did.
     pub read_at: Option<Time>,
 }

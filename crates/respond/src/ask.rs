@@ -36,14 +36,18 @@ impl Responder<'_> {
         if turn.copy_in(&live, Place::Conversation, record).is_some() {
             return hold("that has just been done");
         }
-        for body in comments {
-            let posted = turn.post(&live, Place::Conversation, body)?;
-            turn.expect_shown(&posted)?;
+        // The request goes first, or one that failed would spend the head's only chance to ask.
+        let refusal = request.and_then(|login| {
+            let cause = turn.insist(|| self.forge.request_review(&live, login)).err()?;
+            Some(RespondError::NotAsked { login: login.to_owned(), cause })
+        });
+        // A bot that cannot be asked is recorded all the same, so that it can be dropped.
+        if refusal.as_ref().is_none_or(|error| !error.is_transient() && !status.is_human()) {
+            for body in comments {
+                let posted = turn.post(&live, Place::Conversation, body)?;
+                turn.expect_shown(&posted)?;
+            }
         }
-        // A request that comes to nothing shows as a reviewer that never starts.
-        if let Some(login) = request {
-            turn.insist(|| self.forge.request_review(&live, login))?;
-        }
-        Ok(decision)
+        refusal.map_or(Ok(decision), Err)
     }
 }

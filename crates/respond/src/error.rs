@@ -17,6 +17,16 @@ pub enum RespondError {
     /// The pull request is in no state to be written to.
     #[error(transparent)]
     Plan(#[from] PlanError),
+    /// A review could not be requested.
+    #[error(
+        "cannot ask {login} for a review: {cause}; check the name, and that the account may review here"
+    )]
+    NotAsked {
+        /// The account.
+        login: String,
+        /// What the forge said.
+        cause: ForgeError,
+    },
     /// No reply came, and a reading could not settle it.
     #[error(
         "the comment may or may not have been posted ({0}); run the same command again, which will not post it twice"
@@ -33,7 +43,7 @@ impl RespondError {
     /// Whether the same call may succeed later with nothing changed.
     pub fn is_transient(&self) -> bool {
         match self {
-            Self::Forge(error) => error.is_transient(),
+            Self::Forge(error) | Self::NotAsked { cause: error, .. } => error.is_transient(),
             Self::Store(error) => matches!(error, StoreError::Busy(_)),
             Self::Plan(error) => *error != PlanError::UnsentReview,
             Self::InDoubt(_) => true,

@@ -8,6 +8,7 @@ mod answer;
 mod ask;
 mod error;
 mod note;
+mod readings;
 mod receipt;
 mod turn;
 
@@ -18,6 +19,7 @@ use drover_forge::Forge;
 
 pub use error::RespondError;
 pub use note::Noted;
+pub use readings::Readings;
 pub use receipt::{Failure, Posted, Receipt, Replied};
 use turn::{Place, Turn};
 

@@ -48,8 +48,8 @@ mod threads;
 mod verdicts;
 
 pub use findings::{
-    Duplicate, Feedback, Finding, Freshness, Omitted, Patch, Reply, SkippedSuggestion, Surface,
-    blocking_findings, findings, suggestion_patch,
+    Duplicate, Feedback, Finding, Freshness, Omitted, Patch, Reply, Shown, SkippedSuggestion,
+    Surface, blocking_findings, findings, suggestion_patch,
 };
 pub use marker::{find_note, note};
 pub use policy::{Policy, PolicyError, Trust};
@@ -61,7 +61,7 @@ pub use resolve::{
 };
 pub use reviewers::{
     Deadlines, Occasion, Retrigger, ReviewWait, ReviewerClass, ReviewerState, ReviewerStatus,
-    WaitOutcome, WaitVerdict, Wanted, retrigger, reviewer_states,
+    WaitOutcome, WaitVerdict, Wanted, requested_people, retrigger, reviewer_states,
 };
 pub use threads::{OpenThread, Standing, open_threads};
 pub use verdicts::standing_verdicts;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use drover_classify::{Code, Outcome, Readiness};
+use drover_classify::{Code, Needs, Outcome, Readiness};
 use drover_facts::{Activity, MergeState, Mergeable, PrFacts, PrState, ReviewState, Section, Sha};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -65,12 +65,12 @@ impl Snapshot {
             description: short_digest(&json!({ "title": facts.title, "body": facts.body })),
         };
         if let Some(last) = last.filter(|last| last.head_sha == facts.head_sha) {
-            snapshot.fill_gaps(facts, last);
+            snapshot.fill_gaps(facts, readiness, last);
         }
         snapshot
     }
 
-    fn fill_gaps(&mut self, facts: &PrFacts, last: &Self) {
+    fn fill_gaps(&mut self, facts: &PrFacts, readiness: &Readiness, last: &Self) {
         if may_close(&facts.checks.rows) || may_close(&facts.checks.runs) || may_close(&facts.rules)
         {
             self.checks.clone_from(&last.checks);
@@ -84,7 +84,7 @@ impl Snapshot {
         if self.state != PrState::Open {
             // The base of what has ended moves on, and means nothing to it.
             self.base_sha.clone_from(&last.base_sha);
-        } else if has_passing_gap(facts) {
+        } else if has_passing_gap(facts) || is_incomplete(readiness) {
             self.blockers.clone_from(&last.blockers);
             self.reviewers.clone_from(&last.reviewers);
         } else if facts.mergeable == Mergeable::Unknown
@@ -104,6 +104,11 @@ impl Snapshot {
 /// Whether a later read may close a gap in the section.
 pub(crate) fn may_close<T>(section: &Section<T>) -> bool {
     section.gap().is_some() && !section.is_refused()
+}
+
+/// Whether the gate lacked something that asking again may give.
+pub(crate) fn is_incomplete(readiness: &Readiness) -> bool {
+    readiness.blockers.iter().any(|it| it.code == Code::Incomplete && it.needs == Needs::Wait)
 }
 
 fn checks(readiness: &Readiness) -> BTreeMap<String, String> {

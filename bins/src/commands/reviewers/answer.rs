@@ -1,7 +1,7 @@
 //! The object of the `PRLOOP_VERDICT` line.
 
 use chrono::{SubsecRound, Utc};
-use drover_facts::{Sha, Time};
+use drover_facts::{Sha, Time, format_time};
 use drover_review::{Retrigger, ReviewerClass, ReviewerState, WaitVerdict};
 use drover_watch::reviewers::Ending;
 use schemars::JsonSchema;
@@ -22,6 +22,8 @@ pub(crate) struct Answer<'a> {
     /// The head at the last look, if that is another.
     #[serde(skip_serializing_if = "Option::is_none")]
     live_head: Option<Option<&'a Sha>>,
+    /// What to do now.
+    next: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
 }
@@ -67,6 +69,7 @@ impl<'a> Answer<'a> {
             head,
             reviewers: rows.collect(),
             live_head: (live_head != head).then_some(live_head),
+            next: next(ending),
             error: None,
         }
     }
@@ -79,7 +82,34 @@ impl<'a> Answer<'a> {
             head,
             reviewers: Vec::new(),
             live_head: None,
+            next: "Mend the error, and run again".to_owned(),
             error: Some(error.to_string()),
         }
     }
+}
+
+fn next(ending: &Ending) -> String {
+    // Asking again before a limit lifts would come straight back here.
+    let held = ending.retriggers.iter().filter_map(|(_, done)| match done {
+        Retrigger::Hold { until, .. } => *until,
+        _ => None,
+    });
+    let limits = ending.reviewers.iter().filter_map(|(status, _)| status.limited_until());
+    let lifts = held.chain(limits).max().filter(|until| *until > Utc::now());
+    let step = match (ending.verdict, lifts) {
+        (WaitVerdict::ConvergedWait, _) => "Read pr-feedback, then ask pr-ready",
+        (WaitVerdict::HeadChanged, _) => "Run again on live_head",
+        (WaitVerdict::PrGone, _) => "Stop: it is closed or merged",
+        (WaitVerdict::StillWaiting, _) => "Look again later",
+        (WaitVerdict::StallSlow, _) => "Run again with a longer --timeout",
+        (_, Some(at)) => return format!("After {}, run again with --retrigger", format_time(at)),
+        (WaitVerdict::StallNeverStarted | WaitVerdict::StallDiedMidway, None) => {
+            let mut open = ending.reviewers.iter().filter(|it| it.1 != ReviewerClass::Complete);
+            match open.all(|(status, _)| status.is_human()) {
+                true => "Get the review requested: run again with --retrigger, or ask by hand",
+                false => "Run again with --retrigger, which asks once and then goes on without it",
+            }
+        }
+    };
+    step.to_owned()
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use drover_classify::{Blocker, FinalState};
 use drover_facts::{Clock, PrFacts, PrNumber, Sha};
 use drover_forge::{Forge, Targets};
-use drover_watch::monitor::Decision;
+use drover_watch::monitor::{Action, Decision};
 use drover_watch::{Cancellable, Delta, Ending, Plan, Row, Standing, Until, Watch, WatchError};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -117,6 +117,21 @@ impl Job<'_> {
             (group.site, Targets::Named(group.pulls.iter().map(|pull| pull.number).collect()))
         });
         Ok(named.collect())
+    }
+}
+
+impl Answer {
+    /// What to say when the wait has ended without a look at any pull request.
+    pub(super) fn caveat(&self) -> Option<&'static str> {
+        match self.decision.as_ref().map(|decision| decision.action) {
+            Some(Action::AlreadyStopped) => {
+                Some("this monitor has stopped, and did not look; to wait again, pass --resume")
+            }
+            None if self.prs.is_empty() && self.outcome != Ending::Ceiling => {
+                Some("no open pull request matches; name one, or widen the filters")
+            }
+            _ => None,
+        }
     }
 }
 

@@ -120,6 +120,7 @@ impl Command for Args {
             None => Ok(()),
         })?;
 
+        answer.caveat().inspect(|caveat| output::warning(caveat));
         match live {
             Some(live) if !is_monitor => live.finish(&answer),
             _ if self.follow => event(Happening::End(&answer)),

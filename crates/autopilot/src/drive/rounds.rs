@@ -46,10 +46,12 @@ impl Job {
         Brief { trusted_author: self.is_own || self.trusts_author(autopilot), ..brief }
     }
 
-    /// An ordinary reading leaves out the author's tie to the repository.
+    /// A reading may leave out the author's tie to the repository.
     fn trusts_author(&self, autopilot: &Autopilot<'_>) -> bool {
         let mut facts = self.reading.facts.clone();
-        if let Ok(extras) = autopilot.forge.review_extras(&facts) {
+        if facts.author_association.is_none()
+            && let Ok(extras) = autopilot.forge.review_extras(&facts)
+        {
             extras.add_to(&mut facts);
         }
         self.reading.terms.gate.review.trusts_author(&facts)

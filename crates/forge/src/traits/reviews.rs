@@ -1,6 +1,6 @@
 //! Reading what a review is about, and answering it.
 
-use drover_facts::{Activity, Association, Check, PrFacts, Reaction, Sha, Thread, Time};
+use drover_facts::{Activity, Association, PrFacts, Reaction, Sha, Thread, Time};
 
 use crate::ForgeError;
 
@@ -42,9 +42,6 @@ pub trait WriteReviews {
 
     /// Asks an account for a review. A forge may accept this and do nothing, so read it back.
     fn request_review(&self, pr: &PrFacts, login: &str) -> Result<(), ForgeError>;
-
-    /// Asks a check's app to run it again. GitHub may allow that only to the app itself.
-    fn rerequest_check(&self, check: &Check) -> Result<(), ForgeError>;
 }
 
 /// What [`ReadReviews::review_extras`] finds.
@@ -63,6 +60,7 @@ impl ReviewExtras {
     /// Puts them among the facts that they were read for.
     pub fn add_to(self, facts: &mut PrFacts) {
         facts.reactions = self.reactions;
+        facts.has_read_reactions = true;
         facts.head_committed_at = self.head_committed_at;
         facts.author_association = self.author_association;
     }

@@ -35,7 +35,7 @@ pub(super) fn is_boundary(letter: char) -> bool {
 
 fn stem(part: &Part) -> String {
     let author = drover_facts::Actor::normalise(&part.reviewer);
-    let class = class(&part.body);
+    let class = class(part.former_body.as_ref().unwrap_or(&part.body));
     let stem = match &part.path {
         _ if part.kind == Kind::Context => format!("summary:{author}:{class}"),
         Some(path) if part.trusted => format!("{path}:{class}"),

@@ -5,6 +5,7 @@ mod grammar;
 mod key;
 mod part;
 mod patch;
+mod shown;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ pub use feedback::{Feedback, Omitted};
 use part::Kind;
 pub(crate) use part::Part;
 pub use patch::{Patch, SkippedSuggestion, suggestion_patch};
+pub use shown::Shown;
 
 use crate::authorship::{is_ours, published};
 use crate::{Policy, marker};

@@ -56,6 +56,8 @@ pub(crate) struct Part {
     /// Whether only an untrusted reply keeps it open.
     pub(crate) waits_on_stranger: bool,
     pub(crate) body: String,
+    /// The body as it was before its bot wrote in it that it is addressed or withdrawn.
+    pub(crate) former_body: Option<String>,
     pub(crate) url: Option<String>,
     pub(crate) replies: Vec<Reply>,
     pub(crate) suggestion: Option<Suggestion>,
@@ -63,6 +65,8 @@ pub(crate) struct Part {
     pub(crate) digest: String,
     /// The digests of the answers that Drover has given to it.
     pub(crate) said: Vec<String>,
+    /// A digest of each comment in it that waits for an answer, without its boilerplate.
+    pub(crate) asks: Vec<String>,
 }
 
 impl Part {
@@ -98,7 +102,12 @@ impl Part {
 
 /// The threads of the pull request.
 pub(super) fn of_threads(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
-    conversations(facts).iter().map(|conversation| of_thread(facts, policy, conversation)).collect()
+    let mut parts = Vec::new();
+    for conversation in conversations(facts) {
+        parts.push(of_thread(facts, policy, &conversation));
+        parts.extend(objections(facts, policy, &conversation));
+    }
+    parts
 }
 
 /// Everything that has no thread. Whether it is answered is left to the caller.
@@ -162,6 +171,15 @@ fn of_thread(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) 
         },
     };
     let standing = conversation.standing(facts, policy);
+    let waiting = conversation.waiting(facts, policy);
+    // On Gitea, a graver finding on the same line arrives as a reply.
+    let ranks = waiting.iter().filter(|ask| policy.trusts(ask)).filter_map(|ask| {
+        match policy.agent_behind(ask) {
+            Some(agent) => grammar::severity(agent, &ask.body),
+            None => is_persons_request(policy, ask).then_some(PERSONS_RANK),
+        }
+    });
+    let asks = waiting.iter().map(|ask| marker::digest([ask.id.as_str(), &words_of(ask, policy)]));
     let replies = comments.iter().skip(1).map(|reply| Reply {
         author: reply.author_name().to_owned(),
         ours: is_ours(facts, reply),
@@ -190,8 +208,38 @@ fn of_thread(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) 
         suggestion: trusted.find_map(|comment| Suggestion::read(&comment.body, place?)),
         digest: conversation.digest(comments.len()),
         said: said.collect(),
+        asks: asks.collect(),
+        former_body: comments.first().and_then(|first| unwithdrawn(first, &opening.body, policy)),
+        rank: ranks.fold(opening.rank, u8::max),
         ..opening
     }
+}
+
+/// What people have said to Drover's answer in a bot's thread that is resolved. Drover resolves as
+/// it answers, and a reply reopens nothing, so each is a finding of its own.
+fn objections(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) -> Vec<Part> {
+    let Conversation { thread, comments } = conversation;
+    if !thread.is_resolved || !comments.first().is_some_and(|first| policy.is_by_bot(first)) {
+        return Vec::new();
+    }
+    let answer = comments.iter().position(|comment| is_drovers(facts, comment));
+    let later = comments[answer.unwrap_or(comments.len())..].iter().rev();
+    (later.take_while(|comment| !is_ours(facts, comment)))
+        .filter(|comment| policy.trusts(comment) && is_persons_request(policy, comment))
+        .flat_map(|comment| of_text(comment, policy, &HashSet::new()))
+        // A reply carries the commit of its thread's first comment.
+        .map(|part| Part { surface: Surface::Thread, commit: None, ..part })
+        .collect()
+}
+
+fn unwithdrawn(first: &Activity, body: &str, policy: &Policy) -> Option<String> {
+    let withdrawn = &policy.agent_behind(first)?.withdrawn;
+    let withdraws = |text: &&str| any_in_prose(withdrawn, &Text::new(text));
+    withdraws(&body).then(|| body.split_inclusive('\n').filter(|line| !withdraws(line)).collect())
+}
+
+fn is_persons_request(policy: &Policy, entry: &Activity) -> bool {
+    !policy.is_by_bot(entry) && !is_pleasantry(&entry.body)
 }
 
 fn of_text(entry: &Activity, policy: &Policy, with_threads: &HashSet<&str>) -> Vec<Part> {
@@ -234,6 +282,7 @@ fn of_text(entry: &Activity, policy: &Policy, with_threads: &HashSet<&str>) -> V
     for part in &mut parts {
         let path = part.path.as_deref().unwrap_or_default();
         part.digest = marker::digest([entry.id.as_str(), &part.reviewer, path, &part.body]);
+        part.asks = vec![part.digest.clone()];
     }
     parts
 }

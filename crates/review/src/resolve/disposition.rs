@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::Shown;
 use crate::markdown::Text;
 
 /// One row of a disposition file, or of a fixer's ledger.
@@ -22,6 +23,9 @@ pub struct Disposition {
     pub commit_sha: Option<String>,
     /// What to tell the reviewer.
     pub reply_draft: Option<String>,
+    /// What its writer had read. The row is refused if more than that waits for an answer.
+    #[serde(skip)]
+    pub shown: Option<Shown>,
 }
 
 /// What became of a finding.
@@ -87,7 +91,13 @@ impl fmt::Display for Verdict {
 impl Disposition {
     /// A row with no commit and no reply.
     pub fn new(dedup_key: impl Into<String>, verdict: Verdict) -> Self {
-        Self { dedup_key: dedup_key.into(), verdict, commit_sha: None, reply_draft: None }
+        Self {
+            dedup_key: dedup_key.into(),
+            verdict,
+            commit_sha: None,
+            reply_draft: None,
+            shown: None,
+        }
     }
 
     /// Reads a file of rows.
@@ -140,6 +150,7 @@ impl Disposition {
             commit_sha: field(fields, &["commit_sha", "commit", "sha"])?
                 .map(|sha| sha.to_lowercase()),
             reply_draft: field(fields, &["reply_draft", "reply", "open_reason", "reason"])?,
+            shown: None,
         })
     }
 }

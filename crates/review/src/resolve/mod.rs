@@ -179,6 +179,9 @@ struct Draft<'a> {
 impl<'a> Draft<'a> {
     /// Adds every write of one row, or none.
     fn add(&mut self, row: &'a Disposition, finding: &Finding) -> Result<(), String> {
+        if row.shown.as_ref().is_some_and(|shown| !shown.covers(finding)) {
+            return Err("it has a reply or an edit that you have not been shown; run pr-feedback again, then answer".to_owned());
+        }
         let text = gate::answer(row, self.commits)?;
         let said = marker::digest([text.as_str()]);
         let was_said = |part: &Part| part.said.contains(&said);

@@ -82,6 +82,7 @@ pub(super) fn agent(
         retriggered_at,
         rounds_spent,
         signature: traces.signature(facts),
+        lapses_at: deciding.and_then(Sign::lapses_at).filter(|at| *at > now),
         has_reviewed,
         explained_checks: explained.map(|check| check.text.to_owned()).collect(),
     }
@@ -156,6 +157,13 @@ fn has_broken_part(signs: &[Sign<'_>]) -> bool {
 impl Sign<'_> {
     fn is_review(&self) -> bool {
         self.source == Source::Words && self.meaning == Meaning::Done
+    }
+
+    fn lapses_at(&self) -> Option<Time> {
+        match self.meaning {
+            Meaning::Posting => self.at?.checked_add_signed(POSTING_GRACE),
+            _ => self.until,
+        }
     }
 
     fn verdict(&self, now: Time) -> (ReviewerState, &'static str) {

@@ -52,6 +52,9 @@ pub struct ReviewerStatus {
     pub rounds_spent: bool,
     /// Changes whenever it posts, edits, reacts or moves a check.
     pub signature: String,
+    /// When its state changes by the clock alone, as when its limit lifts.
+    #[serde(skip)]
+    pub lapses_at: Option<Time>,
     /// Whether it has left a review of this head, and not only a finished check.
     #[serde(skip)]
     has_reviewed: bool,
@@ -147,6 +150,12 @@ pub fn reviewer_states(facts: &PrFacts, policy: &Policy, now: Time) -> Vec<Revie
     let present = traces.iter().filter(|traces| !traces.is_empty());
     statuses.extend(present.map(|traces| judge::agent(facts, policy, traces, false, now)));
     statuses
+}
+
+/// The people whose review is requested, each as `human:<login>`.
+pub fn requested_people(facts: &PrFacts, policy: &Policy) -> Vec<String> {
+    let people = requested(facts).filter(|who| !policy.is_bot(who));
+    people.map(|person| format!("{HUMAN}{}", person.login)).collect()
 }
 
 fn requested(facts: &PrFacts) -> impl Iterator<Item = &Actor> {

@@ -33,7 +33,7 @@ pub enum Retrigger {
     Ask {
         /// Conversation comments to post, in order.
         comments: Vec<String>,
-        /// The login to request a review from, after the comments.
+        /// The login to request a review from, before the comments.
         request: Option<String>,
     },
     /// Go on without it.

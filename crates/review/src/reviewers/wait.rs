@@ -186,6 +186,8 @@ impl ReviewWait {
             ReviewerState::Failed => ReviewerClass::DiedMidway,
             ReviewerState::NotStarted if is_early => ReviewerClass::Never,
             ReviewerState::Running if is_early => ReviewerClass::Running,
+            // A person shows no progress, and cannot be asked again while a request is open.
+            ReviewerState::Running if status.is_human() => ReviewerClass::Slow,
             _ if !progress.has_run => ReviewerClass::NeverStarted,
             _ if now - progress.moved_at < deadlines.grace => ReviewerClass::Slow,
             _ => ReviewerClass::DiedMidway,

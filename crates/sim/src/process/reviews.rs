@@ -1,6 +1,6 @@
 //! The forge's conversation.
 
-use drover_facts::{Activity, Check, PrFacts, Sha, Thread, build};
+use drover_facts::{Activity, PrFacts, Sha, Thread, build};
 use drover_forge::{FileDiff, PullCommit, ReadReviews, ReviewExtras, WriteComments, WriteReviews};
 
 use super::forge::{Reply, unmodelled};
@@ -66,10 +66,6 @@ impl WriteReviews for Process<'_> {
     }
 
     fn request_review(&self, _: &PrFacts, _: &str) -> Reply<()> {
-        unmodelled()
-    }
-
-    fn rerequest_check(&self, _: &Check) -> Reply<()> {
         unmodelled()
     }
 }

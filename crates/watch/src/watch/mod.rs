@@ -16,6 +16,8 @@ pub use self::durable::MonitorRun;
 use self::row::Queue;
 pub use self::row::Row;
 use crate::monitor::Refusal;
+use crate::poller::has_passing_gap;
+use crate::snapshot::is_incomplete;
 use crate::{Cancellable, Delta, Ending, Meter, Poller, Snapshot, Standing, Until, Update};
 
 /// What to wait for, and how.
@@ -135,6 +137,9 @@ impl<'a, F: Probe + ReadFleet + ReadLanding + ?Sized, E> Watch<'a, F, E> {
             if until == Until::Change && has_changed && !follow && !has_failed {
                 return Ok(Ending::Happened);
             }
+            if until == Until::Change && settled.is_some() && self.board.rows.is_empty() {
+                return Ok(Ending::Impossible);
+            }
             if let Some(ending) = settled.or_else(|| self.wait(interval)) {
                 return Ok(ending);
             }
@@ -147,6 +152,9 @@ impl<'a, F: Probe + ReadFleet + ReadLanding + ?Sized, E> Watch<'a, F, E> {
             |(source, _): &Key, row: &Row| board.repositories[*source].is_whole && row.has_ended();
         board.rows.retain(|key, row| !is_gone(key, row));
         board.rows.values_mut().for_each(|row| row.delta = Delta::default());
+        for ((source, number), _) in board.rows.iter().filter(|(_, row)| row.has_lapsed(now)) {
+            self.poller.reread(*source, *number);
+        }
 
         let (mut in_doubt, mut failure) = (Vec::new(), None);
         self.poller.tick(&mut |update| {
@@ -195,7 +203,9 @@ impl<F: ReadLanding + ?Sized, E> Board<'_, F, E> {
             Ok(facts) => {
                 let row = self.judged(key, &facts).map_err(WatchError::Caller)?;
                 let is_in_doubt = self.plan.until == Until::Merged && row.queue.is_in_doubt(&facts);
-                (row, is_in_doubt)
+                // The caller's own look-ups can fail too, and the poller does not see those.
+                let is_unjudged = is_incomplete(&row.readiness) && !has_passing_gap(&facts);
+                (row, is_in_doubt || is_unjudged)
             }
             Err(error) if error.is_transient() => {
                 if !self.rows.contains_key(&key) && !self.is_listed {

@@ -90,6 +90,12 @@ impl Row {
         Self { name, readiness, standing, snapshot, delta, changed_at, queue }
     }
 
+    /// Whether a reviewer's state has changed by the clock, which no probe shows.
+    pub(super) fn has_lapsed(&self, now: Time) -> bool {
+        let mut lapses = self.readiness.reviewers.iter().filter_map(|it| it.lapses_at);
+        !self.has_ended() && lapses.any(|at| at <= now)
+    }
+
     /// Whether it is merged or closed.
     pub fn has_ended(&self) -> bool {
         self.snapshot.state != PrState::Open

@@ -101,3 +101,22 @@ fn a_raised_flag_ends_the_wait_within_the_pause() {
     let outcome = scene.watch(Targets::Open, Plan::default(), 5, &raise);
     assert_eq!((outcome.ending, outcome.ticks, outcome.sleeps.len()), (Ending::Cancelled, 1, 1));
 }
+
+#[test]
+fn a_reviewer_whose_state_changes_by_the_clock_alone_wakes_the_wait() {
+    let cases: [Change; 2] = [
+        |pr| _ = pr.comment("coderabbitai[bot]", "Rate limit exceeded. Please wait 2 minutes."),
+        |pr| _ = pr.comment("coderabbitai[bot]", "Review finished."),
+    ];
+    for prepare in cases {
+        let outcome = Scene::new(prepare).watch_one(Until::Change, false, &[]);
+        assert!(outcome.paths().iter().any(|path| path.starts_with("/reviewers/")), "{outcome:?}");
+        assert_eq!(outcome.ending, Ending::Happened);
+    }
+}
+
+#[test]
+fn a_wait_for_a_change_in_nothing_cannot_succeed() {
+    let outcome = Scene::new(|_| ()).watch(Targets::Named(Vec::new()), Plan::default(), 5, &|_| ());
+    assert_eq!((outcome.ending, outcome.ticks), (Ending::Impossible, 1));
+}

@@ -1,6 +1,6 @@
 //! Replies, edits and requests.
 
-use drover_facts::{Activity, ActivityKind, Check, PrFacts, ReviewState, Thread};
+use drover_facts::{Activity, ActivityKind, PrFacts, ReviewState, Thread};
 use serde_json::{Value, json};
 
 use crate::gitea::{Gitea, activity, wire};
@@ -55,10 +55,6 @@ impl WriteReviews for Gitea {
     fn request_review(&self, pr: &PrFacts, login: &str) -> Result<(), ForgeError> {
         let path = ["pulls", &pr.number.to_string(), "requested_reviewers"];
         self.submit(Method::POST, &path, json!({ "reviewers": [login] })).map(drop)
-    }
-
-    fn rerequest_check(&self, _: &Check) -> Result<(), ForgeError> {
-        Err(ForgeError::Unsupported("ask again for a commit status"))
     }
 }
 

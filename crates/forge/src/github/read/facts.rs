@@ -17,7 +17,10 @@ pub(super) fn convert(
     let pull = wire.pull_facts;
     let distance = wire.distance.and_then(|base| base.compare);
     let head_commit = pull.commits.nodes.into_iter().flatten().flatten().next();
-    let (checks, unexplained) = checks::convert(head_commit.map(|node| node.commit));
+    let head_commit = head_commit.map(|node| node.commit);
+    let head = head_commit.as_ref().filter(|commit| commit.oid == pull.head_ref_oid);
+    let head_committed_at = head.map(|head| head.committed_date);
+    let (checks, unexplained) = checks::convert(head_commit);
     let (activity, threads) = activity::convert(pull.comments, pull.reviews, wire.review_threads);
     let facts = build!(PrFacts {
         number: PrNumber(count(pull.number)),
@@ -28,11 +31,13 @@ pub(super) fn convert(
         state: state(&pull.state)?,
         is_draft: pull.is_draft,
         author: pull.author.map(activity::actor),
+        author_association: Some(word(&pull.author_association).into()),
         repository: convert_repository(repository),
         base_ref: pull.base_ref_name,
         base_sha: pull.base_ref.as_ref().and_then(branch::tip),
         head_ref: pull.head_ref_name,
         head_sha: Some(pull.head_ref_oid),
+        head_committed_at,
         branch_sha: pull.head_ref.and_then(|head| head.target).map(|tip| tip.oid),
         is_fork: pull.is_cross_repository,
         updated_at: Some(pull.updated_at),

@@ -3,6 +3,7 @@
 mod activity;
 pub(super) mod branch;
 pub(super) mod checks;
+mod extras;
 mod facts;
 mod fallback;
 mod fleet;
@@ -29,7 +30,8 @@ use crate::{ForgeError, ReadPulls, Scope};
 const PAGE_SIZES: [i64; 4] = [100, 50, 25, 10];
 /// How many times a pull request is read while its head moves or its mergeability is unknown.
 const READS: u32 = 3;
-const NOT_FOR_A_VERDICT: [&str; 3] = ["distance", "stack", "associatedPullRequests"];
+const NOT_FOR_A_VERDICT: [&str; 5] =
+    ["distance", "stack", "associatedPullRequests", "trust", "reacted"];
 
 const FIND_BY_BRANCH: &str = "query FindByBranch($owner: String!, $name: String!, $branch: String!) {
     rateLimit { cost }
@@ -172,6 +174,7 @@ impl GitHub {
         let facts = &mut reading.facts;
         if asked.scope == Scope::Full {
             lookups.complete(facts, &repository, footing);
+            extras::add(facts, &repository, answer);
         } else {
             facts.stack.mark_unknown("not asked for");
             // The default branch's policy came with the answer; any other would take a request.

@@ -1,8 +1,6 @@
 //! Replies, resolving, edits and requests.
 
-use drover_facts::{
-    Activity, ActivityKind, Check, CheckKind, PrFacts, ReviewState, Thread, Time, build,
-};
+use drover_facts::{Activity, ActivityKind, PrFacts, ReviewState, Thread, Time, build};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
@@ -90,13 +88,6 @@ impl WriteReviews for GitHub {
         let path = ["pulls", &pr.number.to_string(), "requested_reviewers"];
         let request = self.change(Method::POST, &path, json!({ "reviewers": [login] }));
         self.http.send(&request)?.success().map(drop)
-    }
-
-    fn rerequest_check(&self, check: &Check) -> Result<(), ForgeError> {
-        let id = check.id.filter(|_| check.kind == CheckKind::CheckRun);
-        let id = id.ok_or(ForgeError::Unsupported("ask again for a commit status"))?;
-        let path = ["check-runs", &id.to_string(), "rerequest"];
-        self.http.send(&self.change(Method::POST, &path, json!({})))?.success().map(drop)
     }
 }
 

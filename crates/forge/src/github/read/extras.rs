@@ -1,0 +1,54 @@
+//! What comes free with a full reading, and would otherwise take a request of its own.
+//!
+//! Whatever is in doubt here is left out, so that the request is made after all. The reactions have
+//! an alias to themselves, because a refusal of that list would void the whole pull request.
+
+use drover_facts::{Actor, PrFacts, Reaction, Time, build};
+use serde::Deserialize;
+
+use crate::github::graphql::{Answer, decode};
+use crate::github::wire;
+
+const TRUST_FILE: &str = ".agents/trusted-github-actors.yml";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::github) struct WireReaction {
+    content: String,
+    created_at: Time,
+    user: Option<Actor>,
+}
+
+pub(super) fn add(facts: &mut PrFacts, repository: &wire::RepositoryFacts, answer: &Answer) {
+    let is_sound = |alias: &str| {
+        answer.problems.iter().all(|problem| problem.path.get(1).is_some_and(|key| key != alias))
+    };
+    let reactions = &answer.data["repository"]["reacted"]["reactions"]["nodes"];
+    if is_sound("reacted")
+        && let Ok(reactions) = decode::<Vec<WireReaction>>(reactions)
+    {
+        facts.reactions = reactions.into_iter().map(reaction).collect();
+        facts.has_read_reactions = true;
+    }
+    if !is_sound("trust") || facts.repository.default_branch.as_deref() != Some(facts.trunk()) {
+        return;
+    }
+    let text = match &repository.trust {
+        None => None,
+        Some(wire::PolicyBlob::Blob(blob)) if !blob.is_truncated => match &blob.text {
+            Some(text) if !text.contains(['\0', '\u{fffd}']) => Some(text.clone()),
+            _ => return,
+        },
+        Some(_) => return,
+    };
+    facts.trunk_files.insert(TRUST_FILE.to_owned(), text);
+}
+
+pub(in crate::github) fn reaction(wire: WireReaction) -> Reaction {
+    let content = match wire.content.as_str() {
+        "THUMBS_UP" => "+1".to_owned(),
+        "THUMBS_DOWN" => "-1".to_owned(),
+        other => other.to_lowercase(),
+    };
+    build!(Reaction { content, author: wire.user, at: Some(wire.created_at) })
+}
