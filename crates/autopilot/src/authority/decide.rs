@@ -113,7 +113,10 @@ pub fn authorise(
     Decision::Hold(match authority {
         Authority::None => Hold::new(
             state,
-            "the merge authority is none",
+            match grants.approved.is_empty() {
+                true => "the merge authority is none",
+                false => "the merge authority is none, and --approve counts only under ask",
+            },
             format!("Merge it with pr-merge {number}"),
         )
         .needing("Review it, and decide whether to merge"),
@@ -172,8 +175,10 @@ fn for_evidence(facts: &PrFacts, head: &Sha, report: &Report) -> Hold {
     let hold = |next| Hold::new(FinalState::AutonomousMergeEvidenceUnknown, detail, next);
     let number = facts.number;
     match report.repairs.iter().min() {
-        Some(Repair::Assess) => hold(format!("Run pr-loop {number} --assessment FILE"))
-            .needing("Write a valid assessment of this head"),
+        Some(Repair::Assess) => {
+            hold(format!("Run pr-loop {number} --authority auto --assessment FILE"))
+                .needing("Write a valid assessment of this head")
+        }
         Some(Repair::ByHand) => hold(format!("Run pr-loop {number} again once it can be read"))
             .needing(format!(
                 "Mend what keeps it from being read, or review it and run pr-merge {number}"

@@ -4,11 +4,15 @@ use std::collections::BTreeSet;
 
 use drover_classify::Readiness;
 use drover_facts::{ActivityKind, PrFacts, one_line};
+use drover_review::findings;
 
 use super::eligibility::Rules;
 use super::{Evidence, Grants, Metrics, PathMatch, Report, Verdict, comment};
 
 const POLICY_CHANGE: &str = "autonomous-merge-policy-change";
+const DEFERRED: &str = "finding-deferred";
+/// The gravest rank of a nit, which a fixer may defer on its own word.
+const NIT: u8 = 1;
 
 /// What mends an evidence failure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +48,7 @@ impl Report {
         report.apply_assessment(rules, evidence, grants);
         let dropped = readiness.dropped_reviewers();
         report.triggered_gates.extend(dropped.map(|it| format!("reviewer-dropped:{}", it.name)));
+        report.triggered_gates.extend(has_grave_deferral(facts, grants).then(|| DEFERRED.into()));
         report.triggered_gates.sort();
         report.triggered_gates.dedup();
         if !report.triggered_gates.is_empty() {
@@ -170,6 +175,14 @@ impl Report {
         }
         (self.human_decision_evidence, self.refused_decisions) = (found.accepted, found.refused);
     }
+}
+
+/// Such a finding no longer holds readiness if it has no thread, or the forge cannot resolve one.
+fn has_grave_deferral(facts: &PrFacts, grants: &Grants) -> bool {
+    findings(facts, &grants.review).iter().any(|it| {
+        let is_grave = it.author_is_bot && it.trusted && it.severity_rank > NIT;
+        is_grave && !it.is_resolved && facts.body.contains(&format!("- `{}`:", it.dedup_key))
+    })
 }
 
 /// Case is ignored, since some file systems ignore it.

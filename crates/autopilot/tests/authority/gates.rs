@@ -169,3 +169,31 @@ fn nothing_clears_missing_evidence() {
         assert_eq!(hold.decision_comment, None);
     }
 }
+
+#[test]
+fn a_deferral_of_more_than_a_nit_needs_a_maintainer() {
+    for (words, gates) in
+        [("_🔴 Critical_", &["finding-deferred"][..]), ("_🧹 Nitpick_ | _🔵 Trivial_", &[])]
+    {
+        let mut case = Case::changing(&["a"]);
+        let talk = json!({
+            "number": 38,
+            "threads": [{"id": "T1", "location": {"path": "a", "line": 1}}],
+            "activity": [
+                {"kind": "review-comment", "threadId": "T1",
+                 "body": format!("{words}\n\nEscape the name.")},
+                {"kind": "review-comment", "threadId": "T1", "author": "sam", "body": "Deferred."}
+            ],
+            "author": "sam",
+        });
+        let talk = drover_facts::PrFacts::from_json(&talk.to_string()).unwrap();
+        (case.facts.threads, case.facts.activity) = (talk.threads, talk.activity);
+        (case.facts.author, case.facts.repository.cannot_resolve_threads) = (talk.author, true);
+        case.facts.activity.seen_mut()[0].author = Some(drover_facts::Actor::bot("coderabbitai"));
+        assert!(case.merges(Auto), "{:?}", case.readiness().blockers);
+
+        let key = &drover_review::findings(&case.facts, &case.grants.review)[0].dedup_key;
+        case.facts.body = format!("## Left undone\n\n- `{key}`: Later.\n");
+        assert_eq!(case.report().triggered_gates, gates);
+    }
+}
