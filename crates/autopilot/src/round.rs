@@ -89,10 +89,11 @@ impl Round {
     }
 
     /// The answers that still fit. A finding that has changed since the fixer read it gets none,
-    /// and so stays open for the next round.
+    /// and so stays open for the next round. Nor does one that has been answered in other words.
     pub(crate) fn answers(&self, findings: &[Finding]) -> Vec<Disposition> {
         let fits = |row: &&Row| {
-            findings.iter().any(|it| it.dedup_key == row.dedup_key && row.read.covers(it))
+            let mut named = findings.iter().filter(|it| it.dedup_key == row.dedup_key);
+            named.any(|it| row.read.covers(it) && (it.is_open() || row.may_be_said_in(it)))
         };
         let answer = |row: &Row| {
             let mut answer = Disposition::new(&row.dedup_key, row.verdict);
@@ -120,5 +121,14 @@ impl Row {
     /// Whether a commit was made for it.
     pub fn is_fixed(&self) -> bool {
         matches!(self.verdict, Verdict::Fixed | Verdict::Upgraded)
+    }
+
+    /// Whether a reply on the finding could be this row's, which leaves only the resolving to do.
+    fn may_be_said_in(&self, finding: &Finding) -> bool {
+        let commit = self.commit_sha.as_deref().filter(|_| self.is_fixed());
+        let words = commit.or(self.reply_draft.as_deref()).unwrap_or_default();
+        let opening = words.trim().lines().next().unwrap_or_default().trim_end_matches('…');
+        let mut replies = finding.dups.iter().flat_map(|dup| &dup.replies).chain(&finding.replies);
+        replies.any(|reply| reply.ours && reply.body.contains(opening))
     }
 }

@@ -11,6 +11,10 @@ const ALWAYS_IGNORED: [&str; 2] = ["github-actions", "cloudflare-workers-and-pag
 /// Everything published that is not from an ignored author, oldest first.
 pub(crate) fn feedback<'a>(facts: &'a PrFacts, options: &VerdictOptions) -> Vec<&'a Activity> {
     let is_ignored = |entry: &Activity| {
+        // The cursor can miss one of Drover's own, as when it is edited after a kill.
+        if entry.by_viewer && drover_review::is_signed(&entry.body) {
+            return true;
+        }
         let Some(author) = &entry.author else { return false };
         let ignored = ALWAYS_IGNORED.into_iter();
         ignored

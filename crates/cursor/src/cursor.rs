@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use chrono::SubsecRound;
+use chrono::{SubsecRound, TimeDelta};
 use drover_facts::{Activity, ActivityKind, PrFacts, Time, format_time, parse_time};
 use serde::{Deserialize, Deserializer, Serialize};
 use sha2::{Digest, Sha256};
+
+/// How long a forge may take to show a post. One that is still absent then has been deleted.
+pub const LONGEST_LAG: TimeDelta = TimeDelta::minutes(1);
 
 /// What has been seen on one pull request.
 ///
@@ -30,7 +33,7 @@ pub struct Cursor {
     seen_without_ids_until: Option<Time>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     self_posted_ids: BTreeMap<String, Option<Time>>,
-    /// By the digest of each body that may have been posted: its earlier copies.
+    /// By the digest of each body that may have been posted: the entries that are not that post.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     unconfirmed_posts: BTreeMap<String, BTreeSet<String>>,
     #[serde(flatten)]
@@ -67,16 +70,15 @@ impl Cursor {
     /// Notes that `body` is about to be posted, so that a kill or a lost reply cannot double it.
     pub fn begin_post(&mut self, facts: &PrFacts, body: &str) {
         let digest = digest(body);
-        let copies = copies(facts, &digest).map(key).collect();
-        self.unconfirmed_posts.insert(digest, copies);
+        // The facts may lack a copy that we posted earlier.
+        let earlier = copies(facts, &digest).map(key).chain(self.self_posted_ids.keys().cloned());
+        let earlier = earlier.collect();
+        self.unconfirmed_posts.insert(digest, earlier);
     }
 
-    /// The unrecorded comments with this body that have appeared since [`begin_post`](Self::begin_post).
+    /// The comments with this body that have appeared since [`begin_post`](Self::begin_post).
     pub fn arrivals<'a>(&self, facts: &'a PrFacts, body: &str) -> Vec<&'a Activity> {
-        let is_unclaimed = |entry: &&Activity| {
-            self.is_unconfirmed_post(entry) && !self.self_posted_ids.contains_key(&key(entry))
-        };
-        copies(facts, &digest(body)).filter(is_unclaimed).collect()
+        copies(facts, &digest(body)).filter(|entry| self.is_unconfirmed_post(entry)).collect()
     }
 
     /// Whether a post of this body was begun and has not ended.
@@ -94,6 +96,17 @@ impl Cursor {
         if self.self_posted_ids.insert(key(entry), entry.at).is_none() {
             self.self_posted_at.extend(entry.at.map(format_time));
         }
+    }
+
+    /// Whether a whole reading lacks a comment that we have only just posted, and so is stale.
+    pub fn is_ahead_of(&self, facts: &PrFacts, now: Time) -> bool {
+        let Some(shown) = facts.activity.known() else { return false };
+        self.self_posted_ids.iter().any(|(posted, at)| {
+            // The review that wraps a reply is recorded on trust, and may never be listed.
+            !posted.starts_with("review:")
+                && at.is_some_and(|at| (now - at).abs() < LONGEST_LAG)
+                && shown.iter().all(|entry| key(entry) != *posted)
+        })
     }
 
     fn time_floor(&self) -> Option<Time> {

@@ -6,5 +6,5 @@
 mod cursor;
 mod file;
 
-pub use cursor::Cursor;
+pub use cursor::{Cursor, LONGEST_LAG};
 pub use file::CursorFile;

@@ -144,3 +144,15 @@ fn any_file_opens_and_keys_that_we_do_not_know_are_kept() {
     let saved: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
     assert_eq!(saved["theirs"], json!([1]));
 }
+
+#[test]
+fn a_whole_reading_without_our_latest_post_is_stale_for_a_minute() {
+    let (ours, mut cursor) = (comment("ours", 1), Cursor::default());
+    cursor.record_post(&ours);
+    let unread = build!(PrFacts { activity: drover_facts::Section::unknown("cut off") });
+
+    assert!(cursor.is_ahead_of(&pr(&[]), time(59)));
+    assert!(!cursor.is_ahead_of(&pr(&[]), time(1) + std::time::Duration::from_mins(1)));
+    assert!(!cursor.is_ahead_of(&pr(&[ours]), time(59)));
+    assert!(!cursor.is_ahead_of(&unread, time(59)));
+}

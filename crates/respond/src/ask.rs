@@ -43,6 +43,7 @@ impl Responder<'_> {
         });
         // A bot that cannot be asked is recorded all the same, so that it can be dropped.
         if refusal.as_ref().is_none_or(|error| !error.is_transient() && !status.is_human()) {
+            turn.expect_current(&live)?;
             for body in comments {
                 let posted = turn.post(&live, Place::Conversation, body)?;
                 turn.expect_shown(&posted)?;

@@ -10,6 +10,7 @@ mod error;
 mod note;
 mod readings;
 mod receipt;
+mod recent;
 mod turn;
 
 use std::path::PathBuf;
@@ -21,13 +22,15 @@ pub use error::RespondError;
 pub use note::Noted;
 pub use readings::Readings;
 pub use receipt::{Failure, Posted, Receipt, Replied};
-use turn::{Place, Turn};
+use recent::Recent;
+use turn::Turn;
 
 /// Writes in the conversations of one repository's pull requests.
 pub struct Responder<'a> {
     forge: &'a dyn Forge,
     clock: &'a dyn Clock,
     cursors: PathBuf,
+    recent: Recent,
     warn: &'a (dyn Fn(&str) + Sync),
 }
 
@@ -38,7 +41,8 @@ impl<'a> Responder<'a> {
         clock: &'a dyn Clock,
         cursor_folder: impl Into<PathBuf>,
     ) -> Self {
-        Self { forge, clock, cursors: cursor_folder.into(), warn: &|_| {} }
+        let (cursors, recent) = (cursor_folder.into(), Recent::default());
+        Self { forge, clock, cursors, recent, warn: &|_| {} }
     }
 
     /// Tells `warn` of what is wrong but stops nothing, such as a malformed cursor.
@@ -52,8 +56,12 @@ impl<'a> Responder<'a> {
     /// A call that returns the comment is over, and the same call again posts another.
     pub fn post(&self, facts: &PrFacts, body: &str) -> Result<Activity, RespondError> {
         let mut turn = Turn::take(self, facts.number)?;
-        let posted = turn.post(facts, Place::Conversation, body)?;
-        turn.expect_shown(&posted)?;
-        Ok(posted)
+        turn.post_and_confirm(facts, body)
+    }
+
+    /// Whether `facts` lack a comment or an edit of the last minute that we have posted, or that
+    /// an earlier reading showed. If so, read again before acting on them.
+    pub fn is_stale(&self, facts: &PrFacts) -> Result<bool, RespondError> {
+        Ok(Turn::take(self, facts.number)?.is_stale(facts))
     }
 }

@@ -1,7 +1,7 @@
 //! A comment of ours that is made once and then kept up to date.
 
 use drover_facts::{Activity, PrFacts};
-use drover_review::{PlanError, find_note, note};
+use drover_review::{find_note, note};
 
 use crate::turn::{Place, Turn, is_same_text};
 use crate::{RespondError, Responder};
@@ -40,8 +40,8 @@ impl Responder<'_> {
         if let Some(noted) = current(&live) {
             return Ok(noted);
         }
-        let comment = match (find_note(&live, topic), live.activity.gap()) {
-            (Some(earlier), _) => {
+        let comment = match find_note(&live, topic) {
+            Some(earlier) => {
                 turn.insist(|| self.forge.edit_comment(earlier, &body))?;
                 if turn.refutation(|facts| current(facts).is_some()).is_some() {
                     return Err(RespondError::NotShown("edit"));
@@ -50,8 +50,8 @@ impl Responder<'_> {
                 edited.body = body;
                 edited
             }
-            (None, Some(gap)) => return Err(PlanError::Incomplete(gap.to_owned()).into()),
-            (None, None) => {
+            None => {
+                turn.expect_current(&live)?;
                 let posted = turn.post(&live, Place::Conversation, &body)?;
                 turn.expect_shown(&posted)?;
                 posted

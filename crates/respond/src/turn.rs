@@ -1,10 +1,12 @@
 //! One writer's turn at a pull request: the cursor's lock, and the posts made under it.
 
+use std::cell::{Ref, RefCell};
 use std::time::Duration;
 
 use drover_cursor::CursorFile;
 use drover_facts::{Activity, ActivityKind, PrFacts, PrNumber, Thread, build};
 use drover_forge::{ForgeError, Scope};
+use drover_review::{PlanError, is_signed};
 
 use crate::{RespondError, Responder};
 
@@ -19,21 +21,70 @@ pub(crate) enum Place<'a> {
     Thread(&'a Thread),
 }
 
+impl Place<'_> {
+    pub(crate) fn holds(self, entry: &Activity) -> bool {
+        match self {
+            Self::Conversation => entry.kind == ActivityKind::Comment,
+            Self::Thread(thread) => entry.thread_id.as_ref() == Some(&thread.id),
+        }
+    }
+}
+
 pub(crate) struct Turn<'a> {
     responder: &'a Responder<'a>,
     number: PrNumber,
     file: CursorFile,
+    /// What any reading of this turn, even a partial one, has shown.
+    heard: RefCell<Vec<Activity>>,
 }
 
 impl<'a> Turn<'a> {
     pub(crate) fn take(responder: &'a Responder, number: PrNumber) -> Result<Self, RespondError> {
         let file = CursorFile::open(&responder.cursors, number)?;
         file.damage().inspect(|damage| (responder.warn)(damage));
-        Ok(Self { responder, number, file })
+        Ok(Self { responder, number, file, heard: RefCell::default() })
     }
 
     pub(crate) fn read(&self) -> Result<PrFacts, ForgeError> {
-        self.responder.forge.pull_request(self.number, Scope::Conversation)
+        let facts = self.responder.forge.pull_request(self.number, Scope::Conversation)?;
+        self.responder.recent.take_in(&facts, self.responder.clock.now());
+        self.heard.borrow_mut().extend_from_slice(facts.activity.seen());
+        Ok(facts)
+    }
+
+    pub(crate) fn heard(&self) -> Ref<'_, Vec<Activity>> {
+        self.heard.borrow()
+    }
+
+    pub(crate) fn is_stale(&self, facts: &PrFacts) -> bool {
+        let now = self.responder.clock.now();
+        self.responder.recent.take_in(facts, now) || self.file.cursor.is_ahead_of(facts, now)
+    }
+
+    /// Refuses a reading from which it cannot be told that something has yet to be posted.
+    pub(crate) fn expect_current(&self, live: &PrFacts) -> Result<(), RespondError> {
+        self.doubt(live).map_or(Ok(()), |gap| Err(PlanError::Incomplete(gap.to_owned()).into()))
+    }
+
+    /// Why a post that `facts` lack may be there all the same.
+    fn doubt<'f>(&self, facts: &'f PrFacts) -> Option<&'f str> {
+        let lag = self.is_stale(facts).then_some("the forge does not yet show the latest comments");
+        facts.activity.gap().or(lag)
+    }
+
+    /// Posts in the conversation and reads it back. The intent stands until then, so that a kill
+    /// during that reading does not make a second call post again.
+    pub(crate) fn post_and_confirm(
+        &mut self,
+        facts: &PrFacts,
+        body: &str,
+    ) -> Result<Activity, RespondError> {
+        let posted = self.send(facts, Place::Conversation, body)?;
+        self.file.cursor.record_post(&posted);
+        self.file.save()?;
+        let shown = self.expect_shown(&posted);
+        self.record(&posted, body)?;
+        shown.map(|()| posted)
     }
 
     /// Posts and records `body`. The intent is saved before the request, so that whoever comes
@@ -69,13 +120,8 @@ impl<'a> Turn<'a> {
         place: Place,
         body: &str,
     ) -> Option<&'f Activity> {
-        facts.activity.seen().iter().rfind(|entry| {
-            let is_there = match place {
-                Place::Conversation => entry.kind == ActivityKind::Comment,
-                Place::Thread(thread) => entry.thread_id.as_ref() == Some(&thread.id),
-            };
-            is_there && is_same_text(&entry.body, body) && self.is_ours(entry)
-        })
+        let mut entries = facts.activity.seen().iter();
+        entries.rfind(|it| place.holds(it) && is_same_text(&it.body, body) && self.is_ours(it))
     }
 
     /// Makes a write that is harmless to repeat, and repeats it while its reply is lost.
@@ -119,7 +165,8 @@ impl<'a> Turn<'a> {
         body: &str,
     ) -> Result<Activity, RespondError> {
         let Responder { forge, clock, .. } = self.responder;
-        let mut attempts = 0;
+        self.responder.recent.take_in(facts, clock.now());
+        let (mut attempts, is_resumed) = (0, self.file.cursor.is_posting(body));
         loop {
             if !self.file.cursor.is_posting(body) {
                 self.file.cursor.begin_post(facts, body);
@@ -136,7 +183,7 @@ impl<'a> Turn<'a> {
                 Ok(posted) => return Ok(posted),
                 Err(error) if !error.may_have_landed() => {
                     // An earlier attempt may yet arrive, and then the intent must still stand.
-                    if attempts == 1 {
+                    if attempts == 1 && !is_resumed {
                         self.file.cursor.end_post(body);
                         self.file.save()?;
                     }
@@ -153,10 +200,16 @@ impl<'a> Turn<'a> {
         let arrived = match place {
             Place::Thread(_) => self.copy_in(&facts, place, body),
             Place::Conversation => {
-                self.file.cursor.arrivals(&facts, body).into_iter().find(|it| self.is_ours(it))
+                // Another machine may have edited a note since, which leaves only its marker.
+                let has_marker = |it: &&Activity| {
+                    it.by_viewer && is_signed(body) && last_line(&it.body) == last_line(body)
+                };
+                let entries = facts.activity.seen();
+                let mut arrivals = self.file.cursor.arrivals(&facts, body).into_iter();
+                arrivals.find(|it| self.is_ours(it)).or(entries.iter().rfind(has_marker))
             }
         };
-        match (arrived, facts.activity.gap()) {
+        match (arrived, self.doubt(&facts)) {
             (None, Some(gap)) => Err(in_doubt(gap)),
             (arrived, _) => Ok(arrived.cloned()),
         }
@@ -192,6 +245,10 @@ pub(crate) fn is_published(facts: &PrFacts, posted: &Activity) -> bool {
 /// Forges trim a text and may change its line ends.
 pub(crate) fn is_same_text(left: &str, right: &str) -> bool {
     left.trim().lines().eq(right.trim().lines())
+}
+
+fn last_line(text: &str) -> Option<&str> {
+    text.trim().lines().next_back()
 }
 
 fn in_doubt(cause: impl ToString) -> RespondError {

@@ -51,7 +51,7 @@ pub use findings::{
     Duplicate, Feedback, Finding, Freshness, Omitted, Patch, Reply, Shown, SkippedSuggestion,
     Surface, blocking_findings, findings, suggestion_patch,
 };
-pub use marker::{find_note, note};
+pub use marker::{find_note, is_signed, note};
 pub use policy::{Policy, PolicyError, Trust};
 pub use preflight::{ChangedFile, Risk, RiskKind, Strictness, preflight};
 pub use registry::{Definition, ReviewerEntry};

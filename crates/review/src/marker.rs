@@ -43,8 +43,8 @@ pub(crate) fn sign(text: &str, kind: &str, words: &[&str]) -> String {
     format!("{text}\n\n{OPENING}{kind}{words}{CLOSING}")
 }
 
-/// Whether `body` ends in a marker of any kind.
-pub(crate) fn is_signed(body: &str) -> bool {
+/// Whether `body` ends in a marker of any kind. Anyone can type one, so ask who wrote it too.
+pub fn is_signed(body: &str) -> bool {
     content(body).is_some()
 }
 

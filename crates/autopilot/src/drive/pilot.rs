@@ -47,6 +47,8 @@ pub(super) struct Pilot<'a> {
     /// Whether its branch has been updated since it was read.
     pub(super) is_updating: bool,
     pub(super) has_fixed: bool,
+    /// Whether this round has had its second try at a write that seemed to fail for good.
+    pub(super) has_retried: bool,
 }
 
 pub(super) enum Phase {
@@ -80,6 +82,7 @@ impl<'a> Pilot<'a> {
             cleared: None,
             is_updating: false,
             has_fixed: false,
+            has_retried: false,
         }
     }
 
@@ -94,6 +97,7 @@ impl<'a> Pilot<'a> {
             return;
         }
         match read {
+            Ok(facts) if self.is_stale(&facts) => self.look_after(self.autopilot.settling()),
             Ok(facts) => self.judge(facts).unwrap_or_else(|cause| self.give_up(&cause, false)),
             Err(error @ ForgeError::NoPullRequest(..)) => {
                 self.phase =
@@ -104,6 +108,11 @@ impl<'a> Pilot<'a> {
             }
             Err(error) => self.give_up(&error.to_string(), error.is_transient()),
         }
+    }
+
+    /// A cursor that cannot be used is reported by the first write that needs it.
+    fn is_stale(&self, facts: &PrFacts) -> bool {
+        self.seat.is_held() && self.autopilot.responder.is_stale(facts).unwrap_or(false)
     }
 
     fn judge(&mut self, mut facts: PrFacts) -> Result<(), String> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use drover_facts::{PrNumber, Sha};
+use drover_forge::ForgeError;
 use drover_respond::RespondError;
 use drover_review::{Occasion, Retrigger};
 
@@ -69,7 +70,7 @@ impl Pilot<'_> {
         let action = Step::Fix(task.clone()).action().unwrap_or_default();
         let job = self.job(reading, task);
         self.autopilot.host.progress(self.number, &format!("round {}: {action}", job.round));
-        (self.phase, self.has_fixed) = (Phase::Fixing, true);
+        (self.phase, self.has_fixed, self.has_retried) = (Phase::Fixing, true, false);
         Wish::Fix(Box::new(job))
     }
 
@@ -173,10 +174,10 @@ impl Pilot<'_> {
         let receipt = responder.answer(facts, &terms.gate.review, &rows, terms.resolving, false)?;
         if let Some(failure) = receipt.failures.iter().min_by_key(|failure| failure.is_transient) {
             let cause = format!("{}: {}", failure.write, failure.reason);
-            return match failure.is_transient {
-                true => Err(drover_forge::ForgeError::Interrupted(cause).into()),
-                false => Ok(Err(Stop::new(Guard::Unanswered, cause))),
-            };
+            return Err(match failure.is_transient {
+                true => ForgeError::Interrupted(cause).into(),
+                false => ForgeError::Rejected(cause).into(),
+            });
         }
         Ok(match receipt.gate_failures.first() {
             Some(row) => {
@@ -199,8 +200,9 @@ impl Pilot<'_> {
     }
 
     /// Tries again after a passing failure. A lasting one ends the run, and the next one resumes.
+    /// It gets one more try first, since a forge that is slow to show a write seems to have lost it.
     pub(super) fn suffer(&mut self, error: &RespondError) {
-        if error.is_transient() {
+        if error.is_transient() || !std::mem::replace(&mut self.has_retried, true) {
             return self.settle(Some(&error.to_string()));
         }
         self.pause(Stop::new(Guard::Unanswered, error.to_string()));

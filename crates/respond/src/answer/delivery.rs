@@ -7,6 +7,7 @@ use drover_review::{Plan, PlanError, ThreadReply};
 use crate::turn::{Place, Turn, is_published, is_same_text};
 use crate::{Failure, Posted, Receipt, Replied, RespondError, Responder};
 
+pub(super) const FORESTALLED: &str = "our side has answered since they were read";
 const DESCRIPTION: &str = "the `Left undone` list";
 const COMMENT: &str = "the answer to findings with no thread";
 
@@ -37,13 +38,38 @@ pub(super) fn deliver(
     };
     let is_open = |id: &str| thread(latest, id).is_some_and(|thread| !thread.is_resolved);
     let due = plan.resolve.iter().filter(|id| is_answered(id) && is_open(id)).cloned();
-    let (overtaken, due): (Vec<_>, Vec<_>) = due.partition(|id| has_news(judged, latest, id));
+    let (overtaken, due): (Vec<_>, Vec<_>) = due.partition(|id| {
+        has_news(judged, live.activity.seen(), id) || has_news(judged, &delivery.turn.heard(), id)
+    });
     for id in overtaken {
         let reason = "somebody has written in it since it was read; read the findings again";
         let failure = Failure { write: resolving(&id), reason: reason.into(), is_transient: true };
         delivery.receipt.failures.push(failure);
     }
     delivery.resolve(&due);
+}
+
+/// Whether a post of the plan would follow an answer in other words that `judged` did not hold,
+/// such as one from another machine.
+pub(super) fn is_forestalled(
+    turn: &Turn,
+    (judged, live): (&PrFacts, &PrFacts),
+    plan: &Plan,
+) -> bool {
+    let is_second = |place: Place, body: &str| {
+        // In the conversation, an answer is told from our other comments by its heading.
+        let is_answer = |it: &Activity| {
+            matches!(place, Place::Thread(_)) || it.body.lines().next() == body.lines().next()
+        };
+        let mut ours = live.activity.seen().iter().filter(|it| it.by_viewer && place.holds(it));
+        ours.any(|it| is_answer(it) && !is_published(judged, it))
+            && turn.copy_in(live, place, body).is_none()
+    };
+    plan.comment.as_ref().is_some_and(|body| is_second(Place::Conversation, body))
+        || plan.replies.iter().any(|reply| {
+            let thread = thread(live, &reply.thread_node_id);
+            thread.is_some_and(|thread| is_second(Place::Thread(thread), &reply.body))
+        })
 }
 
 struct Delivery<'a> {
@@ -90,7 +116,13 @@ impl<'a> Delivery<'a> {
             return;
         }
         let was_there = self.turn.copy_in(self.live, place, body).is_some();
-        let error = match self.turn.post_unless_there(self.live, place, body) {
+        let is_rival =
+            |it: &Activity| it.by_viewer && place.holds(it) && !is_published(self.live, it);
+        let outcome = match !was_there && self.turn.heard().iter().any(is_rival) {
+            true => Err(PlanError::Incomplete(FORESTALLED.to_owned()).into()),
+            false => self.turn.post_unless_there(self.live, place, body),
+        };
+        let error = match outcome {
             Ok(posted) if posted.is_draft() => PlanError::UnsentReview.into(),
             Ok(_) if was_there => return,
             Ok(posted) => return self.sent.push((reply, posted)),
@@ -172,13 +204,13 @@ fn thread<'f>(facts: &'f PrFacts, id: &str) -> Option<&'f Thread> {
 }
 
 /// Whether others have added to a thread or edited it. Resolving it would bury their words.
-fn has_news(judged: &PrFacts, latest: &PrFacts, thread: &str) -> bool {
-    let of_others = |facts: &PrFacts| -> Vec<String> {
-        let entries = facts.activity.seen().iter().filter(|entry| {
+fn has_news(judged: &PrFacts, later: &[Activity], thread: &str) -> bool {
+    let of_others = |entries: &[Activity]| -> Vec<String> {
+        let entries = entries.iter().filter(|entry| {
             entry.thread_id.as_deref() == Some(thread) && !entry.by_viewer && !entry.is_draft()
         });
         entries.map(|entry| entry.body.clone()).collect()
     };
-    let known = of_others(judged);
-    of_others(latest).iter().any(|body| !known.contains(body))
+    let known = of_others(judged.activity.seen());
+    of_others(later).iter().any(|body| !known.contains(body))
 }

@@ -34,6 +34,7 @@ impl Responder<'_> {
         let has_fix =
             rows.iter().any(|row| matches!(row.verdict, Verdict::Fixed | Verdict::Upgraded));
         let live = self.read_live(facts, has_fix)?;
+        turn.iter().try_for_each(|turn| turn.expect_current(&live))?;
         let commits = if has_fix { self.forge.pull_commits(&live)? } else { Vec::new() };
         let commits: Vec<Commit> = commits
             .into_iter()
@@ -54,6 +55,9 @@ impl Responder<'_> {
             ..Receipt::default()
         };
         match turn {
+            Some(turn) if delivery::is_forestalled(&turn, (facts, &live), &plan) => {
+                return Err(PlanError::Incomplete(delivery::FORESTALLED.to_owned()).into());
+            }
             Some(turn) => delivery::deliver(self, turn, (facts, &live), &plan, &mut receipt),
             None => rehearse(plan, &mut receipt),
         }
