@@ -169,6 +169,8 @@ pub enum Program {
     LoopOnce,
     /// `pr-merge`.
     Merge,
+    /// `pr-comment` on the first, run again after a kill or a passing failure.
+    Comment,
     /// `pr-classify`.
     Classify,
 }

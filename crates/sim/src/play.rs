@@ -8,14 +8,15 @@ use drover_facts::PrState;
 use tempfile::TempDir;
 
 use crate::process::run;
-use crate::stage::{Stage, Weather};
-use crate::{History, Program, Tally, Violation};
+use crate::stage::{Stage, State, Weather};
+use crate::world::World;
+use crate::{History, Program, Race, Tally, Violation};
 
 /// How long a move may wait for its moment.
 const STEPS_OF_GRACE: u32 = 40;
 /// A person comes back this often in the calm. Each return needs a reason.
 const CALM_RUNS: u32 = 12;
-const RESTART_TIME: Duration = Duration::from_secs(2);
+const RESTART_TIME: Duration = Duration::from_secs(8);
 /// After this no reading is stale.
 const CALMING_TIME: Duration = Duration::from_mins(1);
 
@@ -81,8 +82,18 @@ fn calm(stage: &Stage<'_>) {
         if idle_runs > 1 || is_over(&stage.state().world) {
             return;
         }
-        idle_runs += u32::from(!run_and_tend(stage));
+        let is_idle = !run_and_tend(stage);
+        idle_runs += u32::from(is_idle && (idle_runs == 0 || !settle_forgotten_threads(stage)));
     }
+}
+
+/// Resolves what the loop has given up on, but only where its record may have been overwritten.
+fn settle_forgotten_threads(stage: &Stage<'_>) -> bool {
+    let State { world, oracle, .. } = &mut *stage.state();
+    let shared = world.numbers().filter(|number| oracle.may_have_lost_a_round(*number));
+    let settled = shared.filter(|number| world.resolve_answered(*number, |_| true)).count();
+    oracle.races.extend(vec![Race::RoundForgotten; settled]);
+    settled > 0
 }
 
 /// Says whether a person had anything to do afterwards.
@@ -93,7 +104,7 @@ fn run_and_tend(stage: &Stage<'_>) -> bool {
     world.numbers().filter(|it| world.tend(*it, out_of_rounds.contains(it))).count() > 0
 }
 
-fn is_over(world: &crate::world::World) -> bool {
+fn is_over(world: &World) -> bool {
     world.pulls.iter().all(|pull| !pull.is_open())
 }
 

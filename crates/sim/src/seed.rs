@@ -97,6 +97,9 @@ fn fault(dice: &mut Dice) -> Fault {
 }
 
 fn rival(dice: &mut Dice) -> Act {
-    use Program::{Classify, Loop, LoopOnce, Merge};
-    Act::Rival(dice.pick(&[0, 1]), dice.pick(&[Loop, LoopOnce, LoopOnce, Merge, Merge, Classify]))
+    use Program::{Classify, Comment, Loop, LoopOnce, Merge};
+    Act::Rival(
+        dice.pick(&[0, 1]),
+        dice.pick(&[Loop, LoopOnce, LoopOnce, Merge, Merge, Comment, Classify]),
+    )
 }

@@ -93,7 +93,7 @@ impl fmt::Display for Survey {
         row(*merges, "merges")?;
         row(stops.values().sum(), "stops by a guard")?;
         stops.iter().try_for_each(|(guard, count)| row(*count, &format!("  {guard}")))?;
-        row(races.values().sum(), "races that no client can win")?;
+        row(races.values().sum(), "races lost")?;
         races.iter().try_for_each(|(race, count)| row(*count, &format!("  {race:?}")))?;
         row(self.failures.len() as u64, "histories with a violation")
     }

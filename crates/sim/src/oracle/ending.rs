@@ -8,7 +8,8 @@ use crate::world::{Author, Id, Pull, World};
 impl Oracle {
     /// `pr-classify` has reported an entry as new.
     pub(crate) fn on_news(&mut self, runner: Runner, entry: Id) {
-        if self.posts.get(&entry).is_some_and(|(poster, _)| poster.machine == runner.machine) {
+        let poster = self.posts.get(&entry).filter(|_| !self.orphans.contains(&entry));
+        if poster.is_some_and(|(poster, _)| poster.machine == runner.machine) {
             self.object(Promise::NothingDoubled, format!("our own post {entry} was news"));
         } else if !self.reported.insert((runner.machine, entry)) {
             self.object(Promise::NothingDoubled, format!("comment {entry} was news twice"));

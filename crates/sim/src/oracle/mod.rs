@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::Gap;
-use crate::world::{Departure, Id, Pull};
+use crate::world::{Departure, Id, Place, Pull};
 
 /// A promise that the oracle checks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,7 @@ pub struct Violation {
     pub detail: String,
 }
 
-/// Harm that no client could prevent, since forges have no conditional post or resolve.
+/// Harm that Drover does not promise to prevent. Forges have no conditional post, edit or resolve.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Race {
     /// Another machine posted between this one's reading and its post.
@@ -47,6 +47,9 @@ pub enum Race {
     PostAfterStaleReading,
     /// A reviewer's words, which this program was never shown, were in a thread that it resolved.
     ResolveOverNewWords,
+    /// The loop's record was overwritten, from another machine or on a stale reading, between a
+    /// round's reply and its resolve. The loop asks a person to resolve that thread.
+    RoundForgotten,
     /// It stopped being ready, at the same head, between the last reading and the merge.
     MergeAfterLateChange,
 }
@@ -80,6 +83,15 @@ pub(crate) struct Oracle {
     knowledge: BTreeMap<(Runner, u32), Knowledge>,
     /// Who made each of Drover's posts, and whether the reply reached them.
     posts: BTreeMap<Id, (Runner, bool)>,
+    /// The posts that a lost race has doubled. Their poster knows of one copy at most.
+    orphans: BTreeSet<Id>,
+    /// The threads in which two machines' replies have crossed. The later may answer older words,
+    /// which rightly opens the thread again.
+    crossed: BTreeSet<Id>,
+    /// The machines that have written each pull request's record.
+    recorders: BTreeSet<(u32, u8)>,
+    /// The pull requests on which a round began from a stale reading.
+    stale_starts: BTreeSet<u32>,
     /// The entries that `pr-classify` has reported on each machine.
     reported: BTreeSet<(u8, Id)>,
     pub(crate) violations: Vec<Violation>,
@@ -104,10 +116,18 @@ impl Oracle {
         self.knowledge.get(&(runner, number)).map_or(&[], |knowledge| &knowledge.looks)
     }
 
-    /// The readings that held the whole conversation, oldest first.
+    /// The readings that held every comment, oldest first.
     fn whole_looks(&self, runner: Runner, number: u32) -> impl Iterator<Item = &Look> {
         let looks = self.looks(runner, number).iter();
-        looks.filter(|look| !matches!(look.gap, Some(Gap::Activity | Gap::Threads)))
+        looks.filter(|look| look.gap != Some(Gap::Activity))
+    }
+
+    fn is_remote(&self, runner: Runner, post: Id) -> bool {
+        self.posts.get(&post).is_some_and(|(poster, _)| poster.machine != runner.machine)
+    }
+
+    fn is_crossed(&self, place: Place) -> bool {
+        matches!(place, Place::Thread(thread) if self.crossed.contains(&thread))
     }
 
     /// Whether the runner has read this post of Drover's, or its machine was told that it arrived.

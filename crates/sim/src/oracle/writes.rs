@@ -41,23 +41,43 @@ impl Oracle {
         is_acknowledged: bool,
     ) {
         self.posts.insert(post, (runner, is_acknowledged));
+        let was_crossed = self.is_crossed(place);
+        let is_unseen = |id| self.is_remote(runner, id) && !self.knows_of(runner, pull.number, id);
+        if let Place::Thread(thread) = place
+            && pull.entries.iter().any(|it| it.place == place && is_unseen(it.id))
+        {
+            self.crossed.insert(thread);
+        }
         let Some(first) = truth::first_copy(pull, place, body).map(|it| it.id) else { return };
-        let is_remote = self.posts.get(&first).is_some_and(|(by, _)| by.machine != runner.machine);
         let race = match self.whole_looks(runner, pull.number).last() {
+            _ if was_crossed => Some(Race::PostByTwoMachines),
             _ if self.knows_of(runner, pull.number, first) => None,
             Some(Look { hidden: Some(truth), .. }) if holds(truth, first) => {
                 Some(Race::PostAfterStaleReading)
             }
-            Some(_) if is_remote => Some(Race::PostByTwoMachines),
+            Some(_) if self.is_remote(runner, first) => Some(Race::PostByTwoMachines),
             _ => None,
         };
         match race {
-            Some(race) => self.races.push(race),
+            Some(race) => {
+                self.races.push(race);
+                self.orphans.extend([first, post]);
+            }
             None => {
                 let detail = format!("on #{}, post {post} repeats {first}", pull.number);
                 self.object(Promise::NothingDoubled, detail);
             }
         }
+    }
+
+    /// A post or an edit of the loop's comment, which holds its record.
+    pub(crate) fn on_record(&mut self, runner: Runner, number: u32) {
+        self.recorders.insert((number, runner.machine));
+    }
+
+    pub(crate) fn may_have_lost_a_round(&self, number: u32) -> bool {
+        self.stale_starts.contains(&number)
+            || self.recorders.iter().filter(|(pull, _)| *pull == number).count() > 1
     }
 
     pub(crate) fn on_description(&mut self, number: u32, body: &str) {
@@ -98,6 +118,9 @@ impl Oracle {
     /// A call of the fixer, whose brief holds `given`. It needs a conflict or a red check in the
     /// last reading, or a point there that the runner does not know to be answered.
     pub(crate) fn on_fix(&mut self, runner: Runner, pull: &Pull, given: &[Id]) {
+        if self.looks(runner, pull.number).last().is_some_and(|look| look.hidden.is_some()) {
+            self.stale_starts.insert(pull.number);
+        }
         let has_work = self.looks(runner, pull.number).last().is_some_and(|look| {
             let is_open = |(place, point): (Place, Id)| {
                 let mut answers = truth::answers(pull, place, point);
@@ -107,6 +130,7 @@ impl Oracle {
             let mut open = truth::unanswered(&look.pull).into_iter();
             look.pull.conflicts
                 || truth::is_red(&look.pull)
+                || look.pull.entries.iter().any(|entry| self.is_crossed(entry.place))
                 || open.any(|(entry, point)| is_open((entry.place, point)))
         });
         if !has_work {

@@ -15,37 +15,54 @@ use drover_watch::Meter;
 use super::{CURSORS, Killed, LANES, Process};
 use crate::oracle::Runner;
 use crate::stage::Stage;
+use crate::world::tag;
 use crate::{Program, Promise};
 
 /// Longer than the poller trusts a reading.
 const LOOP_TIMEOUT: Duration = Duration::from_mins(40);
+const COMMENT_RUNS: u32 = 3;
 const START_TIME: Duration = Duration::from_secs(1);
 
 /// Runs a program to its end or its death. Gives the pull requests whose rounds are used up.
 pub(crate) fn run(stage: &Stage<'_>, machine: u8, program: Program) -> Vec<u32> {
-    let (serial, numbers) = {
+    let numbers: Vec<_> = stage.state().world.numbers().map(PrNumber).collect();
+    let mut out_of_rounds = Vec::new();
+    let launch = |work: &mut dyn FnMut(&Process<'_>)| launch(stage, machine, program, work);
+    match program {
+        Program::Loop | Program::LoopOnce => {
+            launch(&mut |it| out_of_rounds = it.pr_loop(&numbers, program == Program::LoopOnce));
+        }
+        Program::Merge => launch(&mut |it| it.pr_merge(&numbers)),
+        Program::Classify => launch(&mut |it| numbers.iter().for_each(|pr| it.pr_classify(*pr))),
+        Program::Comment => {
+            let body = format!("A word on {}.", tag(stage.state().world.new_id()));
+            let mut is_over = false;
+            for _ in 0..COMMENT_RUNS {
+                if !is_over {
+                    launch(&mut |it| is_over = it.pr_comment(PrNumber(1), &body));
+                }
+            }
+        }
+    }
+    out_of_rounds
+}
+
+fn launch(stage: &Stage<'_>, machine: u8, program: Program, work: &mut dyn FnMut(&Process<'_>)) {
+    let serial = {
         let mut state = stage.state();
         state.runners += 1;
         state.note(format_args!("{program:?} starts on machine {machine}"));
-        (state.runners, state.world.numbers().map(PrNumber).collect::<Vec<_>>())
+        state.runners
     };
     let is_loop = matches!(program, Program::Loop | Program::LoopOnce);
     let process = Process { stage, runner: Runner { serial, machine, is_loop } };
-    let mut out_of_rounds = Vec::new();
     let ended = catch_unwind(AssertUnwindSafe(|| {
         process.step("start", START_TIME, false);
-        match program {
-            Program::Loop | Program::LoopOnce => {
-                out_of_rounds = process.pr_loop(&numbers, program == Program::LoopOnce);
-            }
-            Program::Merge => process.pr_merge(&numbers),
-            Program::Classify => numbers.iter().for_each(|number| process.pr_classify(*number)),
-        }
+        work(&process);
     }));
     if ended.is_err_and(|payload| !payload.is::<Killed>()) {
         stage.state().oracle.object(Promise::NoPanic, format!("{program:?} panicked"));
     }
-    out_of_rounds
 }
 
 impl Process<'_> {
@@ -87,6 +104,13 @@ impl Process<'_> {
             let state = &mut *self.stage.state();
             state.oracle.on_claim_of_merge(state.world.pull(landing.number.0));
         }
+    }
+
+    /// Says whether its caller would leave it at that.
+    fn pr_comment(&self, number: PrNumber, body: &str) -> bool {
+        let Ok(facts) = self.pull_request(number, Scope::Conversation) else { return false };
+        let responder = Responder::new(self, self, self.stage.folder(self.runner.machine, CURSORS));
+        !responder.post(&facts, body).is_err_and(|error| error.is_transient())
     }
 
     fn pr_classify(&self, number: PrNumber) {

@@ -5,7 +5,7 @@ use drover_forge::{FileDiff, PullCommit, ReadReviews, ReviewExtras, WriteComment
 
 use super::forge::{Reply, unmodelled};
 use super::{Process, Route};
-use crate::world::{Author, Place, activity, sha, thread_of};
+use crate::world::{Author, Place, activity, points, sha, thread_of};
 
 impl Process<'_> {
     fn post(&self, name: &str, pr: &PrFacts, place: Place, body: &str) -> Reply<Activity> {
@@ -15,6 +15,9 @@ impl Process<'_> {
             let opening = body.lines().next().unwrap_or_default();
             state.note(format_args!("  post {} in {place:?}: {opening}", entry.id));
             state.oracle.on_post(self.runner, &before, (entry.id, place, body), is_acknowledged);
+            if points(body).next().is_none() {
+                state.oracle.on_record(self.runner, before.number);
+            }
             activity(&before, &entry)
         })
     }
@@ -58,6 +61,7 @@ impl WriteReviews for Process<'_> {
             for pull in state.world.pulls.clone() {
                 let mut entries = pull.entries.iter();
                 if let Some(place) = entries.position(|entry| entry.id.to_string() == comment.id) {
+                    state.oracle.on_record(self.runner, pull.number);
                     let entry = &mut state.world.change(pull.number).entries[place];
                     (entry.body, entry.edited_at) = (body.to_owned(), Some(now));
                 }

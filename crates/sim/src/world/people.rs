@@ -67,12 +67,9 @@ impl World {
         }
         let unanswered = truth::unanswered(&pull);
         let is_answered = |place| unanswered.iter().all(|(entry, _)| entry.place != place);
-        for (place, thread) in pull.threads.iter().enumerate() {
-            let is_theirs = thread.opener != Reviewer::Bot || truth::is_deferred(&pull, thread.id);
-            if !thread.is_resolved && is_theirs && is_answered(Place::Thread(thread.id)) {
-                self.change(number).threads[place].is_resolved = true;
-            }
-        }
+        self.resolve_answered(number, |thread| {
+            thread.opener != Reviewer::Bot || truth::is_deferred(&pull, thread.id)
+        });
         if pull.parent.is_some_and(|parent| self.has_left_its_child(parent)) {
             self.retarget(number);
         }
@@ -90,6 +87,23 @@ impl World {
         ];
         for (_, event) in chores.into_iter().filter(|(is_due, _)| *is_due) {
             self.happen(number, event);
+        }
+        self.pull(number).version != pull.version
+    }
+
+    /// Resolves the chosen threads in which nothing waits for an answer. Says whether there were any.
+    pub(crate) fn resolve_answered(
+        &mut self,
+        number: u32,
+        is_chosen: impl Fn(&Thread) -> bool,
+    ) -> bool {
+        let pull = self.pull(number).clone();
+        let unanswered = truth::unanswered(&pull);
+        for (place, thread) in pull.threads.iter().enumerate() {
+            let waits = unanswered.iter().any(|(entry, _)| entry.place == Place::Thread(thread.id));
+            if pull.is_open() && !thread.is_resolved && !waits && is_chosen(thread) {
+                self.change(number).threads[place].is_resolved = true;
+            }
         }
         self.pull(number).version != pull.version
     }

@@ -1,0 +1,93 @@
+//! Each promise is broken by a lie, in a story that breaks none without it.
+
+use drover_sim::Conclusion::{Failure, Success};
+use drover_sim::{Act, Event, History, Move, Program, Promise, Race, Reviewer, Sabotage};
+
+use crate::{at, before_write, event, tellings};
+
+fn assert_caught<const N: usize>(lie: Sabotage, promise: Promise, story: fn(u32) -> [Move; N]) {
+    let breaks = |honest: &History| {
+        let outcome = History { sabotage: Some(lie), ..honest.clone() }.play().unwrap();
+        outcome.violations.iter().any(|it| it.promise == promise)
+    };
+    let honest = tellings(story).find(breaks).expect("the lie went unnoticed");
+    assert_eq!(honest.play().unwrap().violations, []);
+}
+
+#[test]
+fn a_merge_of_a_head_that_nobody_read_is_caught() {
+    assert_caught(Sabotage::IgnorePins, Promise::OnlyReadyMerges, |step| {
+        [before_write(step, event(Event::Push(Failure)))]
+    });
+}
+
+#[test]
+fn a_merge_over_a_red_check_is_caught() {
+    assert_caught(Sabotage::WaiveChecks, Promise::OnlyReadyMerges, |step| {
+        [at(step, event(Event::Rerun(Failure)))]
+    });
+}
+
+#[test]
+fn the_deletion_of_a_branch_with_a_late_push_is_caught() {
+    assert_caught(Sabotage::IgnorePins, Promise::NoWorkDeleted, |step| {
+        [before_write(step, event(Event::Push(Success)))]
+    });
+}
+
+#[test]
+fn a_thread_resolved_over_an_unanswered_point_is_caught() {
+    assert_caught(Sabotage::HideFollowUps, Promise::NoFindingLost, |step| {
+        [at(0, event(Event::Thread(Reviewer::Bot))), at(step, event(Event::FollowUp))]
+    });
+}
+
+#[test]
+fn a_second_report_is_caught() {
+    assert_caught(Sabotage::DisownComments, Promise::NothingDoubled, |step| {
+        [at(step, event(Event::Thread(Reviewer::Bot)))]
+    });
+}
+
+#[test]
+fn a_comment_that_is_news_twice_is_caught() {
+    assert_caught(Sabotage::RenameComments, Promise::NothingDoubled, |step| {
+        [at(0, event(Event::Thread(Reviewer::Bot))), at(step, Act::Rival(0, Program::Classify))]
+    });
+}
+
+#[test]
+fn a_pull_request_that_never_merges_is_caught() {
+    assert_caught(Sabotage::SwallowMerges, Promise::EverythingEnds, |_| []);
+}
+
+#[test]
+fn a_fixer_with_nothing_to_fix_is_caught() {
+    assert_caught(Sabotage::InventFailure, Promise::NoIdleFixer, |_| []);
+}
+
+#[test]
+fn two_machines_can_both_post_and_two_loops_on_one_cannot() {
+    let doubled_posts = |machine| {
+        let moves = vec![
+            at(0, event(Event::Thread(Reviewer::Bot))),
+            before_write(0, Act::Rival(machine, Program::Loop)),
+        ];
+        let outcome = History { moves, ..History::default() }.play().unwrap();
+        assert_eq!(outcome.violations, []);
+        outcome.tally.races.get(&Race::PostByTwoMachines).copied()
+    };
+    assert_eq!((doubled_posts(0), doubled_posts(1)), (None, Some(1)));
+}
+
+#[test]
+fn a_failure_shrinks_to_the_one_move_that_it_needs() {
+    let culprit = before_write(0, event(Event::Push(Failure)));
+    let noise = [Event::Approve, Event::Eject].map(|it| at(1, event(it)));
+    let mut history = History { sabotage: Some(Sabotage::IgnorePins), ..History::default() };
+    history.moves = noise.into_iter().chain([culprit]).collect();
+    (history.setting.other_pulls, history.setting.is_terse) = (1, true);
+
+    let shrunk = history.shrink(Promise::OnlyReadyMerges).unwrap();
+    assert_eq!((shrunk.setting, shrunk.moves), (Default::default(), vec![culprit]));
+}
