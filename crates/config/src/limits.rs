@@ -8,7 +8,7 @@ use serde::de::{
 
 const MAX_BYTES: usize = 256 << 10;
 /// The parser takes time in the square of the depth before it applies its own limit to that.
-const MAX_BRACKETS: usize = 5_000;
+const MAX_BRACKETS: usize = 2_000;
 const MAX_WEIGHT: usize = 4 << 20;
 /// What a value weighs besides its text.
 const VALUE_WEIGHT: usize = 32;
@@ -19,7 +19,7 @@ pub(crate) fn excess(text: &str) -> Option<&'static str> {
         return Some("it is larger than the limit of 256 KiB; shorten it");
     }
     (text.matches(['[', '{']).count() > MAX_BRACKETS)
-        .then_some("it opens more brackets than the limit of 5,000; write long lists with dashes")
+        .then_some("it opens more brackets than the limit of 2,000; write long lists with dashes")
 }
 
 /// The size of a value with its aliases written out. It fails once that is too much.

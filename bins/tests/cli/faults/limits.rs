@@ -66,7 +66,7 @@ fn costly_yaml_is_refused_from_the_forge_the_working_tree_and_a_trust_list() {
         ("&a [*a]".to_owned(), "recursion limit"),
         ("[".repeat(1_000) + &"]".repeat(1_000), "recursion limit"),
         ("- ".repeat(100_000), "line "),
-        ("[".repeat(200_000), "limit of 5,000"),
+        ("[".repeat(200_000), "limit of 2,000"),
         ("x".repeat(300_000), "limit of 256 KiB"),
     ] {
         let stage = Stage::green();
