@@ -46,10 +46,12 @@ impl Cursor {
         let key = key(entry);
         let is_seen = self.seen_ids.as_ref().is_some_and(|seen| seen.contains(&key))
             || entry.at.zip(self.time_floor()).is_some_and(|(at, floor)| at <= floor);
-        let is_ours = self.self_posted_ids.contains_key(&key)
-            || entry.at.is_some_and(|at| self.is_own_time_without_id(at))
-            || (entry.by_viewer && self.is_unconfirmed_post(entry));
-        !is_seen && !is_ours
+        let is_ours = || {
+            self.self_posted_ids.contains_key(&key)
+                || entry.at.is_some_and(|at| self.is_own_time_without_id(at))
+                || (entry.by_viewer && self.is_unconfirmed_post(entry))
+        };
+        !is_seen && !is_ours()
     }
 
     /// Marks everything published as seen, except the entries that are `held` for a later call.
@@ -69,16 +71,15 @@ impl Cursor {
 
     /// Notes that `body` is about to be posted, so that a kill or a lost reply cannot double it.
     pub fn begin_post(&mut self, facts: &PrFacts, body: &str) {
-        let digest = digest(body);
         // The facts may lack a copy that we posted earlier.
-        let earlier = copies(facts, &digest).map(key).chain(self.self_posted_ids.keys().cloned());
+        let earlier = copies(facts, body).map(key).chain(self.self_posted_ids.keys().cloned());
         let earlier = earlier.collect();
-        self.unconfirmed_posts.insert(digest, earlier);
+        self.unconfirmed_posts.insert(digest(body), earlier);
     }
 
     /// The comments with this body that have appeared since [`begin_post`](Self::begin_post).
     pub fn arrivals<'a>(&self, facts: &'a PrFacts, body: &str) -> Vec<&'a Activity> {
-        copies(facts, &digest(body)).filter(|entry| self.is_unconfirmed_post(entry)).collect()
+        copies(facts, body).filter(|entry| self.is_unconfirmed_post(entry)).collect()
     }
 
     /// Whether a post of this body was begun and has not ended.
@@ -101,11 +102,12 @@ impl Cursor {
     /// Whether a whole reading lacks a comment that we have only just posted, and so is stale.
     pub fn is_ahead_of(&self, facts: &PrFacts, now: Time) -> bool {
         let Some(shown) = facts.activity.known() else { return false };
+        let shown: BTreeSet<String> = shown.iter().map(key).collect();
         self.self_posted_ids.iter().any(|(posted, at)| {
             // The review that wraps a reply is recorded on trust, and may never be listed.
             !posted.starts_with("review:")
                 && at.is_some_and(|at| (now - at).abs() < LONGEST_LAG)
-                && shown.iter().all(|entry| key(entry) != *posted)
+                && !shown.contains(posted)
         })
     }
 
@@ -128,9 +130,10 @@ impl Cursor {
     }
 }
 
-fn copies<'a>(facts: &'a PrFacts, body_digest: &str) -> impl Iterator<Item = &'a Activity> {
+fn copies<'a>(facts: &'a PrFacts, body: &str) -> impl Iterator<Item = &'a Activity> {
     let comments = facts.activity.seen().iter().filter(|entry| entry.kind == ActivityKind::Comment);
-    comments.filter(move |entry| digest(&entry.body) == body_digest)
+    // Comparing digests would hash the whole conversation again for each post.
+    comments.filter(move |entry| entry.body.trim().lines().eq(body.trim().lines()))
 }
 
 fn key(entry: &Activity) -> String {
