@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::github::graphql::{Call, decode};
+use crate::github::pages::Pages;
 use crate::github::read::{actor, branch, checks};
 use crate::github::{GitHub, wire};
 use crate::{Branch, ForgeError, MergedPull, QueueRemoval, ReadLanding};
@@ -72,10 +73,11 @@ impl ReadLanding for GitHub {
             path: String,
             change_type: String,
         }
-        let (mut files, mut after) = (Vec::<File>::new(), Value::Null);
+        let (mut files, mut pages, mut after) = (Vec::<File>::new(), Pages::default(), None);
         for _ in 0..MAX_FILE_PAGES {
             let call = Call::read("Files", FILES, json!({ "number": number, "after": after }));
             let pull: Value = self.graphql(&call)?.whole("/repository/pullRequest")?;
+            after = pages.after(&pull["files"])?;
             files.extend(decode::<Vec<File>>(&pull["files"]["nodes"])?);
             if files.len() >= decode(&pull["changedFiles"])? {
                 let has_renames = files.iter().any(|file| file.change_type == "RENAMED");
@@ -83,10 +85,9 @@ impl ReadLanding for GitHub {
                     if has_renames { self.former_paths(number, files.len())? } else { vec![] };
                 return Ok(files.into_iter().map(|file| file.path).chain(former).collect());
             }
-            if pull["files"]["pageInfo"]["hasNextPage"] != true {
+            if after.is_none() {
                 break;
             }
-            after = pull["files"]["pageInfo"]["endCursor"].clone();
         }
         Err(ForgeError::Rejected(format!("GitHub does not list all the files of #{number}")))
     }
