@@ -316,3 +316,14 @@ fn a_wrong_address_or_token_is_an_error_that_says_which() {
         Run::of(stage.command("pr-ready 38").env_remove("GH_TOKEN").env("GITHUB_TOKEN", "old"));
     assert!(run.stderr.contains("rejected the token from GITHUB_TOKEN"), "{run:?}");
 }
+
+#[test]
+fn an_idle_pull_request_is_asked_about_for_longer_before_a_person_is_called() {
+    let stage = Stage::green();
+    let long_ago = drover_fake_github::ago(3 * 24 * 60 * 60);
+    stage.repo(|repo| repo.commits.values_mut().for_each(|it| it.committed_at = long_ago));
+    stage.pr(|pr| pr.computing(99).updated_at = long_ago);
+    let run = stage.run("pr-ready 38 --json");
+    assert_eq!((run.code, blockers(&json(&run))), (26, vec!["mergeability-unknown"]));
+    assert_eq!(stage.github.request_count(), 5);
+}

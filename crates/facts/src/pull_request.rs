@@ -40,6 +40,8 @@ pub struct PrFacts {
     pub base_ref: String,
     /// The live tip of that branch.
     pub base_sha: Option<Sha>,
+    /// When that tip was committed.
+    pub base_committed_at: Option<Time>,
     /// Its own branch.
     pub head_ref: String,
     /// Its latest commit.
@@ -48,6 +50,8 @@ pub struct PrFacts {
     pub head_committed_at: Option<Time>,
     /// The live tip of its branch, which the forge's `head_sha` can trail.
     pub branch_sha: Option<Sha>,
+    /// When that tip was committed; it may be left unread where the tip is the head.
+    pub branch_committed_at: Option<Time>,
     /// Whether its branch is in another repository.
     pub is_fork: bool,
     /// When it last changed. Checks and the base move without moving this.
@@ -62,7 +66,7 @@ pub struct PrFacts {
     pub merge_state_status: Option<MergeState>,
     /// What reported on its head.
     pub checks: Checks,
-    /// Whether the repository runs CI on pull requests; looked up only when there are no checks.
+    /// Whether the repository runs CI on pull requests; looked up only when no CI has reported.
     pub repository_runs_ci: Option<bool>,
     /// What the base demands.
     pub rules: Section<BranchRules>,

@@ -25,7 +25,7 @@ impl Gate<'_> {
         let facts = self.facts;
         let head = facts.head_sha.clone().unwrap_or_default();
         // A push that the forge has yet to notice moves the tip and nothing else.
-        let since = facts.updated_at.max(facts.head_committed_at);
+        let since = facts.updated_at.max(facts.branch_committed_at);
         if let Some(detail) = self.unexpected_head() {
             let blocker = Blocker::wait(Code::HeadMoved, detail, "Judge the new head afresh");
             let remedy = "Push the expected commit, or judge the head that is there";
@@ -64,8 +64,8 @@ impl Gate<'_> {
             let detail = "the forge has not said whether it can merge";
             let blocker = Blocker::wait(Code::MergeabilityUnknown, detail, "Ask again shortly");
             // Every push to the base makes it unknown again, and then its age proves nothing.
-            let is_fresh = facts.updated_at.is_some_and(|at| self.now - at < RECOMPUTING);
-            let since = facts.updated_at.max(facts.head_committed_at).filter(|_| !is_fresh);
+            let is_fresh = facts.base_committed_at.is_some_and(|at| self.now - at < RECOMPUTING);
+            let since = facts.updated_at.max(facts.branch_committed_at).filter(|_| !is_fresh);
             let remedy = "Look in the pull request's merge box, or merge the base in";
             self.blockers.push(blocker.external().overdue_after(GRACE, since, self.now, remedy));
         }

@@ -2,7 +2,9 @@
 
 use drover_facts::{Layer, PrFacts, PrState};
 
+use super::reviews::APPROVAL_GRACE;
 use super::{Blocker, Code, Gate};
+use crate::checks::GRACE;
 
 /// Why a pull request's place in a stack keeps it from merging.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,28 +35,34 @@ pub fn stack_hold(facts: &PrFacts) -> Option<StackHold<'_>> {
 
 impl Gate<'_> {
     pub(super) fn judge_stack(&mut self) {
-        self.blockers.extend(stack_hold(self.facts).and_then(|hold| match hold {
-            StackHold::Unknown => Blocker::unread(Code::Stack, "the stack", &self.facts.stack),
+        let (facts, now) = (self.facts, self.now);
+        // Its base is the layer beneath, so work on that layer counts as movement.
+        let since = facts.updated_at.max(facts.base_committed_at);
+        self.blockers.extend(stack_hold(facts).and_then(|hold| match hold {
+            StackHold::Unknown => Blocker::unread(Code::Stack, "the stack", &facts.stack),
             StackHold::LowerClosed(Layer { number, .. }) => Some(Blocker::person(
                 Code::Stack,
                 format!("it stands on #{number}, which was closed without a merge"),
                 format!("Reopen #{number}, or give this pull request another base"),
             )),
-            StackHold::LowerOpen(Layer { number, .. }) => Some(Blocker::wait(
-                Code::Stack,
-                format!("it stands on #{number}, which is open"),
-                format!("Merge #{number} first"),
-            )),
+            StackHold::LowerOpen(Layer { number, .. }) => {
+                let detail = format!("it stands on #{number}, which is open");
+                let blocker = Blocker::wait(Code::Stack, detail, format!("Merge #{number} first"));
+                let remedy =
+                    format!("Get #{number} merged, or give this pull request another base");
+                Some(blocker.external().overdue_after(APPROVAL_GRACE, since, now, &remedy))
+            }
             StackHold::UnderQueue => Some(Blocker::person(
                 Code::Stack,
                 "it is in a native stack, and the base has a merge queue",
                 "Merge the stack from its page",
             )),
-            StackHold::ParentMerged(Layer { number, .. }) => Some(Blocker::wait(
-                Code::Stack,
-                format!("its base is the branch of #{number}, which has merged"),
-                format!("Retarget it to the base of #{number}, as pr-merge does"),
-            )),
+            StackHold::ParentMerged(Layer { number, .. }) => {
+                let detail = format!("its base is the branch of #{number}, which has merged");
+                let remedy = format!("Retarget it to the base of #{number}, as pr-merge does");
+                let blocker = Blocker::wait(Code::Stack, detail, &remedy);
+                Some(blocker.overdue_after(GRACE, since, now, &remedy))
+            }
         }));
     }
 }

@@ -6,7 +6,7 @@ use drover_classify::facts::{
 };
 use drover_classify::{Readiness, ReadinessOptions, assess};
 
-use crate::pull::{Change, check, green, green_but, hours_ago, now, require, review, unpaid};
+use crate::pull::{Change, check, green, green_but, hours_ago, now, require, review, run, unpaid};
 
 const WORK: &str = "needs-work";
 const PERSON: &str = "blocked-user-input";
@@ -117,6 +117,10 @@ fn past_its_grace_period_a_wait_needs_a_person() {
         }),
         ("checks-missing", 24, |it| require(it, "test")),
         ("mergeability-unknown", 24, |it| it.merge_state_status = Some("FROZEN".into())),
+        ("mergeability-unknown", 24, |it| it.mergeable = Mergeable::Unknown),
+        ("head-moved", 24, |it| it.branch_sha = Some("bbbbbbbb".into())),
+        ("stack", 24, |it| stand_on(it, PrState::Merged)),
+        ("stack", 7 * 24, |it| stand_on(it, PrState::Open)),
         ("reviewer-pending", 24, request_bot),
         ("review-required", 7 * 24, |it| it.review_decision = Some(ReviewDecision::ReviewRequired)),
     ];
@@ -130,11 +134,44 @@ fn past_its_grace_period_a_wait_needs_a_person() {
 }
 
 #[test]
+fn movement_that_leaves_an_old_pull_request_untouched_renews_its_grace() {
+    #[rustfmt::skip]
+    let table: &[(&str, Change)] = &[
+        ("mergeability-unknown", |it| (it.mergeable, it.base_committed_at) = (Mergeable::Unknown, hours_ago(0))),
+        ("head-moved", |it| (it.branch_sha, it.branch_committed_at) = (Some("bbbbbbbb".into()), hours_ago(2))),
+        ("stack", |it| {
+            stand_on(it, PrState::Open);
+            it.base_committed_at = hours_ago(48);
+        }),
+        ("checks-pending", |it| _ = run(it, 1, "queued", &[("test", "queued")])),
+    ];
+    for (code, change) in table {
+        let mut facts = green_but(change);
+        facts.updated_at = hours_ago(30 * 24);
+        assert_eq!(blockers(&judge(&facts)), format!("{code}:wait"));
+    }
+}
+
+#[test]
+fn an_expected_head_that_never_comes_needs_a_person_and_is_said_after_a_merge() {
+    let options = build!(ReadinessOptions { expected_head: Some("bbbbbbbb".into()) });
+    let mut facts = green_but(|it| it.updated_at = hours_ago(25));
+    assert_eq!(blockers(&assess(&facts, &options, now())), "head-moved:person");
+    facts.state = PrState::Merged;
+    assert!(assess(&facts, &options, now()).notes.concat().contains("not bbbbbbbb"));
+}
+
+#[test]
 fn what_is_accepted_on_lesser_evidence_is_said() {
     #[rustfmt::skip]
     let table: &[(&str, Change)] = &[
         ("behind main is not known", |it| it.behind = None),
         ("workflow runs and statuses alone", |it| it.checks.source = CheckSource::RunsAndStatuses),
+        ("approved at an earlier commit", |it| {
+            review(it, "alice", "approved").commit_sha = Some("bbbbbbbb".into());
+            it.rules.seen_mut().required_approvals = 1;
+            (it.merge_state_status, it.review_decision) = (None, Some(ReviewDecision::Approved));
+        }),
         ("none are expected", |it| (it.checks, it.repository_runs_ci) = (Default::default(), Some(false))),
     ];
     for (note, change) in table {

@@ -94,6 +94,16 @@ impl ReadCi for Gitea {
         let request = brief.fold(request, |request, part| request.query(part, false));
         Ok(self.read::<Commit>(&request)?.created)
     }
+
+    fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
+        let mut rows = Vec::new();
+        for pull in self.recent_pulls()? {
+            rows.extend(self.checks(&pull.head.sha).rows.known().cloned().ok_or_else(|| {
+                ForgeError::Interrupted(format!("the statuses of #{} are missing", pull.number))
+            })?);
+        }
+        Ok(rows)
+    }
 }
 
 impl WriteCi for Gitea {

@@ -32,7 +32,7 @@ impl ReadPulls for Gitea {
                 && facts.state == PrState::Open
                 && facts.branch_sha != facts.head_sha
             {
-                facts.head_committed_at = self.commit_time(tip).ok().flatten();
+                facts.branch_committed_at = self.commit_time(tip).ok().flatten();
             }
             return Ok(facts);
         }
@@ -71,7 +71,7 @@ impl Gitea {
             let checks = threads.spawn(|| self.checks(&head));
             let conversation = threads.spawn(|| self.conversation(pull));
             facts.rules = section(self.base(&pull.base.branch, scope).map(|base| {
-                (protection, _) = (base.protection, base.committed_at);
+                (protection, facts.base_committed_at) = (base.protection, base.committed_at);
                 base.rules
             }));
             if scope == Scope::Full {

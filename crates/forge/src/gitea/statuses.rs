@@ -56,13 +56,17 @@ impl Gitea {
                 return Ok(true);
             }
         }
-        let recent = self.get(&["pulls"]).query("state", "all").query("limit", RECENT_PULLS + 1);
-        for other in self.counted_page::<wire::Pull>(&recent)?.rows {
+        for other in self.recent_pulls()? {
             if other.number != pull.number && self.has_status(&other.head.sha)? {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    pub(super) fn recent_pulls(&self) -> Result<Vec<wire::Pull>, ForgeError> {
+        let recent = self.get(&["pulls"]).query("state", "all").query("limit", RECENT_PULLS + 1);
+        Ok(self.counted_page::<wire::Pull>(&recent)?.rows)
     }
 
     fn has_status(&self, commit: &Sha) -> Result<bool, ForgeError> {

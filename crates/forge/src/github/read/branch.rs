@@ -1,7 +1,7 @@
 //! What a branch demands, and which pull request it is the head of.
 
 use drover_facts::{
-    BranchRules, Layer, MergeMethod, PrNumber, PrState, RequiredCheck, Section, Sha, build,
+    BranchRules, Layer, MergeMethod, PrNumber, PrState, RequiredCheck, Section, Sha, Time, build,
 };
 
 use super::facts::{count, state};
@@ -10,6 +10,13 @@ use crate::github::wire::{self, RepositoryRuleType, RulePageNodesParameters as P
 
 pub(in crate::github) fn tip(branch: &wire::BranchFacts) -> Option<Sha> {
     branch.target.as_ref().map(|target| target.oid.clone())
+}
+
+pub(super) fn committed_at(tip: &wire::Tip) -> Option<Time> {
+    match &tip.on {
+        wire::TipOn::Commit(commit) => Some(commit.committed_date),
+        _ => None,
+    }
 }
 
 /// The union of classic protection and rulesets.

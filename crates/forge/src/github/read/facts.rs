@@ -22,6 +22,8 @@ pub(super) fn convert(
     let head_committed_at = head.map(|head| head.committed_date);
     let (checks, unexplained) = checks::convert(head_commit);
     let (activity, threads) = activity::convert(pull.comments, pull.reviews, wire.review_threads);
+    let base_tip = pull.base_ref.as_ref().and_then(|base| base.target.as_ref());
+    let branch_tip = pull.head_ref.and_then(|head| head.target);
     let facts = build!(PrFacts {
         number: PrNumber(count(pull.number)),
         node_id: Some(pull.id),
@@ -35,10 +37,12 @@ pub(super) fn convert(
         repository: convert_repository(repository),
         base_ref: pull.base_ref_name,
         base_sha: pull.base_ref.as_ref().and_then(branch::tip),
+        base_committed_at: base_tip.and_then(branch::committed_at),
         head_ref: pull.head_ref_name,
         head_sha: Some(pull.head_ref_oid),
         head_committed_at,
-        branch_sha: pull.head_ref.and_then(|head| head.target).map(|tip| tip.oid),
+        branch_committed_at: branch_tip.as_ref().and_then(branch::committed_at),
+        branch_sha: branch_tip.map(|tip| tip.oid),
         is_fork: pull.is_cross_repository,
         updated_at: Some(pull.updated_at),
         merged_at: pull.merged_at,

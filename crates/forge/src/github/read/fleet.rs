@@ -7,7 +7,7 @@ use drover_facts::{PrFacts, PrNumber};
 use serde_json::json;
 
 use super::lookups::Lookups;
-use super::{Asked, PAGE_SIZES, READS, Reading, checks, is_unsettled};
+use super::{Asked, PAGE_SIZES, Reading, checks, is_unsettled};
 use crate::github::graphql::{Call, decode};
 use crate::github::{GitHub, wire};
 use crate::http::Retry;
@@ -42,18 +42,16 @@ impl ReadFleet for GitHub {
             batch_size: BATCH,
             failures_in_a_row: 0,
             outage: None,
-            is_last_read: false,
+            reads: 1,
             unsettled: Vec::new(),
             unexplained: Vec::new(),
         };
         reader.read(&pulls.iter().collect::<Vec<_>>());
-        for read in 1..READS {
+        while !reader.unsettled.is_empty() {
             let unsettled = std::mem::take(&mut reader.unsettled);
-            if !unsettled.is_empty() {
-                self.pause(read);
-                reader.is_last_read = read + 1 == READS;
-                reader.read(&unsettled);
-            }
+            self.pause(reader.reads);
+            reader.reads += 1;
+            reader.read(&unsettled);
         }
         reader.explain_failures();
     }
@@ -66,7 +64,8 @@ struct FleetReader<'a> {
     batch_size: usize,
     failures_in_a_row: usize,
     outage: Option<ForgeError>,
-    is_last_read: bool,
+    /// Which reading of these pull requests this is, from 1.
+    reads: u32,
     /// To be read again after a pause.
     unsettled: Vec<&'a PrSummary>,
     /// Read, and waiting for their failed jobs' annotations.
@@ -142,7 +141,7 @@ impl<'a> FleetReader<'a> {
     }
 
     fn accept(&mut self, pull: &'a PrSummary, outcome: Result<Reading, ForgeError>) {
-        if !self.is_last_read && is_unsettled(outcome.as_ref().map(|reading| &reading.facts)) {
+        if is_unsettled(outcome.as_ref().map(|reading| &reading.facts), self.reads) {
             return self.unsettled.push(pull);
         }
         match outcome {

@@ -14,6 +14,7 @@ mod paging;
 
 use std::time::Instant;
 
+use chrono::{TimeDelta, Utc};
 use drover_facts::{Actor, MergeState, Mergeable, PrFacts, PrNumber, PrState};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -30,6 +31,10 @@ use crate::{ForgeError, ReadPulls, Scope};
 const PAGE_SIZES: [i64; 4] = [100, 50, 25, 10];
 /// How many times a pull request is read while its head moves or its mergeability is unknown.
 const READS: u32 = 3;
+/// The same for one that has lain idle. GitHub forgets its mergeability, and a gate that is told
+/// "unknown" of so old a pull request calls a person.
+const READS_WHEN_IDLE: u32 = 5;
+const IDLE: TimeDelta = TimeDelta::hours(24);
 const NOT_FOR_A_VERDICT: [&str; 5] =
     ["distance", "stack", "associatedPullRequests", "trust", "reacted"];
 
@@ -64,8 +69,9 @@ impl ReadPulls for GitHub {
     fn pull_request(&self, number: PrNumber, scope: Scope) -> Result<PrFacts, ForgeError> {
         let mut lookups = Lookups::new(self);
         let mut outcome = self.read_once(number, scope, &mut lookups);
-        for read in 1..READS {
-            if !is_unsettled(outcome.as_ref()) || (scope == Scope::Conversation && outcome.is_ok())
+        for read in 1.. {
+            if !is_unsettled(outcome.as_ref(), read)
+                || (scope == Scope::Conversation && outcome.is_ok())
             {
                 break;
             }
@@ -191,14 +197,16 @@ impl GitHub {
     }
 }
 
-/// Whether reading again shortly may give a better answer.
-fn is_unsettled(outcome: Result<&PrFacts, &ForgeError>) -> bool {
+/// Whether reading again shortly may give a better answer than these `reads` have.
+fn is_unsettled(outcome: Result<&PrFacts, &ForgeError>, reads: u32) -> bool {
     match outcome {
         Ok(facts) => {
-            facts.state == PrState::Open
+            let is_idle = facts.updated_at.is_some_and(|at| Utc::now() - at > IDLE);
+            reads < if is_idle { READS_WHEN_IDLE } else { READS }
+                && facts.state == PrState::Open
                 && (facts.mergeable == Mergeable::Unknown
                     || facts.merge_state_status == Some(MergeState::Unknown))
         }
-        Err(error) => *error == ForgeError::HeadKeptMoving,
+        Err(error) => reads < READS && *error == ForgeError::HeadKeptMoving,
     }
 }
