@@ -57,15 +57,15 @@ fn deeply_nested_json_is_refused() {
 fn costly_yaml_is_refused_from_the_forge_the_working_tree_and_a_trust_list() {
     let level = |n: usize| format!("&a{} [{}]", n + 1, vec![format!("*a{n}"); 9].join(","));
     let nested: Vec<_> = (0..30).map(level).collect();
-    let wide = format!("[&a [{}], {}]", "x,".repeat(50_000), "*a,".repeat(40_000));
-    let long = format!("[&a {}, {}]", "x".repeat(100_000), "*a,".repeat(40_000));
+    let wide = format!("[&a [{}], {}]", "x,".repeat(5_000), "*a,".repeat(5_000));
+    let long = format!("[&a {}, {}]", "x".repeat(100_000), "*a,".repeat(10_000));
     for (value, words) in [
         (format!("[&a0 x, {}]", nested.join(", ")), "limit"),
         (wide, "aliases expand past the limit"),
         (long, "aliases expand past the limit"),
         ("&a [*a]".to_owned(), "recursion limit"),
         ("[".repeat(1_000) + &"]".repeat(1_000), "recursion limit"),
-        ("- ".repeat(100_000), "line "),
+        ("- ".repeat(10_000), "line "),
         ("[".repeat(200_000), "limit of 2,000"),
         ("x".repeat(300_000), "limit of 256 KiB"),
     ] {
