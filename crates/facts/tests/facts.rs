@@ -41,7 +41,9 @@ fn a_key_or_word_that_means_nothing_is_named() {
     let named: Vec<_> = warnings.iter().map(|it| it.split(' ').next().unwrap()).collect();
     assert_eq!(named, ["activity[].state", "checks.failed", "draft", "mergeable"]);
 
-    let dump = serde_json::to_string(&load(r#"{"checks": {"failing": ["a"]}}"#)).unwrap();
+    let facts = load(r#"{"checks": {"failing": ["a"]}, "trunkFiles": {"a-b.yml": "x"}}"#);
+    assert!(facts.trunk_files.contains_key("a-b.yml"));
+    let dump = serde_json::to_string(&facts).unwrap();
     assert_eq!(load(&dump).unread_parts(&dump), [""; 0]);
 }
 
