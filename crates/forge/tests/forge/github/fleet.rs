@@ -47,7 +47,11 @@ fn a_batch_gives_the_same_facts_as_single_reads() {
         repo.open_fork_pr(6, "sam", "main").conflict();
         repo.commit("main").file("sdlc.yaml", "drover: {}");
     });
-    let singly: Outcomes = (1..=6).map(|number| (number, hub.try_read(number))).collect();
+    let mut singly: Outcomes = (1..=6).map(|number| (number, hub.try_read(number))).collect();
+    // Only a single read can afford the reactions.
+    for facts in singly.values_mut().flatten() {
+        assert!(std::mem::take(&mut facts.has_read_reactions));
+    }
     let unlisted: Vec<_> = singly.values().map(|it| it.as_ref().unwrap().number.into()).collect();
     for batch in [read_all(&hub), read_each(&hub, &unlisted)] {
         batch.iter().for_each(|(number, facts)| assert_eq!(facts, &singly[number]));
