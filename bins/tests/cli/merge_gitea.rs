@@ -24,9 +24,10 @@ fn with_ci(repo: &GiteaRepo<'_>, job: impl FnOnce() -> Run + Send) -> (Run, usiz
     repo.protect("main", json!({"enable_status_check": true, "status_check_contexts": ["build"]}));
     let mut heads = BTreeSet::new();
     let mut test_new_heads = || {
-        for pull in repo.get("/pulls?state=open").as_array().unwrap() {
-            let head = pull["head"]["sha"].as_str().unwrap();
-            if heads.insert(head.to_owned()) {
+        // One run of git on the server, where a list of pull requests takes several for each.
+        for branch in repo.get("/git/refs/heads").as_array().unwrap() {
+            let head = branch["object"]["sha"].as_str().unwrap();
+            if branch["ref"] != "refs/heads/main" && heads.insert(head.to_owned()) {
                 repo.status(head, "build", "success");
             }
         }
@@ -90,8 +91,17 @@ fn a_three_layer_stack_lands_in_order_with_none_closed() {
 fn ten_that_are_all_behind_land_with_ten_updates() {
     let Some(gitea) = Gitea::shared() else { return };
     let (repo, sandbox) = (gitea.repo(), Sandbox::new());
-    (1..=10).for_each(|number| _ = repo.pr(&format!("change-{number}")));
-    repo.commit("main", "moved", "moved");
+    // One push before any pull request is open, since each push makes Gitea check them all.
+    let (author, names) = (Sandbox::new(), (1..=10).map(|number| format!("change-{number}")));
+    let work = repo.clone_in(&author);
+    for name in names.clone() {
+        work.branch(&name);
+        work.commit(&name, &name);
+        work.switch("main");
+    }
+    work.commit("moved", "moved");
+    work.git(&["push", "--all"]);
+    names.for_each(|name| _ = repo.open_pr(&name, "main"));
     let clone = repo.clone_in(&sandbox);
 
     let line = format!("pr-merge 1 2 3 4 5 6 7 8 9 10 --verbose {WATCH}");

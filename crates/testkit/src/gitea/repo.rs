@@ -19,6 +19,9 @@ impl<'a> GiteaRepo<'a> {
     pub(super) fn create(gitea: &'a Gitea, name: String) -> Self {
         let settings = json!({"name": name, "auto_init": true, "default_branch": "main"});
         gitea.api(&gitea.owner, "POST", "/user/repos", settings).ok();
+        // This hook starts the whole Gitea program for each ref of each push, and does nothing.
+        let hook = format!("data/gitea-repositories/{}/{name}.git/hooks/update", gitea.owner.login);
+        _ = std::fs::remove_file(gitea.folder().join(hook));
         let repo = Self { name, gitea };
         let writer = format!("/collaborators/{}", gitea.reviewer.login);
         repo.call("PUT", &writer, json!({"permission": "write"}));
