@@ -1,7 +1,13 @@
-//! The pure decisions. The driver is tested through `pr-merge`.
+//! The pure decisions, and the driver against a forge in memory. `pr-merge` has the real forges.
 #![cfg(test)]
 
+mod act;
+mod branch;
 mod coupling;
+mod forge;
+mod place;
 mod pull;
+mod run;
 mod stack;
 mod step;
+mod world;
