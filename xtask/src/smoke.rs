@@ -13,11 +13,12 @@ use serde_json::Value;
 use crate::ci::cargo;
 
 /// The commands that write nothing to a forge, and the exit codes that are answers.
+/// A reviewer is named so that its signs are read, whether or not it is installed.
 const READERS: [(&str, &[i32]); 8] = [
     ("pr-ready --json", &[0, 11, 20, 26]),
     ("pr-classify", &[0]),
     ("pr-feedback --all --max-bytes 0", &[0]),
-    ("pr-reviewers --once", &[0, 3, 10, 20, 21, 22, 99]),
+    ("pr-reviewers --once --reviewers codex", &[0, 3, 10, 20, 21, 22, 99]),
     ("pr-logs", &[0, 10]),
     ("pr-health", &[0]),
     ("pr-stack", &[0, 10, 11]),
