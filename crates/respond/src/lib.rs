@@ -59,6 +59,11 @@ impl<'a> Responder<'a> {
         turn.post_and_confirm(facts, body)
     }
 
+    /// Takes in a reading for [`is_stale`](Self::is_stale) to go by. It touches no file.
+    pub fn remember(&self, facts: &PrFacts) {
+        self.recent.take_in(facts, self.clock.now());
+    }
+
     /// Whether `facts` lack a comment or an edit of the last minute that we have posted, or that
     /// an earlier reading showed. If so, read again before acting on them.
     pub fn is_stale(&self, facts: &PrFacts) -> Result<bool, RespondError> {

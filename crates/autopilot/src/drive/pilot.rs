@@ -112,6 +112,7 @@ impl<'a> Pilot<'a> {
 
     /// A cursor that cannot be used is reported by the first write that needs it.
     fn is_stale(&self, facts: &PrFacts) -> bool {
+        self.autopilot.responder.remember(facts);
         self.seat.is_held() && self.autopilot.responder.is_stale(facts).unwrap_or(false)
     }
 
