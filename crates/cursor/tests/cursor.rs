@@ -156,3 +156,13 @@ fn a_whole_reading_without_our_latest_post_is_stale_for_a_minute() {
     assert!(!cursor.is_ahead_of(&pr(&[ours]), time(59)));
     assert!(!cursor.is_ahead_of(&unread, time(59)));
 }
+
+#[test]
+fn only_our_own_comment_with_those_very_words_is_taken_for_a_post_in_doubt() {
+    let by =
+        |by_viewer, body: &str| build!(Activity { id: "1".into(), body: body.into(), by_viewer });
+    let mut cursor = Cursor::default();
+    cursor.begin_post(&pr(&[]), "Done");
+    assert!(!cursor.is_new(&by(true, "Done")));
+    assert!(cursor.is_new(&by(false, "Done")) && cursor.is_new(&by(true, "Not done")));
+}

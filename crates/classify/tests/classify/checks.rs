@@ -1,6 +1,6 @@
 //! The one reading of checks.
 
-use drover_classify::facts::{CheckKind, PrFacts, build};
+use drover_classify::facts::{App, CheckKind, CheckSource, PrFacts, RequiredCheck, build};
 use drover_classify::{CheckPolicy, Outcome, OwnJob, read_checks};
 
 use crate::pull::{Change, UNPAID, annotate, check, green_but, hours_ago, now, require, run};
@@ -74,6 +74,17 @@ fn a_check_is_replaced_only_by_a_newer_report_of_the_same_thing() {
         ("another event", "test:failed", |it| run(after_a_red_run(it), 1, "success", GREEN).event = "push".into()),
         ("a second attempt", "", |it| _ = run(it, 1, "success", RED_THEN_GREEN)),
         ("namesake jobs of one run", "test:failed", |it| _ = run(it, 1, "failure", RED_THEN_GREEN)),
+        ("an earlier namesake that is still running", "test:pending", |it| _ = run(it, 1, "in_progress", &[("test", "queued"), GREEN[0]])),
+        ("a lone failure in a run that goes on", "test:failed", |it| _ = run(it, 1, "in_progress", RED)),
+        ("runs of no known event", "test:failed", |it| {
+            run(it, 1, "failure", RED).event.clear();
+            run(it, 1, "success", GREEN).event.clear();
+        }),
+        ("a newer report", "", |it| ["failure", "success"].iter().for_each(|state| _ = check(it, "test", state))),
+        ("namesake jobs of no known run", "test:failed", |it| {
+            run(it, 1, "success", RED_THEN_GREEN);
+            it.checks.rows.seen_mut().iter_mut().for_each(|job| job.run_id = None);
+        }),
         ("a namesake status", "test:failed", |it| {
             check(it, "test", "failure");
             check(it, "test", "success").kind = CheckKind::Status;
@@ -90,6 +101,9 @@ fn a_run_speaks_where_its_jobs_do_not() {
     let table: &[(&str, Change)] = &[
         ("CI:pending", |it| run(it, 1, "queued", &[]).created_at = hours_ago(23)),
         ("CI:unknown", |it| run(it, 1, "queued", &[]).created_at = hours_ago(25)),
+        ("CI:pending", |it| run(it, 1, "queued", &[]).created_at = hours_ago(24)),
+        ("CI:pending", |it| run(it, 1, "queued", &[("first", "success")]).created_at = hours_ago(25)),
+        ("CI:pending", |it| (run(it, 1, "queued", &[]).created_at, it.checks.source) = (hours_ago(25), CheckSource::RunsAndStatuses)),
         ("CI:failed", |it| _ = run(it, 1, "startup_failure", &[])),
         ("CI:blocked", |it| _ = run(it, 1, "action_required", &[])),
         ("CI:pending", |it| _ = run(it, 1, "in_progress", &[("first", "success")])),
@@ -139,5 +153,36 @@ fn our_own_job_is_left_out_only_where_it_can_be_told_from_the_others() {
     ] {
         let jobs: Vec<_> = names.iter().map(|name| (*name, "in_progress")).collect();
         assert_eq!(held(&green_but(|it| _ = run(it, 1, "in_progress", &jobs)), &policy), expected);
+    }
+}
+
+#[test]
+fn our_job_is_never_one_of_another_run_or_one_that_has_ended() {
+    let policy =
+        build!(CheckPolicy { own_job: Some(build!(OwnJob { run_id: 2, key: "gate".into() })) });
+    let facts = green_but(|it| {
+        run(it, 1, "in_progress", &[("gate", "in_progress")]);
+        run(it, 2, "in_progress", &[("gate", "failure"), ("test", "queued")]);
+    });
+    assert_eq!(held(&facts, &policy), "gate:pending gate:failed test:pending");
+}
+
+#[test]
+fn a_requirement_is_met_only_by_its_name_or_glob_and_from_its_app() {
+    for (name, is_glob, app_id, is_met) in [
+        ("test (a)", false, None, true),
+        ("test*", true, None, true),
+        ("test*", false, None, false),
+        ("lint*", true, None, false),
+        ("test (a)", false, Some(7), true),
+        ("test (a)", false, Some(8), false),
+    ] {
+        let mut facts = green_but(|it| {
+            check(it, "test (a)", "success").app = Some(build!(App { id: Some(7) }))
+        });
+        let requirement = build!(RequiredCheck { name: name.into(), is_glob, app_id });
+        facts.rules.seen_mut().required_checks.push(requirement);
+        let expected = if is_met { String::new() } else { format!("{name}:missing") };
+        assert_eq!(held(&facts, &CheckPolicy::default()), expected, "{app_id:?}");
     }
 }

@@ -5,4 +5,6 @@ mod checks;
 mod properties;
 mod pull;
 mod readiness;
+mod reviewers;
 mod verdicts;
+mod waivers;

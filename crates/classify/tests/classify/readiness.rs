@@ -17,7 +17,7 @@ fn judge(facts: &PrFacts) -> Readiness {
     assess(facts, &ReadinessOptions::default(), now())
 }
 
-fn blockers(answer: &Readiness) -> String {
+pub(crate) fn blockers(answer: &Readiness) -> String {
     answer
         .blockers
         .iter()
@@ -42,6 +42,7 @@ fn green_facts_are_ready_with_a_proof_for_their_head() {
     assert_eq!((answer.ready, &*answer.state.to_string()), (true, "ready-gates-clean"));
     assert_eq!((&*answer.next, &*answer.action_needed), ("Merge it with pr-merge 38", "none"));
     assert_eq!(answer.proof().unwrap().head().as_str(), "aaaaaaaa");
+    assert_eq!(answer.proof().unwrap().number(), PrNumber(38));
 }
 
 #[test]
@@ -56,6 +57,9 @@ fn each_blocker_says_who_must_act() {
         ("behind:work", WORK, |it| (it.behind, it.merge_state_status) = (None, Some(MergeState::Behind))),
         ("closed:person", "closed", |it| it.state = PrState::Closed),
         ("draft:person", PERSON, |it| it.is_draft = true),
+        ("draft:person", PERSON, |it| it.merge_state_status = Some(MergeState::Draft)),
+        ("changes-requested:person", PERSON, |it| review(it, "eve", "changes_requested").association = None),
+        ("stack:person", PERSON, |it| (it.has_merge_queue, it.stack.seen_mut().native) = (true, Some(Default::default()))),
         ("checks-blocked:person", EXTERNAL, |it| unpaid(it, "test")),
         ("checks-blocked:person", PERSON, |it| _ = check(it, "test", "action_required")),
         ("pending-review:person", PERSON, |it| _ = review(it, "dana", "pending")),
@@ -73,6 +77,9 @@ fn each_blocker_says_who_must_act() {
         ("mergeability-unknown:wait", WAIT, |it| it.merge_state_status = Some("FROZEN".into())),
         ("review-required:wait", WAIT, |it| it.review_decision = Some(ReviewDecision::ReviewRequired)),
         ("review-required:wait", WAIT, |it| it.rules.seen_mut().required_approvals = 1),
+        ("review-required:wait", WAIT, |it| it.review_decision = Some("ESCALATED".into())),
+        ("mergeability-unknown:wait", WAIT, |it| it.merge_state_status = Some(MergeState::Unknown)),
+        ("checks-unknown:wait", WAIT, |it| (it.checks.source, it.checks.rows) = (CheckSource::RunsAndStatuses, vec![].into())),
         ("reviewer-pending:wait", WAIT, request_bot),
         ("head-moved:wait", WAIT, |it| it.branch_sha = Some("bbbbbbbb".into())),
         ("incomplete:wait", WAIT, |it| it.activity.mark_unknown("cut off")),
@@ -83,7 +90,71 @@ fn each_blocker_says_who_must_act() {
         assert!(!answer.ready && answer.proof().is_none() && !answer.next.is_empty(), "{expected}");
         let action = if expected.ends_with(":person") { &answer.next } else { "none" };
         assert_eq!(answer.action_needed, action, "{expected}");
+        let first = &answer.blockers[0];
+        assert_eq!(answer.needs(), Some(first.needs), "{expected}");
+        assert!(answer.has(first.code) && !judge(&green()).has(first.code), "{expected}");
     }
+}
+
+#[test]
+fn what_only_resembles_a_blocker_holds_nothing_and_needs_no_note() {
+    #[rustfmt::skip]
+    let table: &[(&str, Change)] = &[
+        ("the tip is the head", |it| it.branch_sha = it.head_sha.clone()),
+        ("behind under a queue", |it| (it.behind, it.has_merge_queue) = (Some(2), true)),
+        ("a native stack with no queue", |it| it.stack.seen_mut().native = Some(Default::default())),
+        ("blocked while in the queue", |it| (it.merge_state_status, it.queue_entry) = (Some(MergeState::Blocked), Some(Default::default()))),
+        ("enough approvals", |it| (approve(it, "aaaaaaaa").merge_state_status, it.review_decision) = (None, None)),
+        ("approved at the head", |it| approve(it, "aaaaaaaa").merge_state_status = None),
+        ("an old approval that the merge state accepts", |it| _ = approve(it, "bbbbbbbb")),
+        ("an old approval and no decision", |it| (approve(it, "bbbbbbbb").merge_state_status, it.review_decision) = (None, None)),
+    ];
+    fn approve<'a>(facts: &'a mut PrFacts, commit: &str) -> &'a mut PrFacts {
+        review(facts, "alice", "approved").commit_sha = Some(commit.into());
+        facts.rules.seen_mut().required_approvals = 1;
+        facts.review_decision = Some(ReviewDecision::Approved);
+        facts
+    }
+    for (name, change) in table {
+        let answer = judge(&green_but(change));
+        assert!(answer.ready && answer.notes.is_empty(), "{name}: {answer:?}");
+    }
+}
+
+#[test]
+fn only_an_approval_counts_towards_the_approvals_required() {
+    let mut facts = green_but(|it| _ = review(it, "alice", "dismissed"));
+    facts.rules.seen_mut().required_approvals = 1;
+    assert_eq!(blockers(&judge(&facts)), "review-required:wait");
+}
+
+#[test]
+fn the_next_command_names_it_by_url_only_from_elsewhere() {
+    for (is_elsewhere, url, name) in
+        [(true, "page", "page"), (true, "", "38"), (false, "page", "38")]
+    {
+        let facts = green_but(|it| it.url = url.into());
+        let answer = assess(&facts, &build!(ReadinessOptions { is_elsewhere }), now());
+        assert_eq!(answer.next, format!("Merge it with pr-merge {name}"));
+    }
+}
+
+#[test]
+fn a_merged_one_has_no_proof_and_nothing_left_to_do() {
+    let answer = judge(&green_but(|it| it.state = PrState::Merged));
+    assert_eq!((answer.ready, answer.proof(), &*answer.state.to_string()), (false, None, "merged"));
+    assert!(answer.next.starts_with("Nothing"));
+}
+
+#[test]
+fn a_blocker_links_to_its_first_check_and_names_no_more_than_five() {
+    let mut facts = green();
+    for name in ["f", "e", "d", "c", "b", "a", "a"] {
+        check(&mut facts, name, "failure").url = Some(format!("log of {name}"));
+    }
+    let blocker = judge(&facts).blockers.remove(0);
+    assert_eq!(blocker.detail, "a, b, c, d, e and 1 more");
+    assert_eq!(blocker.url.as_deref(), Some("log of a"));
 }
 
 #[test]
@@ -126,7 +197,7 @@ fn past_its_grace_period_a_wait_needs_a_person() {
     ];
     for (code, grace, change) in table {
         let mut facts = green_but(change);
-        for (hours, needs) in [(grace - 1, "wait"), (grace + 1, "person")] {
+        for (hours, needs) in [(*grace, "wait"), (grace + 1, "person")] {
             facts.updated_at = hours_ago(hours);
             assert_eq!(blockers(&judge(&facts)), format!("{code}:{needs}"));
         }

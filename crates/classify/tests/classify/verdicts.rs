@@ -1,7 +1,7 @@
 //! The verdict and its reason.
 
 use drover_classify::facts::{
-    ActivityKind, MergeState, Mergeable, PrFacts, PrState, ReviewDecision, build,
+    Activity, ActivityKind, MergeState, Mergeable, PrFacts, PrState, ReviewDecision, Section, build,
 };
 use drover_classify::{VerdictOptions, classify};
 
@@ -45,6 +45,9 @@ fn each_verdict_gives_its_reason() {
         ("CLEAN", "checks unknown; awaiting review", |it| _ = check(it, "test", "stale")),
         ("CLEAN", "checks unknown; awaiting review", |it| it.checks.rows.mark_refused("no")),
         ("CLEAN", "checks unknown; awaiting review", |it| it.checks.commit = Some("bbbbbbbb".into())),
+        ("CLEAN", "checks passing; awaiting review", |it| it.rules.mark_refused("no")),
+        ("CLEAN", "checks passing; awaiting review", |it| it.merge_state_status = None),
+        ("CLEAN", "checks unknown; awaiting review", |it| (it.rules, it.merge_state_status) = (Section::unknown("cut off"), None)),
         ("ERROR", "the comments could not be read: cut off", |it| it.activity.mark_unknown("cut off")),
     ];
     for (verdict, reason, change) in table {
@@ -99,4 +102,55 @@ fn automation_drafts_wrappers_and_the_authors_notes_are_not_feedback() {
         authors(build!(VerdictOptions { ignored_authors, ignore_pr_author: true })),
         ["ghost", "alice"]
     );
+}
+
+#[test]
+fn a_review_or_comment_that_only_resembles_a_wrapper_or_our_own_is_feedback() {
+    const SIGNED: &str = "Hello.\n<!-- drover:note report -->";
+    #[rustfmt::skip]
+    let table: &[(&str, usize, fn(&mut Activity))] = &[
+        ("a wrapper", 0, |_| ()),
+        ("a wrapper known only by its moment", 0, |it| (it.id, it.at) = ("other".into(), Some(now()))),
+        ("it wraps nothing", 1, |it| it.id = "other".into()),
+        ("it has words", 1, |it| it.body = "Hello.".into()),
+        ("it has a verdict", 1, |it| it.review_state = Some("changes_requested".into())),
+        ("it is no review", 1, |it| it.kind = ActivityKind::Comment),
+        ("Drover's own", 0, |it| (it.by_viewer, it.body) = (true, SIGNED.into())),
+        ("the caller's, by hand", 1, |it| (it.by_viewer, it.body) = (true, "Hello.".into())),
+        ("a copy of Drover's", 1, |it| it.body = SIGNED.into()),
+    ];
+    for (name, expected, change) in table {
+        let facts = green_but(|it| {
+            let wrapper = review(it, "alice", "commented");
+            wrapper.body.clear();
+            let review_id = Some(wrapper.id.clone());
+            change(wrapper);
+            let inline = comment(it, "alice");
+            (inline.kind, inline.review_id) = (ActivityKind::ReviewComment, review_id);
+            inline.at = Some(now());
+        });
+        let answer = classify(&facts, |_| true, &VerdictOptions::default(), now());
+        assert_eq!(answer.new_activity.len(), expected + 1, "{name}");
+    }
+}
+
+#[test]
+fn what_the_reason_has_no_room_for_is_noted() {
+    #[rustfmt::skip]
+    let table: &[(&str, Change)] = &[
+        ("", |_| ()),
+        ("required and not reported: test", |it| require(it, "test")),
+        ("there may be more comments: cut off", |it| it.activity.mark_unknown("cut off")),
+        ("the forge has not yet said whether it conflicts", |it| it.mergeable = Mergeable::Unknown),
+        ("", |it| it.mergeable = Mergeable::Conflicting),
+        ("", |it| (it.mergeable, it.is_draft) = (Mergeable::Unknown, true)),
+        ("", |it| (it.mergeable, it.state) = (Mergeable::Unknown, PrState::Merged)),
+    ];
+    for (note, change) in table {
+        let facts = green_but(change);
+        assert_eq!(
+            classify(&facts, |_| true, &VerdictOptions::default(), now()).notes.concat(),
+            *note
+        );
+    }
 }
