@@ -3,10 +3,11 @@
 use drover_facts::{Actor, PrFacts, Reaction, Sha, Time, build};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::github::GitHub;
-use crate::github::graphql::Call;
+use crate::github::graphql::{Call, decode};
+use crate::github::pages::Pages;
 use crate::http::Request;
 use crate::reviews::{added_lines, no_team, path_parts, team_name};
 use crate::{FileDiff, ForgeError, PullCommit, ReadReviews, ReviewExtras};
@@ -14,7 +15,7 @@ use crate::{FileDiff, ForgeError, PullCommit, ReadReviews, ReviewExtras};
 const PAGE_SIZE: usize = 100;
 /// GitHub lists no more than 3,000 files.
 const MAX_PAGES: usize = 30;
-/// GitHub lists no more of a pull request's commits than this.
+/// Where a list of a pull request's commits may have been cut, as REST's always is.
 const MAX_COMMITS: usize = 250;
 
 const EXTRAS: &str = "query ReviewExtras($owner: String!, $name: String!, $number: Int!) {
@@ -49,18 +50,8 @@ struct Extras {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Page<T> {
-    #[serde(default)]
-    page_info: PageInfo,
     nodes: Vec<T>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct PageInfo {
-    has_next_page: bool,
-    end_cursor: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -123,19 +114,20 @@ impl ReadReviews for GitHub {
     }
 
     fn pull_commits(&self, pr: &PrFacts) -> Result<Vec<PullCommit>, ForgeError> {
-        let (mut commits, mut after) = (Vec::new(), None);
-        for _ in 0..MAX_PAGES {
+        let (mut commits, mut pages, mut after) = (Vec::new(), Pages::default(), None);
+        loop {
             let variables = json!({ "number": pr.number, "after": after });
             let answer = self.graphql(&Call::read("PullCommits", COMMITS, variables))?;
-            let page: Page<CommitNode> = answer.whole("/repository/pullRequest/commits")?;
+            let page: Value = answer.whole("/repository/pullRequest/commits")?;
+            after = pages.after(&page)?;
+            let page: Page<CommitNode> = decode(&page)?;
             commits.extend(page.nodes.into_iter().map(|CommitNode { commit }| PullCommit {
                 sha: commit.oid,
                 committed_at: Some(commit.committed_date),
             }));
-            if !page.page_info.has_next_page {
+            if after.is_none() {
                 break;
             }
-            after = page.page_info.end_cursor;
         }
         let has_head = commits.iter().any(|commit| Some(&commit.sha) == pr.head_sha.as_ref());
         match has_head || commits.len() < MAX_COMMITS {
