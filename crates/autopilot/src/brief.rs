@@ -32,6 +32,8 @@ pub struct Brief {
     pub kind: BriefKind,
     /// Which round this is, from 1.
     pub round: usize,
+    /// The guard that stopped the round before this one, whose commits were not pushed.
+    pub last_stop: Option<crate::Guard>,
     /// The pull request.
     pub number: PrNumber,
     /// Its page.
@@ -102,6 +104,7 @@ impl Brief {
             version: 1,
             kind,
             round,
+            last_stop: None,
             number: facts.number,
             url: facts.url.clone(),
             title: facts.title.clone(),

@@ -137,3 +137,45 @@ impl Record {
         STANDARD.encode(serde_json::to_vec(self).unwrap_or_default())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn round(stage: &str, findings: usize, reply: &str) -> Round {
+        let row = |key: usize| {
+            json!({"dedup_key": key.to_string(), "reviewer": "bot", "verdict": "pushed-back",
+                   "reply_draft": reply, "read": ""})
+        };
+        let rows: Vec<_> = (0..findings).map(row).collect();
+        let round = json!({"kind": "review", "from": "a", "failing": [], "findings": findings,
+                           "rows": rows, "stage": stage});
+        serde_json::from_value(round).unwrap()
+    }
+
+    fn posted(record: &Record, by_viewer: bool) -> Record {
+        let body = drover_review::note(TOPIC, &record.line());
+        let facts = json!({"activity": [{"author": "sam", "byViewer": by_viewer, "body": body}]});
+        Record::of(&PrFacts::from_json(&facts.to_string()).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn it_is_read_back_from_our_own_comment_only() {
+        let mut record = Record::default();
+        record.add(round("made", 2, "No --> marker\nends it."));
+        assert_eq!(posted(&record, true), record);
+        assert_eq!(posted(&record, false), Record::default());
+    }
+
+    #[test]
+    fn a_large_one_fits_a_comment_and_keeps_every_answer_that_is_still_owed() {
+        let mut record = Record::default();
+        (0..4).for_each(|_| record.add(round("done", 150, &"é".repeat(2000))));
+        record.add(round("made", 150, &"é".repeat(2000)));
+        assert!(record.line().len() < ROOM + 100);
+        let read = posted(&record, true);
+        assert_eq!((read.rounds().len(), read.unfinished().unwrap().rows.len()), (5, 150));
+    }
+}

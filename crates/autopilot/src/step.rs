@@ -92,9 +92,13 @@ struct Situation<'a> {
 impl Situation<'_> {
     /// The record is in the comments and the limits are in the policy, so neither may be missing.
     fn unread(&self) -> Option<Step> {
-        let blockers = self.reading.readiness.blockers.iter();
-        let gravest = blockers.filter(|it| it.code == Code::Incomplete).map(|it| it.needs).min()?;
-        Some(if gravest == Needs::Wait { Step::Wait } else { Step::HandOff })
+        self.until_overdue(Code::Incomplete, Step::Wait)
+    }
+
+    /// `step` while a blocker with this code only needs time, and then the hand-off.
+    fn until_overdue(&self, code: Code, step: Step) -> Option<Step> {
+        let gravest = self.blockers().filter(|it| it.code == code).map(|it| it.needs).min()?;
+        Some(if gravest == Needs::Wait { step } else { Step::HandOff })
     }
 
     fn unfinished_round(&self) -> Option<Step> {
@@ -113,7 +117,9 @@ impl Situation<'_> {
         let Reading { facts, readiness, terms, .. } = self.reading;
         if facts.queue_entry.is_some() {
             Some(Step::Wait)
-        } else if readiness.has(Code::HeadMoved) || self.trails_last_push() {
+        } else if readiness.has(Code::HeadMoved) {
+            self.until_overdue(Code::HeadMoved, Step::Settle)
+        } else if self.trails_last_push() {
             Some(Step::Settle)
         } else if readiness.has(Code::Conflicts) {
             let task = Task { kind: BriefKind::Conflict, findings: vec![], failing: vec![] };
@@ -122,7 +128,7 @@ impl Situation<'_> {
                 OnConflict::Stop => Step::HandOver(task),
             })
         } else {
-            readiness.has(Code::MergeabilityUnknown).then_some(Step::Settle)
+            self.until_overdue(Code::MergeabilityUnknown, Step::Settle)
         }
     }
 

@@ -42,6 +42,10 @@ fn a_fixers_output_never_reaches_the_pull_request() {
         yard.stops("1", "fixer-failed")["detail"].as_str().unwrap().contains("hunter2 no-token")
     );
     assert!(yard.0.github.writes().iter().all(|write| !write.body.contains("hunter2")));
+    assert_eq!(
+        yard.ends("1 --fixer=", "needs-work", 20)["report"]["brief"]["last_stop"],
+        "fixer-failed"
+    );
 }
 
 #[test]

@@ -177,3 +177,14 @@ fn a_pull_requests_own_policy_names_no_command_and_grants_no_authority() {
         "dry run: it would fix 1 failed check"
     );
 }
+
+#[test]
+fn work_that_the_clean_up_holds_is_the_next_step() {
+    let yard = Yard::green();
+    yard.0.clone.switch("change-1");
+    yard.0.clone.commit("later.txt", "Not pushed\n");
+    yard.0.clone.switch("main");
+    let report = yard.ends("1 --authority auto", "merged", 0);
+    assert!(report["next"].as_str().unwrap().contains("pr-teardown"), "{report}");
+    assert_eq!(yard.0.clone.git(&["show", "change-1:later.txt"]), "Not pushed");
+}

@@ -226,8 +226,9 @@ impl Pilot<'_> {
         }
         self.account.notes.extend(notes);
         self.account.notes.dedup();
+        let ending = Ending::merged(&merge);
         self.account.merge = Some(merge);
-        self.end(Ending::merged());
+        self.end(ending);
     }
 }
 

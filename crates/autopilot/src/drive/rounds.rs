@@ -19,6 +19,7 @@ pub(super) struct Job {
     reading: Arc<Reading>,
     task: Task,
     round: usize,
+    last_stop: Option<Guard>,
     /// Whether the caller opened the pull request.
     is_own: bool,
 }
@@ -44,7 +45,8 @@ impl Job {
         let Task { kind, findings, failing } = &self.task;
         let failures = autopilot.host.failures(&self.reading, failing);
         let brief = Brief::new(&self.reading.facts, *kind, self.round, findings.clone(), failures);
-        Brief { trusted_author: self.is_own || self.trusts_author(autopilot), ..brief }
+        let trusted_author = self.is_own || self.trusts_author(autopilot);
+        Brief { trusted_author, last_stop: self.last_stop, ..brief }
     }
 
     /// A reading may leave out the author's tie to the repository.
@@ -81,7 +83,11 @@ impl Pilot<'_> {
 
     fn job(&self, reading: &Arc<Reading>, task: Task) -> Job {
         let (round, is_own) = (self.record.rounds().len() + 1, self.is_author_of(&reading.facts));
-        Job { reading: Arc::clone(reading), task, round, is_own }
+        let last_stop = match self.record.counted().last().map(|round| round.stage) {
+            Some(Stage::Stopped(guard)) => Some(guard),
+            _ => None,
+        };
+        Job { reading: Arc::clone(reading), task, round, last_stop, is_own }
     }
 
     pub(super) fn take_round(&mut self, Finished { brief, failing, result }: &Finished) {

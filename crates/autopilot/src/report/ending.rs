@@ -4,7 +4,7 @@ use drover_classify::{Code, FinalState, Needs, Readiness};
 use drover_facts::PrNumber;
 use drover_shepherd::Status;
 
-use super::{Account, Report, way_on};
+use super::{Account, Merge, Report, way_on};
 use crate::authority::Hold;
 use crate::{Guard, Reading, Stop};
 
@@ -43,8 +43,14 @@ impl Ending {
         }
     }
 
-    pub(crate) fn merged() -> Self {
-        Self::new(FinalState::Merged, None, "Archive this task", NOBODY)
+    pub(crate) fn merged(merge: &Merge) -> Self {
+        let next = match merge.teardown.iter().all(|teardown| teardown.held.is_empty()) {
+            true => "Archive this task",
+            false => {
+                "See to what the clean-up held, then run pr-teardown --sweep in the main checkout"
+            }
+        };
+        Self::new(FinalState::Merged, None, next, NOBODY)
     }
 
     /// The run is out of time, and the loop would have gone on.
