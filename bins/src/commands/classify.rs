@@ -52,7 +52,7 @@ Example:
   pr-classify 38
 
 Exit codes:
-  0  every verdict, ERROR included
+  0  every verdict, ERROR included; bad usage is an ERROR
   1  the cursor cannot be written";
 
 const USAGE: &str = "usage: /sdlc:pr-check <pr-number> [--mock-state <path>] [--cursor-dir <path>]";

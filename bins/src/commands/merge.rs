@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     worktree: Option<PathBuf>,
     /// Keep stepping until nothing can move, for at most this long
-    #[arg(long, visible_alias = "timeout", value_name = "SECONDS", value_parser = cli::duration)]
+    #[arg(long, visible_alias = "timeout", value_name = "TIME", value_parser = cli::duration)]
     watch: Option<Duration>,
     /// The pause between steps
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = cli::duration)]
