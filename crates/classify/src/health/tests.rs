@@ -157,3 +157,10 @@ fn forge_text_loses_its_control_characters() {
     let health = Case::new(&["new CI push", "old \u{1b}[2J\u{202e} push"]).assess();
     assert!(health.anomalies[0].detail.starts_with("`�[2J�`"));
 }
+
+#[test]
+fn the_answer_says_what_was_probed() {
+    let (repo, page_url) = (Some("o/r".to_owned()), Some("page".to_owned()));
+    let health = assess(&build!(Probe { repo, page_url }), NOW);
+    assert_eq!(health.repo.zip(health.status_page_url), Some(("o/r".into(), "page".into())));
+}

@@ -42,6 +42,7 @@ fn green_facts_are_ready_with_a_proof_for_their_head() {
     assert_eq!((answer.ready, &*answer.state.to_string()), (true, "ready-gates-clean"));
     assert_eq!((&*answer.next, &*answer.action_needed), ("Merge it with pr-merge 38", "none"));
     assert_eq!(answer.proof().unwrap().head().as_str(), "aaaaaaaa");
+    assert_eq!(answer.checks.iter().map(|it| &it.name).collect::<Vec<_>>(), ["build"]);
     assert_eq!(answer.proof().unwrap().number(), PrNumber(38));
 }
 

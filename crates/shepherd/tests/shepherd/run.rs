@@ -114,3 +114,18 @@ fn a_new_head_may_enter_the_queue_again() {
     world.queue().on("sleep 60s", First(|it| it.push(1, "c1").pull(1).queue_entry = None));
     assert_eq!(world.watch(&[1], 1).writes(), "enqueue 1 at a1, enqueue 1 at c1");
 }
+
+#[test]
+fn a_tall_stack_lands_in_one_call() {
+    let mut world = World::of(8);
+    (2..=8).for_each(|number| _ = world.base(number, &format!("b{}", number - 1)));
+    world.wishes.keep_branch = true;
+    assert_eq!(world.advance(&[1, 2, 3, 4, 5, 6, 7, 8]).statuses(), ["merged"; 8].join(", "));
+}
+
+#[test]
+fn a_merge_by_someone_else_has_the_others_read_again() {
+    let mut world = World::of(2);
+    world.base(2, "b1").build(2, "queued").on("survey 1", First(|it| _ = it.land(1)));
+    assert_eq!(world.advance(&[1, 2]).statuses(), "merged, waiting");
+}

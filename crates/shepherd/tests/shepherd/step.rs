@@ -31,6 +31,7 @@ const TABLE: &[Row] = &[
     ("a run awaits approval", "red", |it| _ = it.check("e2e", "action_required")),
     ("a check is running", "waiting", |it| _ = it.check("test", "in_progress")),
     ("no checks", "no-checks", |it| it.facts.checks.rows.seen_mut().clear()),
+    ("a required check is absent", "waiting", |it| it.facts.rules.seen_mut().required_checks.push(Default::default())),
     ("only behind", "update", |it| it.facts.behind = Some(2)),
     ("behind by an unknown count", "squash", |it| it.facts.behind = None),
     ("behind and running", "waiting", |it| it.check("test", "queued").facts.behind = Some(2)),
@@ -77,6 +78,24 @@ fn each_situation_has_its_step() {
         let mut case = Case::green();
         arrange(&mut case);
         assert_eq!(word(&case.step()), *expected, "{name}");
+    }
+}
+
+#[test]
+fn a_stop_ends_with_what_to_do_unless_that_is_to_wait() {
+    #[rustfmt::skip]
+    let table: &[Row] = &[
+        ("running", "", |it| _ = it.check("test", "queued")),
+        ("no checks", "wait for CI to start, or pass --allow-no-checks", |it| it.facts.checks.rows.seen_mut().clear()),
+        ("on an open layer", "merge the layers beneath first, or name them all together", |it| _ = it.stand_on(Open)),
+        ("red", "Read pr-logs 38, fix the cause and push", |it| _ = it.check("lint", "failure")),
+        ("a draft that is behind", "Mark it ready for review", |it| (it.facts.is_draft, it.facts.behind) = (true, Some(1))),
+    ];
+    for (name, expected, arrange) in table {
+        let mut case = Case::green();
+        arrange(&mut case);
+        let Step::Stop(_, detail) = case.step() else { unreachable!("{name}") };
+        assert_eq!(detail.split_once("; next: ").unwrap_or_default().1, *expected, "{name}");
     }
 }
 
