@@ -125,6 +125,9 @@ impl Demo {
     }
 
     fn serve(&self) -> Result<()> {
+        // The other terminal may have no git identity of its own.
+        self.hosted.clone.git(&["config", "user.name", "Demo"]);
+        self.hosted.clone.git(&["config", "user.email", "demo@example.com"]);
         println!("The fake GitHub is up. In another terminal:\n");
         println!("cd '{}'", self.hosted.clone.path().display());
         println!("export PATH='{}':\"$PATH\"", self.binaries.display());
