@@ -59,7 +59,7 @@ pub fn main<C: Command>() -> ExitCode {
         Err(error) => return C::misused(error).into(),
     };
     if let Err(error) = drover_exec::end_children_on_signal() {
-        output::error(&Error::Failed(format!("cannot listen for Ctrl-C: {error}")));
+        output::error(Error::Failed(format!("cannot listen for Ctrl-C: {error}")));
         return Exit::ERROR.into();
     }
     let context = Context::of_this_process(command.common().verbose);

@@ -57,7 +57,10 @@ impl Gitea {
             } else if pull.mergeable || behind == Some(0) {
                 // A head that contains its base cannot conflict with it.
                 Mergeable::Mergeable
-            } else if pull.draft || scope == Scope::Conversation || started.elapsed() > GIVE_UP_AFTER {
+            } else if pull.draft
+                || scope == Scope::Conversation
+                || started.elapsed() > GIVE_UP_AFTER
+            {
                 Mergeable::Unknown
             } else if steady_since.elapsed() < STEADY_FOR {
                 thread::sleep(INTERVAL);
