@@ -1,6 +1,5 @@
 //! A status site. It is no forge, so it is reached with a client that knows no token.
 
-use std::error::Error;
 use std::io::Read;
 use std::time::Duration;
 
@@ -10,6 +9,7 @@ use serde::Deserialize;
 use url::{Host, Url};
 
 use crate::ForgeError;
+use crate::http::root_cause;
 
 const MAX_BYTES: u64 = 4 << 20;
 
@@ -58,8 +58,4 @@ pub fn read_status_page(url: &Url, timeout: Duration) -> Result<StatusPage, Forg
         components: summary.components,
         incidents: summary.incidents.unwrap_or_default(),
     }))
-}
-
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }

@@ -9,10 +9,6 @@ use super::graphql::Call;
 use crate::changes::{WireFile, WirePermission};
 use crate::{ChangeTotals, FileChange, ForgeError, ReadChanges};
 
-const PAGE_SIZE: usize = 100;
-/// GitHub lists no more than 3,000 files.
-const MAX_PAGES: usize = 30;
-
 const TOTALS: &str = "query ChangeTotals($owner: String!, $name: String!, $number: Int!) {
     rateLimit { cost }
     repository(owner: $owner, name: $name) {
@@ -57,20 +53,11 @@ impl ReadChanges for GitHub {
 
     fn file_changes(&self, number: PrNumber) -> Result<Vec<FileChange>, ForgeError> {
         // Only REST gives a renamed file's former name.
-        let mut files = Vec::new();
-        for page in 1..=MAX_PAGES {
-            let request = self.get(&["pulls", &number.to_string(), "files"]);
-            let request = request.query("per_page", PAGE_SIZE).query("page", page);
-            let found = self.http.fetch::<Vec<WireFile>>(&request)?;
-            let found =
-                found.ok_or_else(|| ForgeError::NoPullRequest(self.repo.to_string(), number))?;
-            let is_last = found.len() < PAGE_SIZE;
-            files.extend(found.into_iter().map(FileChange::from));
-            if is_last {
-                return Ok(files);
-            }
-        }
-        Err(ForgeError::Unsupported("list 3,000 files or more"))
+        let request = || self.get(&["pulls", &number.to_string(), "files"]);
+        let files = self.bare_list::<WireFile>("list 3,000 files or more", request)?;
+        let files =
+            files.ok_or_else(|| ForgeError::NoPullRequest(self.repo.to_string(), number))?;
+        Ok(files.into_iter().map(FileChange::from).collect())
     }
 
     fn may_write(&self, login: &str) -> Result<bool, ForgeError> {

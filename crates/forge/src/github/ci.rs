@@ -12,10 +12,10 @@ use serde_json::{Value, json};
 use super::GitHub;
 use super::graphql::{Call, decode};
 use super::read::checks;
+use super::rest::PAGE_SIZE;
 use crate::http::Method;
 use crate::{Attempt, ForgeError, Job, ReadCi, WriteCi, actions};
 
-const PAGE_SIZE: usize = 100;
 const COMMIT_TIME: &str = "query CommitTime($owner: String!, $name: String!, $commit: GitObjectID!) {
     rateLimit { cost }
     repository(owner: $owner, name: $name) { object(oid: $commit) { ... on Commit { committedDate } } }

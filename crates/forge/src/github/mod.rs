@@ -9,6 +9,7 @@ mod landing;
 mod opening;
 mod pages;
 mod probe;
+mod reactions;
 mod read;
 mod rest;
 mod reviews;

@@ -10,7 +10,8 @@ use crate::http::{Method, Request};
 
 /// Pinned, because later versions drop fields.
 const API_VERSION: &str = "2022-11-28";
-const PAGE_SIZE: usize = 100;
+pub(super) const PAGE_SIZE: usize = 100;
+/// GitHub lists no more than 3,000 files.
 const MAX_PAGES: usize = 30;
 
 impl GitHub {
@@ -26,6 +27,26 @@ impl GitHub {
     pub(super) fn change(&self, method: Method, path: &[&str], body: Value) -> Request {
         let Request { url, headers, .. } = self.get(path);
         Request { headers, ..Request::write(method, url, Some(body)) }
+    }
+
+    /// Every item of a listing that comes as an array, or `None` if there is no such listing.
+    /// One that fills its last page is [`ForgeError::Unsupported`], with the words `too_long`.
+    pub(super) fn bare_list<T: DeserializeOwned>(
+        &self,
+        too_long: &'static str,
+        request: impl Fn() -> Request,
+    ) -> Result<Option<Vec<T>>, ForgeError> {
+        let mut items = Vec::new();
+        for page in 1..=MAX_PAGES {
+            let request = request().query("per_page", PAGE_SIZE).query("page", page);
+            let Some(found) = self.http.fetch::<Vec<T>>(&request)? else { return Ok(None) };
+            let is_last = found.len() < PAGE_SIZE;
+            items.extend(found);
+            if is_last {
+                return Ok(Some(items));
+            }
+        }
+        Err(ForgeError::Unsupported(too_long))
     }
 
     /// Every item of a listing that comes as `{total_count, <key>: [...]}`.

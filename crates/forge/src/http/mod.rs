@@ -246,6 +246,6 @@ fn transport_error(url: &Url, error: reqwest::Error) -> ForgeError {
 }
 
 /// reqwest's own message hides the reason, such as an unknown certificate issuer.
-fn root_cause(error: &(dyn Error + 'static)) -> String {
+pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
     std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }

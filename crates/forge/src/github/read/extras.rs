@@ -3,21 +3,13 @@
 //! Whatever is in doubt here is left out, so that the request is made after all. The reactions have
 //! an alias to themselves, because a refusal of that list would void the whole pull request.
 
-use drover_facts::{Actor, PrFacts, Reaction, Time, build};
-use serde::Deserialize;
+use drover_facts::PrFacts;
 
 use crate::github::graphql::{Answer, decode};
+use crate::github::reactions::{WireReaction, reaction};
 use crate::github::wire;
 
 const TRUST_FILE: &str = ".agents/trusted-github-actors.yml";
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(in crate::github) struct WireReaction {
-    content: String,
-    created_at: Time,
-    user: Option<Actor>,
-}
 
 pub(super) fn add(facts: &mut PrFacts, repository: &wire::RepositoryFacts, answer: &Answer) {
     let is_sound = |alias: &str| {
@@ -42,13 +34,4 @@ pub(super) fn add(facts: &mut PrFacts, repository: &wire::RepositoryFacts, answe
         Some(_) => return,
     };
     facts.trunk_files.insert(TRUST_FILE.to_owned(), text);
-}
-
-pub(in crate::github) fn reaction(wire: WireReaction) -> Reaction {
-    let content = match wire.content.as_str() {
-        "THUMBS_UP" => "+1".to_owned(),
-        "THUMBS_DOWN" => "-1".to_owned(),
-        other => other.to_lowercase(),
-    };
-    build!(Reaction { content, author: wire.user, at: Some(wire.created_at) })
 }

@@ -1,22 +1,20 @@
 //! Reactions, teams, commits and the diff.
 
-use drover_facts::{Actor, PrFacts, Reaction, Sha, Time, build};
+use drover_facts::{Actor, PrFacts, Sha, Time};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::github::GitHub;
 use crate::github::graphql::{Call, decode};
 use crate::github::pages::Pages;
+use crate::github::reactions::{WireReaction, reaction};
 use crate::http::Request;
 use crate::reviews::{added_lines, no_team, path_parts, team_name};
 use crate::{FileDiff, ForgeError, PullCommit, ReadReviews, ReviewExtras};
 
-const PAGE_SIZE: usize = 100;
-/// GitHub lists no more than 3,000 files.
-const MAX_PAGES: usize = 30;
 /// Where a list of a pull request's commits may have been cut, as REST's always is.
 const MAX_COMMITS: usize = 250;
+const TOO_LONG: &str = "list more than 3,000 items";
 
 const EXTRAS: &str = "query ReviewExtras($owner: String!, $name: String!, $number: Int!) {
     rateLimit { cost }
@@ -52,14 +50,6 @@ struct Extras {
 #[derive(Deserialize)]
 struct Page<T> {
     nodes: Vec<T>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct WireReaction {
-    content: String,
-    created_at: Time,
-    user: Option<Actor>,
 }
 
 #[derive(Deserialize)]
@@ -108,7 +98,8 @@ impl ReadReviews for GitHub {
     fn team_members(&self, team: &str) -> Result<Vec<String>, ForgeError> {
         let (organisation, name) = team_name(team, &self.repo)?;
         let url = self.http.url(["orgs", organisation, "teams", name, "members"]);
-        let members = self.bare_list::<Actor>(|| Request { url: url.clone(), ..self.get(&[]) })?;
+        let members =
+            self.bare_list::<Actor>(TOO_LONG, || Request { url: url.clone(), ..self.get(&[]) })?;
         let members = members.ok_or_else(|| no_team(organisation, name))?;
         Ok(members.into_iter().map(|member| member.login).collect())
     }
@@ -145,8 +136,8 @@ impl ReadReviews for GitHub {
     }
 
     fn diff(&self, pr: &PrFacts) -> Result<Vec<FileDiff>, ForgeError> {
-        let files =
-            self.bare_list::<File>(|| self.get(&["pulls", &pr.number.to_string(), "files"]));
+        let files = self
+            .bare_list::<File>(TOO_LONG, || self.get(&["pulls", &pr.number.to_string(), "files"]));
         let files =
             files?.ok_or_else(|| ForgeError::NoPullRequest(self.repo.to_string(), pr.number))?;
         let diff = |file: File| FileDiff {
@@ -157,33 +148,4 @@ impl ReadReviews for GitHub {
         };
         Ok(files.into_iter().map(diff).collect())
     }
-}
-
-impl GitHub {
-    /// Every item of a listing that comes as an array, or `None` if there is no such listing.
-    fn bare_list<T: DeserializeOwned>(
-        &self,
-        request: impl Fn() -> Request,
-    ) -> Result<Option<Vec<T>>, ForgeError> {
-        let mut items = Vec::new();
-        for page in 1..=MAX_PAGES {
-            let request = request().query("per_page", PAGE_SIZE).query("page", page);
-            let Some(found) = self.http.fetch::<Vec<T>>(&request)? else { return Ok(None) };
-            let is_last = found.len() < PAGE_SIZE;
-            items.extend(found);
-            if is_last {
-                return Ok(Some(items));
-            }
-        }
-        Err(ForgeError::Unsupported("list more than 3,000 items"))
-    }
-}
-
-fn reaction(wire: WireReaction) -> Reaction {
-    let content = match wire.content.as_str() {
-        "THUMBS_UP" => "+1".to_owned(),
-        "THUMBS_DOWN" => "-1".to_owned(),
-        other => other.to_lowercase(),
-    };
-    build!(Reaction { content, author: wire.user, at: Some(wire.created_at) })
 }
