@@ -1,0 +1,63 @@
+//! The policy that the loop is run under.
+
+use drover_classify::ReadinessOptions;
+use drover_facts::MergeMethod;
+use drover_review::{Deadlines, Resolving};
+use drover_shepherd::CoupledPaths;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::authority::{Authority, Eligibility};
+
+/// The policy that governs the loop on one pull request.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Terms {
+    /// The readiness gate.
+    pub gate: ReadinessOptions,
+    /// Whether the loop may merge.
+    pub authority: Authority,
+    /// What may merge with no person.
+    pub eligibility: Eligibility,
+    /// How to merge; by default the first method that is allowed.
+    pub method: Option<MergeMethod>,
+    /// Paths whose pull requests go one at a time.
+    pub coupled: CoupledPaths,
+    /// How often the fixer may be called.
+    pub max_rounds: usize,
+    /// Which threads may be resolved.
+    pub resolving: Resolving,
+    /// What to do about a conflict.
+    pub on_conflict: OnConflict,
+    /// How long a quiet reviewer is waited for.
+    pub deadlines: Deadlines,
+}
+
+/// What the loop does about a conflict with the base.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum OnConflict {
+    /// Merge the base in, and have the fixer resolve it.
+    #[default]
+    Merge,
+    /// Stop, and report it.
+    #[serde(alias = "report")]
+    Stop,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        Self {
+            gate: ReadinessOptions::default(),
+            authority: Authority::default(),
+            eligibility: Eligibility::default(),
+            method: None,
+            coupled: CoupledPaths::default(),
+            max_rounds: 5,
+            resolving: Resolving::default(),
+            on_conflict: OnConflict::default(),
+            deadlines: Deadlines::default(),
+        }
+    }
+}
