@@ -22,7 +22,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::assessment::{Assessment, InvalidAssessment, Rollback, SafeClass};
-pub use self::comment::{HumanDecision, Refusal, is_decision};
+pub(crate) use self::comment::is_decision;
+pub use self::comment::{HumanDecision, Refusal};
 pub use self::decide::{Decision, Grants, Hold, authorise};
 pub use self::eligibility::Eligibility;
 pub use self::evidence::Evidence;

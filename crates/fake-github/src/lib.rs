@@ -35,7 +35,7 @@
 //!
 //! | On | Verbs |
 //! |---|---|
-//! | [`World`] | `repo`, `token`, `viewer`, `set_time`, `advance`, `after_requests` |
+//! | [`World`] | `repo`, `token`, `viewer`, `set_time`, `advance` |
 //! | [`Repo`] | `open_pr`, `open_pr_onto`, `open_fork_pr`, `typical_pr`, `pr`, `commit`, `file`, `tip`, `set_tip`, `delete_branch`, `new_run`, `protect`, `ruleset`, `merge_queue`, `advance_queue`, `stack`, `ci`, `rename`, `stranger` |
 //! | [`Pr`], its state | `push`, `push_sha`, `set_head`, `changes`, `label`, `draft`, `conflict`, `close`, `merge`, `enqueue`, `eject`, `dequeue`, `typical` |
 //! | [`Pr`], checks | `check`, `running`, `status`, `workflow`, `new_run`, `app` |

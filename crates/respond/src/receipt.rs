@@ -74,12 +74,4 @@ impl Receipt {
     pub fn is_complete(&self) -> bool {
         self.gate_failures.is_empty() && self.failures.is_empty()
     }
-
-    /// Whether the pull request changed or, in a dry run, would change.
-    pub fn has_writes(&self) -> bool {
-        self.left_undone
-            || self.comment.is_some()
-            || !self.replied.is_empty()
-            || !self.resolved.is_empty()
-    }
 }

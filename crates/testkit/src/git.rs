@@ -28,7 +28,7 @@ impl GitRepo {
 
     /// A new repository, with more options for `git init`.
     #[track_caller]
-    pub fn init_with(sandbox: &Sandbox, name: &str, options: &[&str]) -> Self {
+    fn init_with(sandbox: &Sandbox, name: &str, options: &[&str]) -> Self {
         let mut git = sandbox.command("git");
         Run::of(git.args(["init", "-b", "main"]).args(options).arg(name)).success();
         Self::at(sandbox, name)

@@ -63,7 +63,7 @@ pub(super) struct Decisions {
 }
 
 /// Whether a comment is meant as a decision, and so is no feedback for a fixer.
-pub fn is_decision(body: &str) -> bool {
+pub(crate) fn is_decision(body: &str) -> bool {
     body.trim_start().starts_with(MARKER)
 }
 

@@ -50,6 +50,7 @@ pub enum Event {
 /// What a paused loop lacks. Where several hold, the least is the one to send.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum HelpReason {
     /// An approval or a capability.
     Permission,
@@ -75,6 +76,7 @@ pub enum Severity {
 /// How somebody stepped in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Intervention {
     /// They took the work over.
     Takeover,

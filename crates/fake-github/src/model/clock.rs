@@ -60,8 +60,8 @@ impl Clock {
         format!("{scrambled:032x}{:08x}", id & 0xffff_ffff)
     }
 
-    pub(crate) fn stop_at(&self, time: Option<Time>) {
-        self.shared.stopped_at.store(time.map_or(0, |time| time.timestamp()), Relaxed);
+    pub(crate) fn stop_at(&self, time: Time) {
+        self.shared.stopped_at.store(time.timestamp(), Relaxed);
     }
 
     pub(crate) fn unpinned(&self) -> Self {

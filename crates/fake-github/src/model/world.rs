@@ -8,8 +8,6 @@ use chrono::TimeDelta;
 use super::{Clock, Repo, Time, ago};
 use crate::{TOKEN, VIEWER};
 
-type Change = Box<dyn FnOnce(&mut World) + Send>;
-
 /// Everything that the fake knows.
 pub struct World {
     /// The repositories, oldest first.
@@ -38,7 +36,6 @@ pub struct World {
     pub(crate) clock: Clock,
     /// How many requests have arrived.
     pub(crate) request: u64,
-    scheduled: Vec<(u64, Change)>,
 }
 
 /// Whom a token stands for, and what it may read.
@@ -92,7 +89,6 @@ impl Default for World {
             missing_fields: Vec::new(),
             clock: Clock::default(),
             request: 0,
-            scheduled: Vec::new(),
         }
     }
 }
@@ -143,7 +139,7 @@ impl World {
 
     /// Stops the clock at `time`.
     pub fn set_time(&mut self, time: Time) {
-        self.clock.stop_at(Some(time));
+        self.clock.stop_at(time);
     }
 
     /// Moves the clock on and stops it there.
@@ -151,22 +147,8 @@ impl World {
         self.set_time(self.now() + TimeDelta::seconds(seconds));
     }
 
-    /// Lets the clock follow the present again.
-    pub fn run_clock(&mut self) {
-        self.clock.stop_at(None);
-    }
-
-    /// Makes a change once that many more requests have been answered.
-    pub fn after_requests(&mut self, count: u64, change: impl FnOnce(&mut World) + Send + 'static) {
-        self.scheduled.push((self.request + count, Box::new(change)));
-    }
-
     /// Does the background work that falls due as a request arrives.
     pub(crate) fn tick(&mut self) {
-        while let Some(due) = self.scheduled.iter().position(|(at, _)| *at <= self.request) {
-            let (_, change) = self.scheduled.remove(due);
-            change(self);
-        }
         self.request += 1;
         self.graphql_budget.renew();
         self.rest_budget.renew();

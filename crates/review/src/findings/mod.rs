@@ -108,6 +108,7 @@ pub struct Reply {
 /// Where a finding was written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Surface {
     /// In a thread on the diff.
     Thread,
@@ -121,6 +122,7 @@ pub enum Surface {
 /// Whether a finding was written against the head.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Freshness {
     /// It was.
     Fresh,
@@ -151,7 +153,7 @@ impl Finding {
     }
 
     /// Whether it is only a summary, a notice or a status report.
-    pub fn is_context(&self) -> bool {
+    pub(crate) fn is_context(&self) -> bool {
         self.parts.iter().all(|part| part.kind == Kind::Context)
     }
 

@@ -76,12 +76,12 @@ impl Monitor {
     }
 
     /// Whether a wake is still to be acknowledged.
-    pub fn has_pending_wake(&self) -> bool {
+    pub(crate) fn has_pending_wake(&self) -> bool {
         self.pending_wake.is_some()
     }
 
     /// The number for a new observation.
-    pub fn next_sequence(&self) -> u64 {
+    pub(crate) fn next_sequence(&self) -> u64 {
         self.seen.as_ref().map_or(0, |seen| seen.probe_sequence.saturating_add(1))
     }
 
