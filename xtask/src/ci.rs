@@ -139,6 +139,11 @@ fn tests(skipped: &mut Vec<String>) -> Result<()> {
     let log = tempfile::NamedTempFile::new()?;
     let mut test = cargo("test");
     test.args(EVERYTHING).arg("--no-fail-fast");
+    // Many tests mostly wait for a server or a retry, so more of them than cores can run at once.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    if std::env::var_os("RUST_TEST_THREADS").is_none() {
+        test.env("RUST_TEST_THREADS", cores.max(4).to_string());
+    }
     succeed(test.env(SKIP_LOG_VARIABLE, log.path()))?;
     skipped.extend(fs::read_to_string(log.path())?.lines().map(str::to_owned));
     Ok(())

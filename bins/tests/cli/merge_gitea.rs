@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::stage::{json, on_gitea};
 
-const WATCH: &str = "--watch 80 --interval 500ms";
+const WATCH: &str = "--watch 60 --interval 500ms";
 
 /// The subjects on `main`, oldest first, without the initial commit.
 fn history(repo: &GiteaRepo<'_>) -> Vec<String> {
@@ -17,6 +17,12 @@ fn history(repo: &GiteaRepo<'_>) -> Vec<String> {
     let messages = commits.as_array().unwrap().iter().map(|it| &it["commit"]["message"]);
     let subjects = messages.map(|it| it.as_str().unwrap().lines().next().unwrap().to_owned());
     subjects.rev().skip(1).collect()
+}
+
+/// A slow machine needs further calls, each taking up where the last left off.
+fn to_the_end(mut call: impl FnMut() -> Run) -> Run {
+    let finished = std::iter::repeat_with(&mut call).take(12).find(|run| run.code != 11);
+    finished.unwrap_or_else(call)
 }
 
 /// Passes `build` on each new head for as long as `job` runs. Also returns how many heads it saw.
@@ -80,7 +86,7 @@ fn a_three_layer_stack_lands_in_order_with_none_closed() {
     assert_eq!((&place["size"], &place["lower_open"]), (&json!(3), &json!([1])));
     assert_eq!(run("pr-merge 2").code, 23);
 
-    with_ci(&repo, || run(&format!("pr-merge 3 1 2 {WATCH}"))).0.success();
+    with_ci(&repo, || to_the_end(|| run(&format!("pr-merge 3 1 2 {WATCH}")))).0.success();
     assert_eq!(history(&repo), ["Change low (#1)", "Change mid (#2)", "Change top (#3)"]);
     assert!(pulls.iter().all(|pull| pull.get()["merged"] == true));
     assert!(["low", "mid", "top"].iter().all(|name| clone.path().join(name).exists()));
@@ -105,17 +111,13 @@ fn ten_that_are_all_behind_land_with_ten_updates() {
     let clone = repo.clone_in(&sandbox);
 
     let line = format!("pr-merge 1 2 3 4 5 6 7 8 9 10 --verbose {WATCH}");
-    let (mut updates, mut calls) = (0, 0);
+    let mut updates = 0;
     let (run, heads) = with_ci(&repo, || {
-        // A slow machine needs further calls, each taking up where the last left off.
-        loop {
+        to_the_end(|| {
             let run = Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, &line));
             updates += run.stderr.lines().filter(|line| line.contains("/update")).count();
-            calls += 1;
-            if run.code != 11 || calls == 6 {
-                return run;
-            }
-        }
+            run
+        })
     });
     assert_eq!(run.code, 0, "{}", run.stdout);
     assert_eq!((updates, heads, history(&repo).len()), (10, 20, 11));

@@ -88,20 +88,19 @@ impl Round {
         }
     }
 
-    /// The answers that still fit. A finding that has changed since the fixer read it gets none,
-    /// and so stays open for the next round. Nor does one that has been answered in other words.
+    /// The answers that still fit. A finding that has changed since the fixer read it gets no new
+    /// reply, and so stays open for the next round. Nor does one that has been answered in other words.
     pub(crate) fn answers(&self, findings: &[Finding]) -> Vec<Disposition> {
-        let fits = |row: &&Row| {
-            let mut named = findings.iter().filter(|it| it.dedup_key == row.dedup_key);
-            named.any(|it| row.read.covers(it) && (it.is_open() || row.may_be_said_in(it)))
-        };
         let answer = |row: &Row| {
+            let finding = findings.iter().find(|it| it.dedup_key == row.dedup_key)?;
             let mut answer = Disposition::new(&row.dedup_key, row.verdict);
             answer.commit_sha.clone_from(&row.commit_sha);
             answer.reply_draft.clone_from(&row.reply_draft);
-            answer
+            answer.only_resolves = !row.read.covers(finding);
+            let is_owed = finding.is_open() && !answer.only_resolves;
+            (is_owed || row.may_be_said_in(finding)).then_some(answer)
         };
-        self.rows.iter().filter(fits).map(answer).collect()
+        self.rows.iter().filter_map(answer).collect()
     }
 
     /// Cuts each reply to `length` characters. Zero drops the rows.

@@ -28,6 +28,7 @@ pub use checks::{CheckPolicy, CheckReading, Expect, JudgedCheck, Outcome, OwnJob
 pub use drover_facts as facts;
 pub use drover_review as review;
 pub use readiness::{
-    Blocker, Code, FinalState, Needs, Readiness, ReadinessOptions, Ready, StackHold, assess, stack_hold,
+    Blocker, Code, FinalState, Needs, Readiness, ReadinessOptions, Ready, StackHold, assess,
+    stack_hold,
 };
 pub use verdict::{Classification, Verdict, VerdictOptions, classify};

@@ -29,7 +29,7 @@ displays_as! {
         Behind = "BEHIND",
         /// Checks never ran, for a reason outside the code.
         CiBlocked = "CI-BLOCKED",
-        /// Nothing, for now. This is not readiness: see [`assess`](crate::assess).
+        /// Nothing, for now. This is not readiness.
         Clean = "CLEAN",
         /// It could not be read.
         Error = "ERROR",

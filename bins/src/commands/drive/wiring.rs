@@ -45,8 +45,16 @@ pub(super) fn drive(
         .with_locks(locks.0, locks.1);
     let mut reports = autopilot.run(numbers, context.meter())?;
     host.misuse()?;
-    if programs.verify.is_none() {
-        reports.iter_mut().for_each(|report| report.account.verified = 0);
+    for report in reports.iter_mut().filter(|report| report.account.verified > 0) {
+        let account = &mut report.account;
+        account.notes.push(match &programs.verify {
+            Some(command) => format!("verified with `{command}`"),
+            None => {
+                account.verified = 0;
+                "only CI has tested the fixer's commits; pass --verify to test them before a push"
+                    .to_owned()
+            }
+        });
     }
     Ok(reports)
 }

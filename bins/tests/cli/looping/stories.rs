@@ -20,6 +20,7 @@ fn a_change_is_shipped_fixed_reviewed_fixed_and_merged_through_a_queue() {
     let report = ended(&run, "merged", 0)["report"].take();
     assert_eq!((&report["rounds"], &report["verified"], yard.calls()), (&json!(2), &json!(2), 2));
     assert_eq!(report["fixes"][0]["path"], "greet.sh");
+    assert!(report["notes"].as_array().unwrap().contains(&json!("verified with `sh check.sh`")));
     yard.pr(|pr| {
         assert!(pr.threads[0].comments[1].body.starts_with(&format!("Fixed in {}", pr.head)));
         assert_eq!(pr.queue_events.len(), 2);

@@ -94,10 +94,26 @@ pub fn risky_paths(paths: &[String]) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn judge_untrusted_head(head: &Sha, paths: &[String]) -> Result<(), Stop> {
-    let Some(paths) = list(risky_paths(paths)) else { return Ok(()) };
+/// Whether the lines that a diff adds hold what the preflight blocks, such as an instruction override.
+fn is_suspicious(diff: &str) -> bool {
+    let added =
+        diff.lines().filter_map(|line| line.strip_prefix('+')).flat_map(|line| [line, "\n"]);
+    let files = vec![build!(ChangedFile { added: added.collect() })];
+    let risks =
+        preflight(&PrFacts::default(), &Policy::default(), &files.into(), &Strictness::default());
+    risks.iter().any(|risk| risk.id == RiskKind::SuspiciousText && risk.blocks)
+}
+
+pub(super) fn judge_untrusted_head(head: &Sha, paths: &[String], diff: &str) -> Result<(), Stop> {
+    let what = match list(risky_paths(paths)) {
+        Some(paths) => format!("changes {paths}"),
+        None if is_suspicious(diff) => {
+            "adds suspicious text, which pr-feedback --preflight locates".to_owned()
+        }
+        None => return Ok(()),
+    };
     let detail = format!(
-        "the head comes from a fork or an untrusted author and changes {paths}; \
+        "the head comes from a fork or an untrusted author and {what}; \
          read those changes, then pass --trust-head {head}"
     );
     Err(Stop::new(Guard::UntrustedHead, detail))

@@ -60,8 +60,11 @@ impl GitWorkshop {
             return Ok(());
         }
         let start = inspect::merge_base(&self.git, head.as_str(), base);
-        let paths = inspect::paths(&self.git, start.as_deref().unwrap_or(base), head.as_str())?;
-        judge_untrusted_head(head, &paths)
+        let start = start.as_deref().unwrap_or(base);
+        let paths = inspect::paths(&self.git, start, head.as_str())?;
+        let diff =
+            self.git.call(&["diff-tree", "-r", "-p", "-U0", start, head.as_str(), "--"]).bytes()?;
+        judge_untrusted_head(head, &paths, &String::from_utf8_lossy(&diff))
     }
 
     /// Records that a commit has passed the guards, for a push by this process or a later one.

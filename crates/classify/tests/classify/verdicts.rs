@@ -107,8 +107,9 @@ fn automation_drafts_wrappers_and_the_authors_notes_are_not_feedback() {
 #[test]
 fn a_review_or_comment_that_only_resembles_a_wrapper_or_our_own_is_feedback() {
     const SIGNED: &str = "Hello.\n<!-- drover:note report -->";
+    type Change = fn(&mut Activity);
     #[rustfmt::skip]
-    let table: &[(&str, usize, fn(&mut Activity))] = &[
+    let table: &[(&str, usize, Change)] = &[
         ("a wrapper", 0, |_| ()),
         ("a wrapper known only by its moment", 0, |it| (it.id, it.at) = ("other".into(), Some(now()))),
         ("it wraps nothing", 1, |it| it.id = "other".into()),

@@ -26,6 +26,9 @@ pub struct Disposition {
     /// What its writer had read. The row is refused if more than that waits for an answer.
     #[serde(skip)]
     pub shown: Option<Shown>,
+    /// Whether it says nothing new, and only resolves the threads that it has already answered.
+    #[serde(skip)]
+    pub only_resolves: bool,
 }
 
 /// What became of a finding.
@@ -97,6 +100,7 @@ impl Disposition {
             commit_sha: None,
             reply_draft: None,
             shown: None,
+            only_resolves: false,
         }
     }
 
@@ -151,6 +155,7 @@ impl Disposition {
                 .map(|sha| sha.to_lowercase()),
             reply_draft: field(fields, &["reply_draft", "reply", "open_reason", "reason"])?,
             shown: None,
+            only_resolves: false,
         })
     }
 }

@@ -192,6 +192,7 @@ impl<'a> Draft<'a> {
         let parts: Vec<&Part> = (finding.parts.iter())
             .filter(|part| !part.is_resolved && !finding.is_context())
             .filter(|part| part.thread.is_some() || part.is_open() || is_follow_up)
+            .filter(|part| !row.only_resolves || (was_said(part) && part.answered))
             .collect();
         for part in &parts {
             if was_said(part) && !part.answered {
