@@ -166,3 +166,13 @@ fn only_our_own_comment_with_those_very_words_is_taken_for_a_post_in_doubt() {
     assert!(!cursor.is_new(&by(true, "Done")));
     assert!(cursor.is_new(&by(false, "Done")) && cursor.is_new(&by(true, "Not done")));
 }
+
+#[test]
+fn what_was_seen_is_still_seen_once_the_file_is_saved_and_opened_again() {
+    let (folder, facts) = (tempfile::tempdir().unwrap(), pr(&[comment("a", 1)]));
+    for expected in [&["a"][..], &[]] {
+        let mut file = CursorFile::open(folder.path(), PrNumber(7)).unwrap();
+        assert_eq!(look(&mut file.cursor, &facts), expected);
+        file.save().unwrap();
+    }
+}

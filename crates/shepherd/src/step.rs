@@ -167,11 +167,8 @@ fn advice(status: Status, readiness: &Readiness) -> Option<&str> {
         Status::Waiting => None,
         Status::NoChecks => Some("wait for CI to start, or pass --allow-no-checks"),
         Status::LowerOpen => Some("merge the layers beneath first, or name them all together"),
-        // The update is ours to make, once the rest is cleared.
-        _ if first.code == Code::Behind => {
-            let needs_a_person = readiness.blockers.iter().any(|it| it.needs == Needs::Person);
-            needs_a_person.then_some(&*readiness.action_needed)
-        }
+        // The update is ours to make, once a person has cleared the rest.
+        _ if first.code == Code::Behind => Some(&readiness.action_needed),
         _ => Some(&readiness.next),
     }
 }

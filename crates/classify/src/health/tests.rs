@@ -164,3 +164,10 @@ fn the_answer_says_what_was_probed() {
     let health = assess(&build!(Probe { repo, page_url }), NOW);
     assert_eq!(health.repo.zip(health.status_page_url), Some(("o/r".into(), "page".into())));
 }
+
+#[test]
+fn a_head_of_just_the_least_age_gets_both_checks() {
+    let committed_at = Ok(Some(NOW - Probe::default().min_age));
+    let checks_run = Case { committed_at, ..Case::new(WHOLE) }.assess().checks_run;
+    assert!(checks_run.run_comparison && checks_run.rollup_empty_state);
+}

@@ -117,9 +117,13 @@ fn a_run_speaks_where_its_jobs_do_not() {
 fn only_a_check_known_to_be_advisory_can_be_waived() {
     let ignoring = |pattern: &str| build!(CheckPolicy { ignore: vec![pattern.to_owned()] });
     let red = || green_but(|it| _ = run(it, 1, "failure", &[("e2e [mac]", "failure")]));
-    for (pattern, is_waived) in
-        [("e2e [mac]", true), ("e2e*", true), ("CI / *", true), ("e2e", false)]
-    {
+    for (pattern, is_waived) in [
+        ("e2e [mac]", true),
+        ("e2e*", true),
+        ("CI / *", true),
+        ("e2e", false),
+        (r"e2\e [mac]", false),
+    ] {
         assert_eq!(held(&red(), &ignoring(pattern)).is_empty(), is_waived, "{pattern}");
     }
     let changes: [Change; 2] =

@@ -206,6 +206,16 @@ fn past_its_grace_period_a_wait_needs_a_person() {
 }
 
 #[test]
+fn a_base_that_moved_an_hour_ago_no_longer_excuses_unknown_mergeability() {
+    let mut facts = green_but(|it| it.mergeable = Mergeable::Unknown);
+    (facts.updated_at, facts.base_committed_at) = (hours_ago(48), hours_ago(1));
+    let answer = judge(&facts);
+    assert_eq!(blockers(&answer), "mergeability-unknown:person");
+    assert!(answer.blockers[0].detail.ends_with("nothing has moved for 2 days"));
+    assert!(answer.next.starts_with("Look in the pull request's merge box"));
+}
+
+#[test]
 fn movement_that_leaves_an_old_pull_request_untouched_renews_its_grace() {
     #[rustfmt::skip]
     let table: &[(&str, Change)] = &[
@@ -250,4 +260,12 @@ fn what_is_accepted_on_lesser_evidence_is_said() {
         let answer = judge(&green_but(change));
         assert!(answer.ready && answer.notes.concat().contains(note), "{answer:?}");
     }
+}
+
+#[test]
+fn whoever_requests_changes_is_named_if_the_reviews_show_them() {
+    let mut facts = green_but(|it| it.review_decision = Some(ReviewDecision::ChangesRequested));
+    assert_eq!(judge(&facts).blockers[0].detail, "changes are requested");
+    review(&mut facts, "alice", "changes_requested");
+    assert_eq!(judge(&facts).blockers[0].detail, "changes requested by alice");
 }
