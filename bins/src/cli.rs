@@ -1,5 +1,6 @@
 //! What every binary does around its own job.
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -54,7 +55,10 @@ pub(crate) struct PrArgument {
 
 /// Runs a binary.
 pub fn main<C: Command>() -> ExitCode {
-    let command = match C::try_parse() {
+    // Help is wrapped for a terminal, and left whole for a program.
+    let definition =
+        if std::io::stdout().is_terminal() { C::command() } else { C::command().term_width(0) };
+    let command = match definition.try_get_matches().and_then(|it| C::from_arg_matches(&it)) {
         Ok(command) => command,
         Err(error) => return C::misused(error).into(),
     };

@@ -37,7 +37,7 @@ pub(crate) fn page() -> Result<String> {
 /// Asks as a user would, because clap chooses between its short and long layouts while parsing.
 fn help(command: Command) -> Result<String> {
     let name = command.get_name().to_owned();
-    match command.try_get_matches_from([&name, "--help"]) {
+    match command.term_width(0).try_get_matches_from([&name, "--help"]) {
         Err(help) if help.kind() == ErrorKind::DisplayHelp => Ok(help.to_string()),
         _ => Err(format!("{name} does not answer --help").into()),
     }

@@ -12,6 +12,7 @@
 mod actions;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod changes;
+#[cfg_attr(not(any(feature = "github", feature = "gitea")), allow(dead_code))]
 mod connection;
 mod error;
 #[cfg(any(feature = "github", feature = "gitea"))]
