@@ -92,7 +92,8 @@ impl<'a> Pattern<'a> {
 
     /// Only `*` is special, because brackets and braces are common in the names of jobs.
     fn starred(text: &'a str) -> Self {
-        let literals: Vec<_> = text.split('*').map(globset::escape).collect();
+        let literals: Vec<_> =
+            text.split('*').map(|literal| globset::escape(literal).replace('\\', "\\\\")).collect();
         Self { text, glob: (literals.len() > 1).then(|| compile(&literals.join("*"))).flatten() }
     }
 
@@ -103,4 +104,15 @@ impl<'a> Pattern<'a> {
 
 fn compile(glob: &str) -> Option<GlobMatcher> {
     Glob::new(glob).ok().map(|glob| glob.compile_matcher())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pattern;
+
+    #[test]
+    fn a_backslash_in_a_waiver_is_a_backslash() {
+        let pattern = Pattern::starred(r"win\x64*");
+        assert!(pattern.matches(r"win\x64 debug") && !pattern.matches("winx64 debug"));
+    }
 }
