@@ -10,6 +10,7 @@ use drover_review::{PlanError, is_signed};
 
 use crate::{RespondError, Responder};
 
+pub(crate) const FORESTALLED: &str = "our side has answered since they were read";
 const ATTEMPTS: u32 = 3;
 /// A request that timed out may still be on its way through the forge.
 const PAUSE: Duration = Duration::from_millis(500);
@@ -171,7 +172,7 @@ impl<'a> Turn<'a> {
             if !self.file.cursor.is_posting(body) {
                 self.file.cursor.begin_post(facts, body);
                 self.file.save()?;
-            } else if let Some(arrived) = self.find_arrival(place, body)? {
+            } else if let Some(arrived) = self.find_arrival(facts, place, body)? {
                 return Ok(arrived);
             }
             attempts += 1;
@@ -195,7 +196,12 @@ impl<'a> Turn<'a> {
         }
     }
 
-    fn find_arrival(&self, place: Place, body: &str) -> Result<Option<Activity>, RespondError> {
+    fn find_arrival(
+        &self,
+        before: &PrFacts,
+        place: Place,
+        body: &str,
+    ) -> Result<Option<Activity>, RespondError> {
         let facts = self.read().map_err(in_doubt)?;
         let arrived = match place {
             Place::Thread(_) => self.copy_in(&facts, place, body),
@@ -209,7 +215,14 @@ impl<'a> Turn<'a> {
                 arrivals.find(|it| self.is_ours(it)).or(entries.iter().rfind(has_marker))
             }
         };
+        // While the first try was in doubt, another machine may have replied in other words.
+        let is_rival = |it: &Activity| it.by_viewer && place.holds(it) && !is_published(before, it);
+        let is_forestalled =
+            matches!(place, Place::Thread(_)) && facts.activity.seen().iter().any(is_rival);
         match (arrived, self.doubt(&facts)) {
+            (None, _) if is_forestalled => {
+                Err(PlanError::Incomplete(FORESTALLED.to_owned()).into())
+            }
             (None, Some(gap)) => Err(in_doubt(gap)),
             (arrived, _) => Ok(arrived.cloned()),
         }

@@ -171,6 +171,7 @@ impl Pilot<'_> {
 
     /// The shepherd's question before each write. The whole decision is made again, on its facts.
     fn judge_again(&self, facts: &PrFacts) -> Result<Judgement, String> {
+        self.autopilot.responder.remember(facts);
         let (mut facts, now) = (facts.clone(), self.now());
         let terms = self.autopilot.host.terms(&mut facts)?;
         let reading = Reading::new(facts, terms, now);
@@ -188,6 +189,7 @@ impl Pilot<'_> {
     }
 
     fn take_landing(&mut self, landing: Landing) {
+        landing.facts.iter().for_each(|facts| self.autopilot.responder.remember(facts));
         let Some(reading) = self.reading.clone() else { return };
         let is_news =
             landing.detail == VETO || landing.blockers.iter().any(|it| it.code != Code::Behind);

@@ -4,10 +4,9 @@ use drover_facts::{Activity, PrFacts, Thread};
 use drover_forge::ForgeError;
 use drover_review::{Plan, PlanError, ThreadReply};
 
-use crate::turn::{Place, Turn, is_published, is_same_text};
+use crate::turn::{FORESTALLED, Place, Turn, is_published, is_same_text};
 use crate::{Failure, Posted, Receipt, Replied, RespondError, Responder};
 
-pub(super) const FORESTALLED: &str = "our side has answered since they were read";
 const DESCRIPTION: &str = "the `Left undone` list";
 const COMMENT: &str = "the answer to findings with no thread";
 

@@ -56,7 +56,7 @@ impl Responder<'_> {
         };
         match turn {
             Some(turn) if delivery::is_forestalled(&turn, (facts, &live), &plan) => {
-                return Err(PlanError::Incomplete(delivery::FORESTALLED.to_owned()).into());
+                return Err(PlanError::Incomplete(crate::turn::FORESTALLED.to_owned()).into());
             }
             Some(turn) => delivery::deliver(self, turn, (facts, &live), &plan, &mut receipt),
             None => rehearse(plan, &mut receipt),
