@@ -17,7 +17,7 @@ pub struct Noted {
 }
 
 impl Responder<'_> {
-    /// Makes our one [note](drover_review::note) on `topic` say `text`.
+    /// Makes our one [note] on `topic` say `text`.
     ///
     /// If `facts` show that it already does, no request is made.
     pub fn upsert_note(

@@ -58,6 +58,7 @@ impl Request {
         self
     }
 
+    #[cfg(feature = "github")]
     pub(crate) fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
         self.headers.retain(|(present, _)| *present != name);
         self.headers.push((name, value.into()));
