@@ -14,7 +14,7 @@ const EXAMPLE: &str = "docs/examples/drover.yml";
 
 pub(super) fn lint_scripts(shellcheck: &Path) -> Result<()> {
     let mut scripts = Vec::new();
-    for folder in [".github", "crates/testkit/story"].map(Path::new) {
+    for folder in [".github", "crates/testing/testkit/story"].map(Path::new) {
         let files = files_under(&crate::workspace_root().join(folder))?;
         scripts.extend(files.into_iter().map(|path| folder.join(path)));
     }

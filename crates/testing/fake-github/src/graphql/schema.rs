@@ -7,7 +7,7 @@ use apollo_compiler::schema::{ExtendedType, Implementers};
 use apollo_compiler::validation::Valid;
 use apollo_compiler::{Name, Schema};
 
-const SOURCE: &str = include_str!("../../../forge/schema/github.graphql");
+const SOURCE: &str = include_str!("../../../../forge/schema/github.graphql");
 
 pub(super) struct Api {
     pub(super) schema: Valid<Schema>,
