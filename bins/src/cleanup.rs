@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::path::Path;
 
-use drover_facts::{PrFacts, build};
+use drover_facts::PrFacts;
 use drover_forge::{Forge, ForgeError, MergedPull, Scope};
 use drover_worktree::Git;
 use drover_worktree::teardown::{self, JustMerged, Merged, Pulls, Report, Request};
@@ -28,19 +28,23 @@ pub(crate) fn after_merge(
     context.checkout().ok()??;
     let remote = Some(context.remote_for(&site.repo)?.to_owned());
     let pulls = ForgePulls::new(Ok(&*site.forge));
-    let pull = build!(Merged {
+    let pull = Merged {
         number: facts.number.0,
         head: facts.head_sha.as_ref()?.to_string(),
         base: facts.base_ref.clone(),
         base_lasts: pulls.lasts(&*site.forge, &facts.base_ref).unwrap_or(false),
         merge_commit: facts.merge_commit_sha.as_ref().map(ToString::to_string),
-    });
+    };
     let branch = (!facts.is_fork).then(|| facts.head_ref.clone());
     let is_protected =
         |name: &String| site.forge.branch(name).is_ok_and(|it| it.is_some_and(|it| it.protected));
     let keep_branch = keep_branch || branch.as_ref().is_some_and(is_protected);
-    let merged = build!(JustMerged { pull, branch, keep_branch });
-    let request = build!(Request { paths: worktree.into_iter().map(Into::into).collect(), remote });
+    let merged = JustMerged { pull, branch, keep_branch };
+    let request = Request {
+        paths: worktree.into_iter().map(Into::into).collect(),
+        remote,
+        ..Default::default()
+    };
     Some(teardown::after_merge(&Git::new("."), &request, &merged, &pulls))
 }
 
@@ -55,13 +59,13 @@ impl<'a> ForgePulls<'a> {
             true => None,
             false => forge.pull_request(pull.number, Scope::Verdict)?.merge_commit_sha,
         };
-        Ok(build!(Merged {
+        Ok(Merged {
             number: pull.number.0,
             head: pull.head.to_string(),
             base: pull.base_ref,
             base_lasts,
             merge_commit: merge_commit.map(|commit| commit.to_string()),
-        }))
+        })
     }
 
     /// Whether a branch is the default, or exists and is protected or no pull request's head.

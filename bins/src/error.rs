@@ -48,7 +48,7 @@ impl Error {
     }
 
     /// Whether trying again later may succeed.
-    pub(crate) fn may_pass(&self) -> bool {
+    pub(crate) fn is_transient(&self) -> bool {
         matches!(self, Self::Forge(error) if error.is_transient())
     }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use drover_facts::{MergeMethod, PrFacts, PrNumber, SystemClock};
-use drover_shepherd::{Judgement, Landing, Lanes, Shepherd, Status, Wishes};
+use drover_shepherd::{Judgement, Landing, Lanes, MergeOptions, Shepherd, Status};
 use drover_worktree::teardown::Report;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -21,7 +21,7 @@ use crate::gate::GateFlags;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct MergeOrder {
     pub(crate) gate: GateFlags,
-    pub(crate) wishes: Wishes,
+    pub(crate) wishes: MergeOptions,
     pub(crate) method: Option<MergeMethod>,
     pub(crate) worktree: Option<PathBuf>,
     pub(crate) watch: Duration,

@@ -112,8 +112,8 @@ impl Settings {
 }
 
 pub(crate) fn own_job(environment: &Environment) -> Option<OwnJob> {
-    Some(build!(OwnJob {
+    Some(OwnJob {
         run_id: environment.get("GITHUB_RUN_ID")?.parse().ok()?,
         key: environment.get("GITHUB_JOB")?.to_owned(),
-    }))
+    })
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use drover_facts::{MergeMethod, Sha, build};
-use drover_shepherd::{Regime, Status, Wishes};
+use drover_facts::{MergeMethod, Sha};
+use drover_shepherd::{MergeOptions, Regime, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -128,12 +128,12 @@ impl Args {
         let regime = self.direct.then_some(Regime::Direct).or(self.queue.then_some(Regime::Queue));
         MergeOrder {
             gate: self.gate.clone(),
-            wishes: build!(Wishes {
+            wishes: MergeOptions {
                 regime,
                 expected_head: self.expected_head.clone(),
                 keep_branch: self.keep_branch,
                 dry_run: self.dry_run,
-            }),
+            },
             method: self.method,
             worktree: self.worktree.clone(),
             watch: Duration::ZERO,

@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
-use drover_facts::{PrFacts, Sha, SystemClock, Time, build};
+use drover_facts::{PrFacts, Sha, SystemClock, Time};
 use drover_review::{
     Deadlines, Occasion, Policy, Retrigger, ReviewerStatus, requested_people, reviewer_states,
 };
@@ -153,17 +153,17 @@ impl Args {
     fn wait(&self, context: &Context) -> Result<Ending, Error> {
         let pull = context.pull(&self.pr)?;
         let span = |duration| TimeDelta::from_std(duration).unwrap_or(TimeDelta::MAX);
-        let terms = build!(Terms {
+        let terms = Terms {
             number: pull.number,
             head: self.head.clone(),
-            deadlines: build!(Deadlines {
+            deadlines: Deadlines {
                 soft: span(self.soft_timeout),
                 grace: span(self.grace),
                 hard: span(self.timeout),
-            }),
+            },
             interval: (!self.once && !self.dry_run).then_some(self.interval),
             retrigger: self.retrigger,
-        });
+        };
         let ending = wait(context, &pull, &self.review.clone().into(), &terms, self.dry_run)?;
         if ending.reviewers.is_empty() && ending.verdict.exit_code() == 0 {
             output::warning(

@@ -5,7 +5,7 @@ mod merged;
 
 use std::path::PathBuf;
 
-use drover_facts::{PrFacts, PrState, build};
+use drover_facts::{PrFacts, PrState};
 use drover_forge::{Forge, ForgeError, NewPull, Scope};
 use drover_worktree::Git;
 use drover_worktree::ship::{Plan, Request, ShipError};
@@ -101,14 +101,14 @@ impl Args {
         let failed = |error: ShipError| Error::Failed(error.to_string());
         let plan = Plan::new(&git, &request).map_err(failed)?;
         let (subject, summary) = describe(&plan.messages);
-        let pull = build!(NewPull {
+        let pull = NewPull {
             fork_owner,
             branch: plan.branch.clone(),
             base: request.base.clone(),
             title: self.title.clone().filter(|title| !title.trim().is_empty()).unwrap_or(subject),
             body: body.unwrap_or(summary),
             draft: self.draft,
-        });
+        };
         let latest = latest(forge, &pull)?;
         let mut shipped = Shipped {
             title: pull.title.clone(),
@@ -158,7 +158,7 @@ impl Args {
         let fork = remote.filter(|it| it.repo.host == site.repo.host && it.repo != site.repo);
         let push_remote = if self.remote.is_some() || fork.is_some() { name } else { base_remote };
         let default_branch = site.forge.default_branch()?;
-        let request = build!(Request {
+        let request = Request {
             paths: self.paths.clone(),
             all: self.all,
             message: self.message.clone().or_else(|| self.title.clone()),
@@ -167,7 +167,7 @@ impl Args {
             default_branch,
             base_remote: base_remote.to_owned(),
             push_remote: push_remote.to_owned(),
-        });
+        };
         Ok((request, fork.map(|fork| fork.repo.name.owner().to_owned())))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use drover_facts::build;
 use drover_worktree::Git;
 use drover_worktree::teardown::{self, Checkout, Request};
 
@@ -65,13 +64,13 @@ impl Command for Args {
         let mirror = repo.as_ref().ok().and_then(|repo| context.remote_for(repo));
         let site = repo.and_then(|repo| context.connect(repo));
         let pulls = ForgePulls::new(site.as_ref().map(|it| &*it.forge).map_err(Error::to_string));
-        let request = build!(Request {
+        let request = Request {
             paths: self.paths.clone(),
             force: self.force,
             sweep: self.sweep,
             dry_run: self.dry_run,
             remote: self.remote.clone().or(mirror.map(str::to_owned)),
-        });
+        };
         let report = teardown::run(&Git::new("."), &request, &pulls)
             .map_err(|error| Error::Failed(format!("nothing was torn down: {error}")))?;
         match self.common.json {

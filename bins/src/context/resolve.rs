@@ -87,7 +87,7 @@ impl Context {
                 Ok(pull) if is_known(&pull) => {}
                 Ok(pull) => pulls.push(pull),
                 // The other names would fail alike, and an outage would be sat out for each.
-                Err(error) if error.may_pass() || matches!(error, Error::Usage(_)) => {
+                Err(error) if error.is_transient() || matches!(error, Error::Usage(_)) => {
                     return Err(error);
                 }
                 Err(error) => misses.push(error),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use drover_facts::{PrFacts, build, decode_text};
+use drover_facts::{PrFacts, decode_text};
 use drover_forge::ForgeError;
 use drover_review::{Policy, Trust};
 use serde::Deserialize;
@@ -97,12 +97,12 @@ fn local(path: &Path) -> Result<(String, Trust), Error> {
 fn parse(source: String, text: &str) -> Result<(String, Trust), Error> {
     let lists: Lists =
         drover_config::whole_file(text).map_err(|mistake| failed(&source, mistake.unnamed()))?;
-    let trust = build!(Trust {
+    let trust = Trust {
         users: lists.trusted_users,
         bots: lists.trusted_bots,
         metadata_bots: lists.trusted_metadata_bots,
         teams: lists.trusted_teams,
-    });
+    };
     Ok((source, trust))
 }
 

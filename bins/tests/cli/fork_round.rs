@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use drover_autopilot::fixer::{GitWorkshop, Setup};
 use drover_autopilot::{Brief, BriefKind, Guard, Push, Workshop};
-use drover_facts::{PrNumber, build};
+use drover_facts::PrNumber;
 use drover_forge::{Connection, ReadPulls, Scope, Token};
 use drover_testkit::{Gitea, Sandbox};
 use serde_json::json;
@@ -28,12 +28,13 @@ fn a_round_reaches_a_fork_once_its_author_allows_edits() {
     let facts = forge.pull_request(PrNumber(1), Scope::Conversation).unwrap();
     let git = sandbox.command("git");
     let variables = git.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
-    let workshop = GitWorkshop::new(build!(Setup {
+    let workshop = GitWorkshop::new(Setup {
         checkout: repo.clone_in(&sandbox).path().into(),
         fixer: FIXER.parse().ok(),
         environment: variables.collect(),
         forge: Some(forge),
-    }));
+        ..Default::default()
+    });
     let brief = Brief::new(&facts, BriefKind::Ci, 1, Vec::new(), Vec::new());
     let commit = workshop.fix(&facts, &brief).unwrap().commit.unwrap();
 

@@ -80,7 +80,7 @@ fn a_change_that_no_probe_shows_is_read_before_a_stall_is_declared() {
     let stage = Stage::green();
     stage.pr(|pr| _ = pr.react("maya", "THUMBS_UP"));
     // Where the machine is too slow for a second probe, the wait rightly ends before the reaction.
-    stage.github.before(When::containing("Glimpse").after(1), |world| {
+    stage.github.before(When::containing("ChangeProbe").after(1), |world| {
         world.repo(REPO).pr(PR).react("chatgpt-codex-connector[bot]", "THUMBS_UP");
     });
     let verdict = verdict(&stage, "38 --reviewers codex --interval 20ms --soft-timeout 1s");

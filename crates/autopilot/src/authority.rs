@@ -34,7 +34,6 @@ pub use self::walkthrough::{DiffIdentity, walkthrough};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase", try_from = "String")]
 #[schemars(!try_from)]
-#[non_exhaustive]
 pub enum Authority {
     /// It hands off.
     #[default]

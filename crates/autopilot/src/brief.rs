@@ -24,7 +24,6 @@ const RULES: [&str; 7] = [
 
 /// One round of work, as the fixer reads it on standard input.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Brief {
     /// The version of this format.
     pub version: u32,
@@ -67,7 +66,6 @@ pub struct Brief {
 /// What a round is chiefly about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum BriefKind {
     /// Failed checks.
     Ci,
@@ -79,7 +77,6 @@ pub enum BriefKind {
 
 /// A failed check, and what explains it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct CheckFailure {
     /// Its name.
     pub name: String,

@@ -18,7 +18,6 @@ pub use self::lease::{Lease, LeaseError, Leases};
 /// The one `coordination:` line of a coordinated run's report. Other runs have none.
 #[derive(Debug, Clone, PartialEq, Eq, schemars::JsonSchema)]
 #[schemars(with = "String")]
-#[non_exhaustive]
 pub enum Declaration {
     /// The lease with this [id](Lease::id) was held.
     Registered(String),

@@ -24,7 +24,7 @@ use drover_facts::{PrFacts, PrNumber, Sha};
 use drover_forge::OpenPulls;
 use drover_worktree::{Git, GitError};
 
-use self::bench::Bench;
+use self::bench::FixerWorktree;
 pub use self::command_line::{CommandLine, InvalidCommandLine};
 pub use self::guards::{Change, Conflict, judge_changes, risky_paths};
 pub use self::ledger::judge_ledger;
@@ -33,7 +33,6 @@ use crate::{Brief, Fix, Guard, Push, Stop, Workshop};
 
 /// What a [`GitWorkshop`] works with.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Setup {
     /// A clone of the repository. Its files, index and branches are left alone.
     pub checkout: PathBuf,
@@ -98,8 +97,8 @@ impl GitWorkshop {
         Self { setup, git, turn: Mutex::default() }
     }
 
-    fn bench(&self, number: PrNumber) -> Bench {
-        Bench::new(&self.git, &self.setup.folder, number)
+    fn bench(&self, number: PrNumber) -> FixerWorktree {
+        FixerWorktree::new(&self.git, &self.setup.folder, number)
     }
 
     fn turn(&self) -> MutexGuard<'_, ()> {

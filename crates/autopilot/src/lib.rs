@@ -25,12 +25,12 @@ mod wording;
 mod workshop;
 
 pub use brief::{Brief, BriefKind, CheckFailure};
-pub use drive::{Autopilot, Host, Orders, Seats};
+pub use drive::{Autopilot, Host, LoopOptions, PrLocks};
 pub use reading::Reading;
 pub use record::{Record, UnreadableRecord};
-pub use report::{Account, Merge, Report, Threads};
+pub use report::{LoopSummary, Merge, Report, Threads};
 pub use round::{Round, Row, Stage};
-pub use step::{Powers, Step, Task, next_step};
+pub use step::{Permissions, Step, Task, next_step};
 pub use stop::{Guard, Stop};
-pub use terms::{OnConflict, Terms};
+pub use terms::{LoopPolicy, OnConflict};
 pub use workshop::{Fix, Push, Workshop};

@@ -6,16 +6,15 @@ use drover_classify::{Code, Needs, Outcome, Readiness, assess};
 use drover_facts::{MergeState, PrFacts, Stack, Time};
 use drover_review::{Finding, Policy, findings};
 
-use crate::Terms;
+use crate::LoopPolicy;
 
 /// Facts, and what the pure crates make of them.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Reading {
     /// What was read.
     pub facts: PrFacts,
     /// The policy that applies.
-    pub terms: Terms,
+    pub terms: LoopPolicy,
     /// Whether it may merge.
     pub readiness: Readiness,
     /// Every finding, open or not, without what strangers have added to it.
@@ -24,7 +23,7 @@ pub struct Reading {
 
 impl Reading {
     /// Judges `facts`.
-    pub fn new(facts: PrFacts, terms: Terms, now: Time) -> Self {
+    pub fn new(facts: PrFacts, terms: LoopPolicy, now: Time) -> Self {
         let readiness = assess(&facts, &terms.gate, now);
         let mut findings = findings(&facts, &terms.gate.review);
         cut_strangers_words(&mut findings, &facts, &terms.gate.review);

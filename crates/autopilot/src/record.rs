@@ -40,7 +40,6 @@ pub struct Record {
     "the record in the loop's comment is damaged or from a later Drover; upgrade, or delete that \
      comment to count the rounds afresh"
 )]
-#[non_exhaustive]
 pub struct UnreadableRecord;
 
 impl Record {

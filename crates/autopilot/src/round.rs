@@ -9,7 +9,6 @@ use crate::{Brief, BriefKind, Fix, Guard, Stop};
 
 /// One call of the fixer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Round {
     /// What it was chiefly about.
     pub kind: BriefKind,
@@ -30,7 +29,6 @@ pub struct Round {
 /// How far a round came.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Stage {
     /// It passed the guards, and its push or its answers are still to be made.
     Made,
@@ -44,7 +42,6 @@ pub enum Stage {
 
 /// What a fixer said of one finding.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Row {
     /// The finding's key.
     pub dedup_key: String,

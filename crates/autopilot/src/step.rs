@@ -10,8 +10,7 @@ use crate::{BriefKind, Guard, OnConflict, Reading, Record, Round, Stage, Stop, p
 
 /// What the caller is able to do to one pull request.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Powers {
+pub struct Permissions {
     /// Whether the caller opened it or has adopted it. Otherwise nothing is written.
     pub is_ours: bool,
     /// Whether there is a fixer to call.
@@ -24,7 +23,6 @@ pub struct Powers {
 
 /// What the loop does next.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Step {
     /// Call the fixer.
     Fix(Task),
@@ -57,7 +55,6 @@ pub enum Step {
 
 /// The work of one round.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Task {
     /// What it is chiefly about.
     pub kind: BriefKind,
@@ -68,7 +65,7 @@ pub struct Task {
 }
 
 /// Decides the next step. The order here is the loop's whole order of priorities.
-pub fn next_step(reading: &Reading, record: &Record, powers: &Powers, now: Time) -> Step {
+pub fn next_step(reading: &Reading, record: &Record, powers: &Permissions, now: Time) -> Step {
     let situation = Situation { reading, record, powers, now };
     match reading.facts.state {
         PrState::Merged => Step::CloseOut,
@@ -85,7 +82,7 @@ pub fn next_step(reading: &Reading, record: &Record, powers: &Powers, now: Time)
 struct Situation<'a> {
     reading: &'a Reading,
     record: &'a Record,
-    powers: &'a Powers,
+    powers: &'a Permissions,
     now: Time,
 }
 
@@ -258,7 +255,7 @@ impl Step {
     }
 }
 
-impl Powers {
+impl Permissions {
     pub(crate) fn quota_of(&self, reviewer: &str) -> Option<Time> {
         self.quotas.iter().find(|(name, _)| name == reviewer).map(|(_, until)| *until)
     }

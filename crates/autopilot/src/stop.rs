@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 /// A guard has stopped the loop. Nothing was pushed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error, JsonSchema)]
 #[error("{guard}: {detail}")]
-#[non_exhaustive]
 pub struct Stop {
     /// Which guard.
     pub guard: Guard,
@@ -19,7 +18,6 @@ pub struct Stop {
 /// The guards.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Guard {
     /// The fixer's commits do not descend from the head.
     HistoryRewritten,

@@ -11,8 +11,7 @@ use crate::authority::{Authority, Eligibility};
 
 /// The policy that governs the loop on one pull request.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Terms {
+pub struct LoopPolicy {
     /// The readiness gate.
     pub gate: ReadinessOptions,
     /// Whether the loop may merge.
@@ -36,7 +35,6 @@ pub struct Terms {
 /// What the loop does about a conflict with the base.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum OnConflict {
     /// Merge the base in, and have the fixer resolve it.
     #[default]
@@ -46,7 +44,7 @@ pub enum OnConflict {
     Stop,
 }
 
-impl Default for Terms {
+impl Default for LoopPolicy {
     fn default() -> Self {
         Self {
             gate: ReadinessOptions::default(),

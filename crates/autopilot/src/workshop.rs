@@ -20,7 +20,6 @@ pub trait Workshop: Sync {
 
 /// A round that has passed every guard.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Fix {
     /// The new head; `None` if every finding was answered without a commit.
     pub commit: Option<Sha>,
@@ -30,7 +29,6 @@ pub struct Fix {
 
 /// How a push ended, short of a guard.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Push {
     /// The branch on the forge was read back at the commit.
     Done,

@@ -1,13 +1,13 @@
 //! The state machine's order of priorities.
 #![cfg(test)]
 
-use drover_autopilot::{Powers, Reading, Record, Step, Terms, next_step};
-use drover_facts::{PrFacts, Time, build};
+use drover_autopilot::{LoopPolicy, Permissions, Reading, Record, Step, next_step};
+use drover_facts::{PrFacts, Time};
 use drover_review::Policy;
 use serde_json::{Value, json};
 
 /// The step for a ready pull request once `changes` have replaced its keys.
-fn step(changes: &[&Value], reviewers: &[&str], powers: &Powers) -> String {
+fn step(changes: &[&Value], reviewers: &[&str], powers: &Permissions) -> String {
     let now: Time = "2026-03-01T12:00:00Z".parse().unwrap();
     let mut facts = json!({
         "headSha": "aaaaaaaa", "author": "sam", "mergeable": "mergeable", "updatedAt": now,
@@ -16,7 +16,7 @@ fn step(changes: &[&Value], reviewers: &[&str], powers: &Powers) -> String {
     for (key, value) in changes.iter().flat_map(|change| change.as_object().unwrap()) {
         facts[key] = value.clone();
     }
-    let mut terms = Terms::default();
+    let mut terms = LoopPolicy::default();
     let names: Vec<_> = reviewers.iter().map(|name| (*name).to_owned()).collect();
     terms.gate.review = Policy::default().with_reviewers(&names).unwrap();
     let reading = Reading::new(PrFacts::from_json(&facts.to_string()).unwrap(), terms, now);
@@ -74,7 +74,7 @@ fn the_first_rule_that_applies_wins() {
         (&[&draft], &[], "HandOff"),
         (&[&stranger], &[], "HandOff"),
     ];
-    let able = build!(Powers { is_ours: true, has_fixer: true });
+    let able = Permissions { is_ours: true, has_fixer: true, ..Default::default() };
     for (changes, reviewers, expected) in rows {
         assert_eq!(step(changes, reviewers, &able), expected, "{changes:?} {reviewers:?}");
     }
@@ -88,8 +88,8 @@ fn work_is_done_only_with_the_power_to_do_it() {
         (false, true, false, "hand over Ci"),
         (true, true, true, "actions-token"),
     ] {
-        let powers = build!(Powers { is_ours, has_fixer, is_actions_token });
+        let powers = Permissions { is_ours, has_fixer, is_actions_token, ..Default::default() };
         assert_eq!(step(&[&red()], &[], &powers), expected);
     }
-    assert_eq!(step(&[], &["codex"], &Powers::default()), "Wait", "a bystander asks nobody");
+    assert_eq!(step(&[], &["codex"], &Permissions::default()), "Wait", "a bystander asks nobody");
 }

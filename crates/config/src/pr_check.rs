@@ -10,7 +10,6 @@ const BLOCK: &str = "pr_check";
 /// Whose comments count as feedback.
 #[derive(Debug, Clone, Default, PartialEq, Eq, JsonSchema)]
 #[schemars(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct PrCheck {
     /// Logins to ignore, beyond the built-in ones.
     pub ignored_authors: Vec<String>,
@@ -21,7 +20,6 @@ pub struct PrCheck {
 /// What the comments of the pull request's own author are.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, JsonSchema)]
 #[schemars(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum AuthorComments {
     /// Feedback like anyone's.
     #[default]

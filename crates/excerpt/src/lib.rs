@@ -28,7 +28,6 @@ use serde::Serialize;
 
 /// What to look for.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Options {
     /// The most lines to give.
     pub lines: usize,
@@ -46,7 +45,6 @@ impl Options {
 
 /// What explains a failure.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Excerpt {
     /// The first step that failed, where the log shows it.
     pub step: Option<String>,
@@ -56,7 +54,6 @@ pub struct Excerpt {
 
 /// One line, without its timestamp, colours or control characters, and cut if it is very long.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Line {
     /// Its place in the log, from 1.
     pub number: u64,

@@ -54,7 +54,6 @@ pub struct Exec<'a> {
 
 /// What a child that ended in time left behind.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Output {
     /// How it ended. A failing status is not an [`Error`].
     pub status: ExitStatus,
@@ -66,7 +65,6 @@ pub struct Output {
 
 /// What a child wrote to one stream.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Captured {
     /// All of it, or its end if it passed the limit.
     pub bytes: Vec<u8>,
@@ -76,7 +74,6 @@ pub struct Captured {
 
 /// Why a child gave no [`Output`].
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// It never started.
     #[error("cannot run {program}; check that it is installed and on PATH")]

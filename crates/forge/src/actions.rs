@@ -1,6 +1,6 @@
 //! The REST shapes of Actions, which Gitea took from GitHub.
 
-use drover_facts::{CheckState, Time, build};
+use drover_facts::{CheckState, Time};
 use serde::Deserialize;
 
 use crate::Step;
@@ -29,7 +29,7 @@ impl From<Job> for crate::Job {
         let first = |word| steps.iter().find(|step| step.conclusion.as_deref() == Some(word));
         let failed = ["failure", "timed_out", "cancelled"].into_iter().find_map(first);
         let conclusion = job.conclusion.filter(|word| !word.is_empty());
-        build!(Self {
+        Self {
             id: job.id,
             run_id: job.run_id,
             name: job.name,
@@ -37,6 +37,6 @@ impl From<Job> for crate::Job {
             url: job.html_url,
             failed_step: failed
                 .map(|step| Step { name: step.name.clone(), started_at: step.started_at }),
-        })
+        }
     }
 }

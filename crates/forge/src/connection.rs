@@ -19,7 +19,6 @@ pub struct Token {
 /// The text could not be sent in a header.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("the token is empty, or holds a space or another character that no token has")]
-#[non_exhaustive]
 pub struct InvalidToken;
 
 impl Token {
@@ -54,7 +53,6 @@ impl fmt::Debug for Token {
 
 /// The address and credentials of one forge.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Connection {
     /// The root of the REST API, such as `https://api.github.com` or `https://example.org/api/v1`.
     pub api_url: Url,
@@ -89,7 +87,6 @@ impl Connection {
 
 /// One request and how it ended.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Exchange {
     /// The method and the path, or the GraphQL operation.
     pub request: String,
@@ -103,7 +100,6 @@ pub struct Exchange {
 
 /// One of the forge's hourly budgets.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Quota {
     /// Which budget: `graphql`, or `core` for REST.
     pub resource: String,

@@ -5,7 +5,6 @@ use drover_facts::{PrNumber, Time, format_time};
 
 /// A request failed. Each message says what to do next.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum ForgeError {
     /// The token is not valid on this host. The text names both.
     #[error("{0}; it may have expired or been revoked, so set a new one")]

@@ -2,7 +2,6 @@
 
 /// A remote that has a URL.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Remote {
     /// Its name, such as `origin`.
     pub name: String,
@@ -16,7 +15,6 @@ pub struct Remote {
 
 /// The branch that a local branch tracks.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Upstream {
     /// A remote's name, a URL, or `.` for this repository.
     pub remote: String,

@@ -42,7 +42,6 @@ pub struct Drift {
 
 /// Why a checkout could not be read.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A folder is missing or closed to us.
     #[error("cannot open {path}")]

@@ -6,7 +6,6 @@ use drover_store::StoreError;
 
 /// A write failed, or was not begun. The same call may always be made again.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum RespondError {
     /// The forge refused, or could not be reached.
     #[error(transparent)]

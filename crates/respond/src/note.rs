@@ -8,7 +8,6 @@ use crate::{RespondError, Responder};
 
 /// What [`Responder::upsert_note`] did.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Noted {
     /// The comment as it now stands.
     pub comment: Activity,

@@ -7,7 +7,6 @@ use serde::Serialize;
 
 /// What was written and read back or, in a dry run, what would be written.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Receipt {
     /// The pull request.
     pub number: PrNumber,
@@ -35,7 +34,6 @@ pub struct Receipt {
 
 /// A reply on a thread.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Replied {
     /// The finding.
     pub dedup_key: String,
@@ -48,7 +46,6 @@ pub struct Replied {
 
 /// A comment or a reply.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Posted {
     /// Its page, once it has one.
     pub url: Option<String>,
@@ -59,7 +56,6 @@ pub struct Posted {
 
 /// A write that was not made.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Failure {
     /// Which, such as `the reply to src/db.rs:close-pool-first`.
     pub write: String,

@@ -15,7 +15,6 @@ use crate::registry::{BUILT_IN, Definition, ReviewerEntry};
 /// The default knows the built-in agents, asks for none, and trusts them and the repository's
 /// owners, members and collaborators.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Policy {
     /// The user's definitions come first, so that they win an account or a check.
     registry: Vec<Arc<Definition>>,
@@ -28,7 +27,6 @@ pub struct Policy {
 /// `drover.trust`: who is trusted besides those trusted by default.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Trust {
     /// People.
     pub users: Vec<String>,
@@ -42,7 +40,6 @@ pub struct Trust {
 
 /// Why reviewers and trust make no policy.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum PolicyError {
     /// A name is not in the registry.
     #[error(

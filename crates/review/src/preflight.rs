@@ -69,7 +69,6 @@ const RISKY_ROOT_FILES: [&str; 17] = [
 
 /// One file of the pull request's diff.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ChangedFile {
     /// Its path.
     pub path: String,
@@ -81,7 +80,6 @@ pub struct ChangedFile {
 
 /// Which risks stop the caller, beyond those that always do.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Strictness {
     /// Whether anyone untrusted taking part does.
     pub strict_trust: bool,
@@ -93,7 +91,6 @@ pub struct Strictness {
 
 /// One reason for care.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Risk {
     /// Its kind.
     pub id: RiskKind,
@@ -106,7 +103,6 @@ pub struct Risk {
 /// The kinds of risk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum RiskKind {
     /// A listing was cut short.
     #[serde(rename = "github-api-coverage")]

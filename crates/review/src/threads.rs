@@ -12,7 +12,6 @@ use crate::{Policy, marker};
 
 /// A thread that nobody has resolved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct OpenThread<'a> {
     /// The thread.
     pub thread: &'a Thread,

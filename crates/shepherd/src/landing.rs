@@ -8,7 +8,6 @@ use serde::Serialize;
 
 /// Where one pull request stands after a step.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Landing {
     /// Its number.
     pub number: PrNumber,
@@ -35,7 +34,6 @@ pub struct Landing {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(into = "&str")]
 #[schemars(!into, rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Status {
     /// It is merged.
     Merged,

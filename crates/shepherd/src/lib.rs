@@ -24,7 +24,7 @@ pub use coupling::CoupledPaths;
 pub use landing::{Landing, Status};
 pub use lane::Lanes;
 pub use stack::{StackEntry, StackLayout, StackPlace, place_in_stack};
-pub use step::{Regime, Step, Wishes, next_step};
+pub use step::{MergeOptions, Regime, Step, next_step};
 
 /// What merging asks of a forge.
 pub trait MergeForge: ReadPulls + ReadFleet + ReadLanding + WriteLanding {}
@@ -33,7 +33,6 @@ impl<T: ReadPulls + ReadFleet + ReadLanding + WriteLanding + ?Sized> MergeForge 
 
 /// A pull request's readiness, and how its policy says to merge it.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Judgement {
     /// Whether it may merge.
     pub readiness: Readiness,
@@ -60,7 +59,7 @@ pub struct Shepherd<'a, F: ?Sized> {
     judge: &'a Judge<'a>,
     clock: &'a dyn Clock,
     lanes: Lanes,
-    wishes: Wishes,
+    wishes: MergeOptions,
 }
 
 impl<'a, F: MergeForge + ?Sized> Shepherd<'a, F> {
@@ -70,7 +69,7 @@ impl<'a, F: MergeForge + ?Sized> Shepherd<'a, F> {
         judge: &'a Judge<'a>,
         clock: &'a dyn Clock,
         lanes: Lanes,
-        wishes: Wishes,
+        wishes: MergeOptions,
     ) -> Self {
         Self { forge, judge, clock, lanes, wishes }
     }

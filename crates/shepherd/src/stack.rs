@@ -9,7 +9,6 @@ const MAX_LAYERS: usize = 100;
 
 /// Where a pull request stands.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct StackPlace {
     /// The repository, as `owner/name`.
     pub repo: String,
@@ -26,7 +25,6 @@ pub struct StackPlace {
 
 /// A stack, seen from one of its layers.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct StackLayout {
     /// A native stack's number; `None` for a chain.
     pub stack_number: Option<u32>,
@@ -48,7 +46,6 @@ pub struct StackLayout {
 
 /// One layer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct StackEntry {
     /// Its number.
     pub number: PrNumber,

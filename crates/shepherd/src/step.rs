@@ -8,8 +8,7 @@ use crate::{Judgement, Status, queue};
 
 /// What the caller asks for, beyond the policy.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Wishes {
+pub struct MergeOptions {
     /// How the caller believes that the base is merged into. It is checked, never obeyed.
     pub regime: Option<Regime>,
     /// The commit that the head must be, or the start of its id.
@@ -22,7 +21,6 @@ pub struct Wishes {
 
 /// How a base is merged into.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Regime {
     /// At once.
     Direct,
@@ -32,7 +30,6 @@ pub enum Regime {
 
 /// What to do next.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Step {
     /// Merge the head that was judged.
     Merge(Ready, MergeMethod),
@@ -50,7 +47,7 @@ pub enum Step {
 pub fn next_step(
     facts: &PrFacts,
     judgement: &Judgement,
-    wishes: &Wishes,
+    wishes: &MergeOptions,
     removals: &[QueueRemoval],
 ) -> Step {
     let readiness = &judgement.readiness;
@@ -78,7 +75,7 @@ pub fn next_step(
 }
 
 /// What outranks even the stack.
-fn standing_hold(facts: &PrFacts, readiness: &Readiness, wishes: &Wishes) -> Option<Step> {
+fn standing_hold(facts: &PrFacts, readiness: &Readiness, wishes: &MergeOptions) -> Option<Step> {
     if facts.state != PrState::Open {
         Some(stop(Status::Held, readiness))
     } else if readiness.has(Code::Conflicts) {
@@ -93,7 +90,7 @@ fn standing_hold(facts: &PrFacts, readiness: &Readiness, wishes: &Wishes) -> Opt
     }
 }
 
-fn unexpected_head(facts: &PrFacts, wishes: &Wishes) -> Option<String> {
+fn unexpected_head(facts: &PrFacts, wishes: &MergeOptions) -> Option<String> {
     let (head, expected) = facts.head_sha.as_ref().zip(wishes.expected_head.as_ref())?;
     let words = || format!("the head is {}, not {}", head.short(), expected.short());
     (!head.as_str().starts_with(expected.as_str())).then(words)
@@ -113,7 +110,7 @@ fn stack_step(facts: &PrFacts, readiness: &Readiness) -> Option<Step> {
     Some(stop(status, readiness))
 }
 
-fn regime_mismatch(facts: &PrFacts, wishes: &Wishes) -> Option<Step> {
+fn regime_mismatch(facts: &PrFacts, wishes: &MergeOptions) -> Option<Step> {
     let detail = match (wishes.regime?, facts.has_merge_queue) {
         (Regime::Direct, true) => "has a merge queue, so leave out --direct",
         (Regime::Queue, false) => "has no merge queue, so leave out --queue",

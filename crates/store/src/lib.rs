@@ -38,7 +38,6 @@ pub enum Stored<T> {
 
 /// A state file cannot be used.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum StoreError {
     /// The file system refused.
     #[error("cannot write {}: {source}; check the folder's permissions and free space", path.display())]

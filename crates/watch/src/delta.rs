@@ -12,7 +12,6 @@ const MAX_CHANGES: usize = 30;
 
 /// What differs between two states.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Delta {
     /// The differences, broadest first.
     pub changes: Vec<Change>,
@@ -23,7 +22,6 @@ pub struct Delta {
 
 /// One difference. What is absent is null.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Change {
     /// Where, as a JSON pointer.
     pub path: String,

@@ -43,7 +43,6 @@ pub trait Host {
 
 /// What to wait for, and how long.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Terms {
     /// The pull request.
     pub number: PrNumber,
@@ -59,7 +58,6 @@ pub struct Terms {
 
 /// How a wait ended.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Ending {
     /// Why.
     pub verdict: WaitVerdict,

@@ -17,7 +17,6 @@ const NEED_MERGEABILITY: [Code; 4] =
 /// Everything about a pull request that is worth waking for. It holds no times and no prose.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Snapshot {
     /// Open, closed or merged.
     pub state: PrState,

@@ -11,7 +11,6 @@ const UNFINISHED: [Code; 4] =
 /// What to wait for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Until {
     /// Every check of the head has finished, whatever its colour.
     Checks,
@@ -25,7 +24,6 @@ pub enum Until {
 /// Where one pull request stands in a wait.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[serde(tag = "outcome", content = "reason", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Standing {
     /// It may yet happen.
     #[default]
@@ -78,7 +76,6 @@ impl Until {
 /// How a wait ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Ending {
     /// What was waited for happened.
     Happened,

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use chrono::{TimeDelta, Utc};
-use drover_autopilot::{CheckFailure, Host, Reading, Terms};
+use drover_autopilot::{CheckFailure, Host, LoopPolicy, Reading};
 use drover_exec::Exec;
-use drover_facts::{PrFacts, PrNumber, Time, build};
+use drover_facts::{PrFacts, PrNumber, Time};
 use drover_review::{Deadlines, ReviewerStatus};
 use drover_watch::reviewers::Quotas;
 use drover_worktree::teardown;
@@ -41,7 +41,7 @@ impl<'a> Machine<'a> {
 }
 
 impl Host for Machine<'_> {
-    fn terms(&self, facts: &mut PrFacts) -> Result<Terms, String> {
+    fn terms(&self, facts: &mut PrFacts) -> Result<LoopPolicy, String> {
         let settings =
             self.args.gate.complete(self.context, facts).map_err(|error| match error {
                 Error::Usage(cause) => self.misuse.get_or_init(|| cause).clone(),
@@ -49,7 +49,7 @@ impl Host for Machine<'_> {
             })?;
         let soft = TimeDelta::from_std(self.args.reviewer_timeout).unwrap_or_default();
         let (merge, rounds) = (settings.merge, settings.rounds);
-        Ok(build!(Terms {
+        Ok(LoopPolicy {
             gate: settings.gate,
             authority: self.args.authority.unwrap_or(merge.authority),
             eligibility: merge.eligibility,
@@ -59,11 +59,11 @@ impl Host for Machine<'_> {
                 .args
                 .max_rounds
                 .or(rounds.max_rounds)
-                .unwrap_or(Terms::default().max_rounds),
+                .unwrap_or(LoopPolicy::default().max_rounds),
             resolving: rounds.resolve_threads,
             on_conflict: rounds.on_conflict,
-            deadlines: build!(Deadlines { soft, hard: soft * 5 / 2, grace: soft * 3 / 8 }),
-        }))
+            deadlines: Deadlines { soft, hard: soft * 5 / 2, grace: soft * 3 / 8 },
+        })
     }
 
     fn failures(&self, reading: &Reading, names: &[String]) -> Vec<CheckFailure> {

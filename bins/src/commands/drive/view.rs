@@ -1,6 +1,6 @@
 //! The loop's reports as text.
 
-use drover_autopilot::{Account, Brief, Report, Row};
+use drover_autopilot::{Brief, LoopSummary, Report, Row};
 use drover_classify::FinalState;
 use drover_facts::one_line;
 
@@ -53,8 +53,8 @@ fn lines(Report { readiness, account, .. }: &Report) -> Vec<String> {
     lines.into_iter().chain(closing).collect()
 }
 
-fn history(account: &Account) -> Vec<String> {
-    let Account { rounds, verified, threads, authority, .. } = account;
+fn history(account: &LoopSummary) -> Vec<String> {
+    let LoopSummary { rounds, verified, threads, authority, .. } = account;
     let verified = match verified {
         0 => String::new(),
         count => format!(" ({count} verified in this run)"),

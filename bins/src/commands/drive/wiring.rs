@@ -6,8 +6,8 @@ use std::time::Duration;
 use drover_autopilot::authority::{Assessment, Grants};
 use drover_autopilot::coordinate::{Events, Leases};
 use drover_autopilot::fixer::{GitWorkshop, Setup};
-use drover_autopilot::{Autopilot, Orders, Report, Seats, Workshop};
-use drover_facts::{PrNumber, SystemClock, build};
+use drover_autopilot::{Autopilot, LoopOptions, PrLocks, Report, Workshop};
+use drover_facts::{PrNumber, SystemClock};
 use drover_shepherd::Lanes;
 use drover_worktree::Git;
 
@@ -35,7 +35,7 @@ pub(super) fn drive(
         None => None,
     };
     let locks = match args.dry_run {
-        true => (Seats::default(), Lanes::default()),
+        true => (PrLocks::default(), Lanes::default()),
         false => (seats(args, context, site, &programs)?, merging::lanes(context, site)?),
     };
     let host = Machine::new(args, context, site, &state);
@@ -59,12 +59,12 @@ pub(super) fn drive(
     Ok(reports)
 }
 
-fn orders(args: &Args) -> Orders {
+fn orders(args: &Args) -> LoopOptions {
     let assessment = args
         .assessment
         .as_deref()
         .map(|path| assessment(path).map_err(|cause| format!("{}: {cause}", path.display())));
-    build!(Orders {
+    LoopOptions {
         once: args.once,
         dry_run: args.dry_run,
         adopt: args.adopt,
@@ -72,12 +72,13 @@ fn orders(args: &Args) -> Orders {
         interval: args.interval,
         timeout: args.timeout,
         jobs: args.jobs.into(),
-        grants: build!(Grants {
+        grants: Grants {
             approved: args.approved.clone(),
             assessment,
-            qa_runs: args.qa_runs.clone()
-        }),
-    })
+            qa_runs: args.qa_runs.clone(),
+            ..Default::default()
+        },
+    }
 }
 
 fn assessment(path: &Path) -> Result<Assessment, String> {
@@ -99,7 +100,7 @@ fn workshop(
     programs: &Programs,
     state: &Path,
 ) -> Result<GitWorkshop, Error> {
-    Ok(GitWorkshop::new(build!(Setup {
+    Ok(GitWorkshop::new(Setup {
         checkout: context.main_root().to_owned(),
         remote: remote(context, site, "a fixer")?.to_owned(),
         folder: state.join("worktrees"),
@@ -110,11 +111,16 @@ fn workshop(
         environment: std::env::vars_os().collect(),
         trusted_heads: args.trusted_heads.clone(),
         forge: Some(site.forge.clone()),
-    })))
+    }))
 }
 
-fn seats(args: &Args, context: &Context, site: &Site, programs: &Programs) -> Result<Seats, Error> {
-    let seats = Seats::in_folders(merging::lock_folders(context, site, "loops")?);
+fn seats(
+    args: &Args,
+    context: &Context,
+    site: &Site,
+    programs: &Programs,
+) -> Result<PrLocks, Error> {
+    let seats = PrLocks::in_folders(merging::lock_folders(context, site, "loops")?);
     if !args.coordinate {
         return Ok(seats);
     }

@@ -1,6 +1,6 @@
 //! The look for risks that comes before acting on a pull request's words.
 
-use drover_facts::{PrFacts, PrNumber, Section, build};
+use drover_facts::{PrFacts, PrNumber, Section};
 use drover_review::{ChangedFile, Risk, RiskKind, Strictness, preflight};
 
 use crate::context::{Context, Pull};
@@ -47,11 +47,11 @@ impl RiskFlags {
         let policy = gate.complete(context, &mut facts)?.gate.review;
         let accepted = (self.acknowledge_risk.iter())
             .filter(|accepted| accepted.number.is_none_or(|number| number == facts.number));
-        let strictness = build!(Strictness {
+        let strictness = Strictness {
             strict_trust: self.strict_trust,
             fail_on_high_risk_files: self.fail_on_high_risk_files,
             acknowledged: accepted.flat_map(|accepted| accepted.risks.clone()).collect(),
-        });
+        };
         Ok(preflight(&facts, &policy, &changed_files(pull, &facts), &strictness))
     }
 }
@@ -73,11 +73,11 @@ fn changed_files(pull: &Pull, facts: &PrFacts) -> Section<Vec<ChangedFile>> {
         if file.added.is_none() {
             files.mark_unknown(format!("the forge withholds the change to {}", file.path));
         }
-        files.seen_mut().push(build!(ChangedFile {
+        files.seen_mut().push(ChangedFile {
             path: file.path,
             previous_path: file.previous_path,
             added: file.added.unwrap_or_default(),
-        }));
+        });
     }
     files
 }

@@ -7,7 +7,7 @@ mod view;
 use chrono::Utc;
 use drover_autopilot::CheckFailure;
 use drover_classify::{CheckPolicy, CheckReading, JudgedCheck, Outcome, read_checks};
-use drover_facts::{CheckState, PrFacts, PrNumber, Sha, build};
+use drover_facts::{CheckState, PrFacts, PrNumber, Sha};
 use drover_forge::{Forge, Scope};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -118,7 +118,7 @@ pub(crate) fn for_a_fixer(
             let notes = annotations.into_iter().map(|it| format!("{}: {}", it.path, it.message));
             excerpt = notes.chain(description).chain(error).collect();
         }
-        build!(CheckFailure { name, url, step, excerpt })
+        CheckFailure { name, url, step, excerpt }
     };
     explain::all(forge, facts, &red, LINES_IN_A_BRIEF).into_iter().map(brief).collect()
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 use std::time::Duration;
 
 use drover_classify::Readiness;
-use drover_facts::{Clock, SystemClock, build};
+use drover_facts::{Clock, SystemClock};
 use drover_forge::Scope;
 use drover_watch::{Plan, Until};
 use schemars::JsonSchema;
@@ -184,12 +184,13 @@ impl Tool for Wait {
             let limit = format!("timeout_seconds is at most {LONGEST_WAIT_SECONDS}; {cure}");
             return Err(Error::Usage(limit));
         }
-        let plan = build!(Plan {
+        let plan = Plan {
             until: self.until,
             fail_fast: self.fail_fast,
             interval: call.args.interval,
             deadline: Some(SystemClock.now() + Duration::from_secs(seconds.into())),
-        });
+            ..Default::default()
+        };
         let job = watch::Job {
             selection: &call.selection(self.pr, None),
             gate: &call.args.gate,

@@ -1,9 +1,9 @@
 //! The tools that write to the forge. Each must be told its pull request.
 
-use drover_facts::{MergeMethod, build};
+use drover_facts::MergeMethod;
 use drover_respond::Receipt;
 use drover_review::Disposition;
-use drover_shepherd::{Status, Wishes};
+use drover_shepherd::{MergeOptions, Status};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -101,11 +101,12 @@ impl Tool for Merge {
     type Answer = merge::Answer;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
-        let wishes = build!(Wishes {
+        let wishes = MergeOptions {
             expected_head: self.head.map(|head| head.0),
             keep_branch: self.keep_branch,
             dry_run: self.dry_run,
-        });
+            ..Default::default()
+        };
         let gate = call.args.gate.clone();
         let order = MergeOrder { gate, wishes, method: self.method, ..MergeOrder::default() };
         let pull = call.pull(Some(self.pr))?;

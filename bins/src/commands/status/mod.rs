@@ -112,7 +112,8 @@ impl Survey {
                 let PrSummary { title, url, .. } = listed.unwrap_or_default();
                 let mut known = build!(PrFacts { number, title, url });
                 known.repository.name_with_owner = group.site.repo.name.to_string();
-                let answer = Readiness::unreadable(&known, &error.to_string(), error.may_pass());
+                let answer =
+                    Readiness::unreadable(&known, &error.to_string(), error.is_transient());
                 self.errors.push(error);
                 answer
             }));
@@ -133,7 +134,7 @@ impl Survey {
         let mut blockers = self.prs.iter().flat_map(|answer| &answer.blockers);
         let is_running =
             blockers.any(|it| it.code == Code::ChecksPending && it.needs == Needs::Wait);
-        if self.lacks_a_repository || self.errors.iter().any(|error| !error.may_pass()) {
+        if self.lacks_a_repository || self.errors.iter().any(|error| !error.is_transient()) {
             Exit::ERROR
         } else if is_running || !self.errors.is_empty() {
             Exit::WAIT

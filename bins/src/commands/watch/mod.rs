@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use drover_facts::{Clock, SystemClock, Time, build};
+use drover_facts::{Clock, SystemClock, Time};
 use drover_watch::{Plan, Until};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -99,13 +99,13 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Exit, Error> {
         let is_monitor = self.durable.monitor.is_some();
         let usual = if is_monitor { MONITOR_TIMEOUT } else { USUAL_TIMEOUT };
-        let plan = build!(Plan {
+        let plan = Plan {
             until: self.until,
             fail_fast: self.fail_fast,
             follow: self.follow,
             interval: self.interval,
             deadline: Some(SystemClock.now() + self.timeout.unwrap_or(usual)),
-        });
+        };
         let (selection, gate, monitor) = (&self.selection, &self.gate, &self.durable);
         let job = Job { selection, gate, monitor, plan, clock: &SystemClock, stop: None };
 

@@ -1,6 +1,5 @@
 //! The flags of `--monitor`.
 
-use drover_facts::build;
 use drover_forge::Targets;
 use drover_watch::MonitorRun;
 use drover_watch::monitor::{Limits, TaskStatus, Usage};
@@ -63,12 +62,12 @@ impl MonitorFlags {
         let id = id(name).map_err(Error::Usage)?;
         let folder = context.state_folder(sources.first().map(|(site, _)| &site.repo))?;
         let usual = Limits::default();
-        let limits = build!(Limits {
+        let limits = Limits {
             fast_interval: job.plan.interval,
             max_unchanged_runs: self.max_unchanged_runs.unwrap_or(usual.max_unchanged_runs),
             max_model_calls: self.max_model_calls.unwrap_or(usual.max_model_calls),
             max_tokens: self.max_tokens.unwrap_or(usual.max_tokens),
-        });
+        };
         let task_status = match &self.pause {
             Some(question) => TaskStatus::BlockedUserInput(question.clone()),
             None if self.stop => TaskStatus::Terminal,
@@ -79,16 +78,17 @@ impl MonitorFlags {
             .resume_instruction
             .clone()
             .unwrap_or_else(|| format!("Run pr-watch for {subject} with --monitor {id} --resume"));
-        let mut run = build!(MonitorRun { limits, task_status, resume_instruction, subject });
+        let mut run =
+            MonitorRun { limits, task_status, resume_instruction, subject, ..Default::default() };
         run.path = folder.join("monitors").join(format!("{id}.json"));
         run.id = id;
         run.is_subject_fixed = !job.selection.prs.is_empty();
         run.acknowledged_wake_id.clone_from(&self.ack);
         run.resume = self.resume;
-        run.usage_delta = build!(Usage {
+        run.usage_delta = Usage {
             model_calls: self.used_calls.unwrap_or(0),
             tokens: self.used_tokens.unwrap_or(0),
-        });
+        };
         Ok(Some(run))
     }
 }

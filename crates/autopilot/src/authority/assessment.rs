@@ -21,7 +21,6 @@ pub struct InvalidAssessment(String);
 /// A kind of change that needs no plan for undoing it. It waives no gate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum SafeClass {
     /// None of the others.
     None,
@@ -36,7 +35,6 @@ pub enum SafeClass {
 /// How the change would be undone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Rollback {
     /// By reverting the code.
     CodeOnlyRollbackEstablished,

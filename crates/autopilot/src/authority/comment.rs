@@ -14,7 +14,6 @@ const EVIDENCE_BLANK: &str = "WHAT YOU CHECKED";
 
 /// A decision that was accepted.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct HumanDecision {
     /// The comment's id.
     pub comment_id: String,
@@ -30,7 +29,6 @@ pub struct HumanDecision {
 
 /// A comment that was meant as a decision, and does not count.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Refusal {
     /// The comment's id.
     pub comment_id: String,

@@ -12,7 +12,6 @@ const SHORTEST_APPROVAL: usize = 7;
 
 /// What the caller supplies for this run.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Grants {
     /// The heads approved under [`Authority::Ask`], each whole or as seven characters or more.
     pub approved: Vec<Sha>,
@@ -35,7 +34,6 @@ pub enum Decision {
 
 /// Why a pull request is not merged.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Hold {
     /// Where it stands.
     pub state: FinalState,
@@ -48,7 +46,7 @@ pub struct Hold {
     /// The comment that would clear the gates, to be shown whole, as in a code block.
     pub decision_comment: Option<String>,
     /// Whether asking again may give another answer, with nobody doing anything.
-    pub may_pass: bool,
+    pub is_transient: bool,
     /// The eligibility report, under [`Authority::Auto`].
     pub eligibility: Option<Box<Report>>,
 }
@@ -74,7 +72,7 @@ impl Hold {
             next: next.into(),
             action_needed: "none".to_owned(),
             decision_comment: None,
-            may_pass: state == FinalState::WaitingOnChecksOrReview,
+            is_transient: state == FinalState::WaitingOnChecksOrReview,
             eligibility: None,
         }
     }
@@ -106,7 +104,7 @@ pub fn authorise(
     }
     let runs = eligibility.0.hosted_qa.iter().chain(&grants.qa_runs);
     let held = runs.filter_map(|name| qa::hold(name, facts, readiness));
-    if let Some(hold) = held.min_by_key(|hold| hold.may_pass) {
+    if let Some(hold) = held.min_by_key(|hold| hold.is_transient) {
         return Decision::Hold(hold);
     }
     let state = FinalState::ReadyNoMergeAuthority;
@@ -184,7 +182,7 @@ fn for_evidence(facts: &PrFacts, head: &Sha, report: &Report) -> Hold {
                 "Mend what keeps it from being read, or review it and run pr-merge {number}"
             )),
         Some(Repair::Retry) | None => {
-            Hold { may_pass: true, ..hold(format!("Run pr-loop {number} again")) }
+            Hold { is_transient: true, ..hold(format!("Run pr-loop {number} again")) }
         }
     }
 }

@@ -13,7 +13,6 @@ const TOO_MANY_COMMITS: u64 = 250;
 
 /// The change at one head, and who may accept it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Evidence {
     /// The pull request's own counts, if they were read.
     pub totals: Option<ChangeTotals>,
@@ -24,7 +23,7 @@ pub struct Evidence {
     /// Why it is not whole, if it is not.
     pub failure: Option<String>,
     /// Whether gathering it again may mend the failure.
-    pub may_pass: bool,
+    pub is_transient: bool,
 }
 
 /// A reason to doubt the evidence, and whether it may pass by itself.
@@ -43,8 +42,8 @@ impl Evidence {
         for login in comment::deciders(facts) {
             evidence.writers.entry(login.to_owned()).or_insert_with(|| forge.may_write(login));
         }
-        if let Err(Doubt(failure, may_pass)) = evidence.read_change(forge, facts) {
-            (evidence.failure, evidence.may_pass) = (Some(failure), may_pass);
+        if let Err(Doubt(failure, is_transient)) = evidence.read_change(forge, facts) {
+            (evidence.failure, evidence.is_transient) = (Some(failure), is_transient);
         }
         evidence
     }

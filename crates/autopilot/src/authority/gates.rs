@@ -23,8 +23,8 @@ pub(super) enum Repair {
 }
 
 impl Repair {
-    fn unless(may_pass: bool) -> Self {
-        if may_pass { Self::Retry } else { Self::ByHand }
+    fn unless(is_transient: bool) -> Self {
+        if is_transient { Self::Retry } else { Self::ByHand }
     }
 }
 
@@ -90,7 +90,7 @@ impl Report {
     fn measure(&mut self, facts: &PrFacts, rules: &Rules, evidence: &Evidence) {
         let totals = evidence.totals_of(facts);
         match (&evidence.failure, totals) {
-            (Some(failure), _) => self.fail(Repair::unless(evidence.may_pass), failure),
+            (Some(failure), _) => self.fail(Repair::unless(evidence.is_transient), failure),
             (None, None) => self.fail(Repair::Retry, "the change was not read at this head"),
             (None, Some(_)) => {}
         }

@@ -10,7 +10,6 @@ use super::{HumanDecision, Refusal, Rollback, SafeClass};
 /// The outcome of judging eligibility.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Verdict {
     /// Some evidence is missing.
     #[default]
@@ -26,7 +25,6 @@ pub enum Verdict {
 
 /// The eligibility of one head.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Report {
     /// The outcome.
     pub verdict: Verdict,
@@ -64,7 +62,6 @@ pub struct Report {
 
 /// The size of a change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Metrics {
     /// Files, generated ones included.
     pub changed_files: u64,
@@ -78,7 +75,6 @@ pub struct Metrics {
 
 /// A changed path that the policy names.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct PathMatch {
     /// The path, which is untrusted.
     pub path: String,

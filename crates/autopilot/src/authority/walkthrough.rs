@@ -15,7 +15,6 @@ const MAX_FILES: usize = 80;
 
 /// Which diff a walkthrough explains.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct DiffIdentity {
     /// The branch that it merges into.
     pub base_ref: String,

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use drover_exec::Exec;
-use drover_facts::{PrFacts, build, one_line};
+use drover_facts::{PrFacts, one_line};
 use serde::Serialize;
 
 /// The version of the JSON that the command reads.
@@ -15,7 +15,6 @@ const VERSION: u32 = 1;
 /// Something that whoever coordinates the work should hear of.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Event {
     /// The loop is about to pause for a person.
     HelpRequested {
@@ -50,7 +49,6 @@ pub enum Event {
 /// What a paused loop lacks. Where several hold, the least is the one to send.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum HelpReason {
     /// An approval or a capability.
     Permission,
@@ -76,7 +74,6 @@ pub enum Severity {
 /// How somebody stepped in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Intervention {
     /// They took the work over.
     Takeover,
@@ -90,7 +87,6 @@ pub enum Intervention {
 
 /// What an event is about. Whatever is not known is left out.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct EventContext {
     /// The lease's id.
     pub batch: Option<String>,
@@ -110,7 +106,6 @@ pub struct EventContext {
 
 /// How an emission went. No outcome is a reason to stop.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 #[must_use = "the report should say how it went"]
 pub enum Emission {
     /// The command took the event of this type.
@@ -159,12 +154,13 @@ impl EventContext {
     /// What the facts say: the repository, the number and the two branches.
     pub fn of(facts: &PrFacts) -> Self {
         let known = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
-        build!(Self {
+        Self {
             lane: known(&facts.base_ref),
             repository: known(&facts.repository.name_with_owner),
             target: Some(facts.number.to_string()),
             branch: known(&facts.head_ref),
-        })
+            ..Default::default()
+        }
     }
 }
 

@@ -31,7 +31,6 @@ pub struct Leases {
 
 /// A lease that this clone has taken.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Lease {
     /// Its pull request.
     pub number: PrNumber,
@@ -45,7 +44,6 @@ pub struct Lease {
 
 /// A lease is not held.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum LeaseError {
     /// Somebody else has it.
     #[error("{holder} holds the lease until {}; let it finish, or try again then", format_time(*until))]

@@ -4,12 +4,12 @@ use drover_facts::{PrFacts, PrNumber, Time};
 use drover_review::ReviewerStatus;
 use drover_worktree::teardown;
 
-use crate::{CheckFailure, Reading, Terms};
+use crate::{CheckFailure, LoopPolicy, Reading};
 
 /// The policy, the logs and the checkout, which the loop does not reach by itself.
 pub trait Host: Sync {
     /// The policy for a pull request, or why it cannot be had. It may add look-ups to the facts.
-    fn terms(&self, facts: &mut PrFacts) -> Result<Terms, String>;
+    fn terms(&self, facts: &mut PrFacts) -> Result<LoopPolicy, String>;
 
     /// What explains each of the named failed checks.
     fn failures(&self, reading: &Reading, names: &[String]) -> Vec<CheckFailure>;

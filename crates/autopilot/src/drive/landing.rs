@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use drover_classify::{Code, FinalState};
-use drover_facts::{PrFacts, PrNumber, PrState, build};
+use drover_facts::{PrFacts, PrNumber, PrState};
 use drover_review::find_note;
-use drover_shepherd::{Judgement, Landing, Shepherd, Status, Wishes};
+use drover_shepherd::{Judgement, Landing, MergeOptions, Shepherd, Status};
 
 use super::Autopilot;
 use super::pilot::{Phase, Pilot, Wish};
@@ -29,7 +29,7 @@ pub(super) fn land(autopilot: &Autopilot<'_>, pilots: &mut [Pilot<'_>], landers:
             pilot.ok_or("it is not one of this run's")?.judge_again(facts)
         };
         let Autopilot { forge, clock, lanes, orders, .. } = autopilot;
-        let wishes = build!(Wishes { keep_branch: orders.keep_branch });
+        let wishes = MergeOptions { keep_branch: orders.keep_branch, ..Default::default() };
         let landings =
             Shepherd::new(*forge, &judge, *clock, lanes.clone(), wishes).advance(&numbers);
         for landing in landings {
@@ -67,7 +67,7 @@ fn choose(pilots: &[Pilot<'_>], landers: &[usize]) -> (Vec<usize>, Vec<usize>) {
 }
 
 impl Pilot<'_> {
-    /// Wishes to land once two readings agree and the authority allows it.
+    /// MergeOptions to land once two readings agree and the authority allows it.
     pub(super) fn approach(&mut self, reading: &Arc<Reading>) -> Option<Wish> {
         let (head, now) = (&reading.facts.head_sha, self.now());
         if self.cleared.is_some() && self.cleared == *head {
@@ -123,7 +123,7 @@ impl Pilot<'_> {
     }
 
     fn hold(&mut self, reading: &Reading, hold: Hold) -> Option<Wish> {
-        if hold.may_pass && !self.is_closing() {
+        if hold.is_transient && !self.is_closing() {
             self.steady = None;
             self.look_after(self.autopilot.orders.interval);
             return None;
@@ -148,7 +148,7 @@ impl Pilot<'_> {
         let (facts, evidence) = (&reading.facts, Evidence::gather(*forge, &reading.facts));
         let Some(identity) = DiffIdentity::of(facts, &evidence) else {
             let cause = evidence.failure.as_deref().unwrap_or("its diff could not be read");
-            match evidence.may_pass {
+            match evidence.is_transient {
                 true => self.settle(Some(cause)),
                 false => self.give_up(cause, false),
             }
@@ -221,7 +221,8 @@ impl Pilot<'_> {
 
     pub(super) fn close_out(&mut self, reading: &Reading, notes: Vec<String>) {
         let Autopilot { host, workshop, .. } = self.autopilot;
-        let mut merge = build!(Merge { commit_sha: reading.facts.merge_commit_sha.clone() });
+        let mut merge =
+            Merge { commit_sha: reading.facts.merge_commit_sha.clone(), ..Default::default() };
         if self.seat.is_held() {
             workshop.inspect(|workshop| workshop.clear(self.number));
             merge.teardown = host.tear_down(&reading.facts);

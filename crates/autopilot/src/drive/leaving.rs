@@ -6,7 +6,7 @@ use drover_facts::{PrFacts, build};
 use super::pilot::{Phase, Pilot, Wish};
 use crate::coordinate::{Event, HelpReason};
 use crate::report::Ending;
-use crate::{Account, Reading, Report, Stop};
+use crate::{LoopSummary, Reading, Report, Stop};
 
 impl Pilot<'_> {
     pub(super) fn stop(&mut self, stop: Stop) -> Option<Wish> {
@@ -25,11 +25,11 @@ impl Pilot<'_> {
     }
 
     /// Ends without a reading to go by. The forge's failure is not written to the forge.
-    pub(super) fn give_up(&mut self, cause: &str, may_pass: bool) {
+    pub(super) fn give_up(&mut self, cause: &str, is_transient: bool) {
         if matches!(self.phase, Phase::Watching) {
             let unread = build!(PrFacts { number: self.number });
             let facts = self.reading.as_ref().map_or(&unread, |reading| &reading.facts);
-            let readiness = Readiness::unreadable(facts, cause, may_pass);
+            let readiness = Readiness::unreadable(facts, cause, is_transient);
             self.conclude(Ending::judged(&readiness).report(readiness, self.account()));
         }
     }
@@ -65,7 +65,7 @@ impl Pilot<'_> {
         self.autopilot.responder.upsert_note(&reading.facts, crate::record::TOPIC, &text).map(drop)
     }
 
-    fn account(&self) -> Account {
+    fn account(&self) -> LoopSummary {
         let mut account = self.account.clone().with_history(&self.record, self.reading.as_deref());
         account.coordination = self.seat.declaration.clone().or(self.autopilot.seats.undeclared());
         account.events.clone_from(&self.seat.emissions);

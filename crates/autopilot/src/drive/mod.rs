@@ -18,7 +18,7 @@ use drover_shepherd::Lanes;
 use drover_watch::Meter;
 
 pub use self::host::Host;
-pub use self::seats::Seats;
+pub use self::seats::PrLocks;
 use crate::authority::Grants;
 use crate::{Report, Workshop};
 
@@ -32,15 +32,14 @@ pub struct Autopilot<'a> {
     host: &'a dyn Host,
     responder: Responder<'a>,
     workshop: Option<&'a dyn Workshop>,
-    seats: Seats,
+    seats: PrLocks,
     lanes: Lanes,
-    orders: Orders,
+    orders: LoopOptions,
 }
 
 /// What the caller asks of one run.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Orders {
+pub struct LoopOptions {
     /// Take the steps that need no waiting, with at most one round each, and end.
     pub once: bool,
     /// Write nothing, and report the first step.
@@ -59,7 +58,7 @@ pub struct Orders {
     pub grants: Grants,
 }
 
-impl Default for Orders {
+impl Default for LoopOptions {
     fn default() -> Self {
         Self {
             once: false,
@@ -81,9 +80,9 @@ impl<'a> Autopilot<'a> {
         clock: &'a dyn Clock,
         host: &'a dyn Host,
         responder: Responder<'a>,
-        orders: Orders,
+        orders: LoopOptions,
     ) -> Self {
-        let (seats, lanes) = (Seats::default(), Lanes::default());
+        let (seats, lanes) = (PrLocks::default(), Lanes::default());
         Self { forge, clock, host, responder, workshop: None, seats, lanes, orders }
     }
 
@@ -95,7 +94,7 @@ impl<'a> Autopilot<'a> {
 
     /// Keeps other writers off its pull requests, and off a base while it merges.
     #[must_use]
-    pub fn with_locks(self, seats: Seats, lanes: Lanes) -> Self {
+    pub fn with_locks(self, seats: PrLocks, lanes: Lanes) -> Self {
         Self { seats, lanes, ..self }
     }
 

@@ -9,9 +9,9 @@ use drover_forge::ForgeError;
 
 use super::Autopilot;
 use super::rounds::Job;
-use super::seats::Seat;
+use super::seats::PrLock;
 use crate::report::Ending;
-use crate::{Account, Powers, Reading, Record, Report, Step, Stop, next_step};
+use crate::{LoopSummary, Permissions, Reading, Record, Report, Step, Stop, next_step};
 
 /// How many quick second looks something gets before it is left to the usual interval.
 const QUICK_LOOKS: u32 = 6;
@@ -29,10 +29,10 @@ pub(super) struct Pilot<'a> {
     viewer: &'a Option<Actor>,
     deadline: Time,
     pub(super) reading: Option<Arc<Reading>>,
-    pub(super) powers: Powers,
+    pub(super) powers: Permissions,
     pub(super) record: Record,
-    pub(super) account: Account,
-    pub(super) seat: Seat,
+    pub(super) account: LoopSummary,
+    pub(super) seat: PrLock,
     pub(super) phase: Phase,
     /// Whether the reading was made in this tick. Only then is anything written on its word.
     is_fresh: bool,
@@ -70,10 +70,10 @@ impl<'a> Pilot<'a> {
             viewer,
             deadline,
             reading: None,
-            powers: Powers::default(),
+            powers: Permissions::default(),
             record: Record::default(),
-            account: Account::default(),
-            seat: Seat::default(),
+            account: LoopSummary::default(),
+            seat: PrLock::default(),
             phase: Phase::Watching,
             is_fresh: false,
             looks_at: None,
@@ -125,7 +125,7 @@ impl<'a> Pilot<'a> {
         }
         let reading = Reading::new(facts, terms, now);
         let viewer = self.viewer.as_ref();
-        self.powers = Powers {
+        self.powers = Permissions {
             is_ours: self.is_author_of(&reading.facts) || orders.adopt,
             has_fixer: workshop.is_some(),
             is_actions_token: viewer

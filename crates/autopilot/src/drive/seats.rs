@@ -13,22 +13,22 @@ use crate::{Guard, Stop};
 
 /// The locks that a loop takes before it writes to a pull request.
 #[derive(Clone, Default)]
-pub struct Seats {
+pub struct PrLocks {
     folders: Vec<PathBuf>,
     coordination: Option<(Leases, Events)>,
 }
 
 /// One pull request's locks, and what has been told to the coordinator.
 #[derive(Default)]
-pub(super) struct Seat {
+pub(super) struct PrLock {
     locks: Option<Vec<Locked>>,
     lease: Option<Lease>,
     pub(super) declaration: Option<Declaration>,
     pub(super) emissions: Vec<String>,
 }
 
-impl Seats {
-    /// Seats that exclude every process that shares any of these folders.
+impl PrLocks {
+    /// PrLocks that exclude every process that shares any of these folders.
     pub fn in_folders(folders: impl IntoIterator<Item = PathBuf>) -> Self {
         Self { folders: folders.into_iter().collect(), coordination: None }
     }
@@ -40,7 +40,7 @@ impl Seats {
     }
 
     /// Takes the seat, or keeps it. While the lease is young this costs nothing.
-    pub(super) fn hold(&self, seat: &mut Seat, facts: &PrFacts, now: Time) -> Result<(), Stop> {
+    pub(super) fn hold(&self, seat: &mut PrLock, facts: &PrFacts, now: Time) -> Result<(), Stop> {
         let held = self.lock(seat, facts.number).and_then(|()| self.lease(seat, facts, now));
         if let (Err(stop), Some(_)) = (&held, &self.coordination) {
             seat.declaration = Some(Declaration::Unavailable(stop.detail.clone()));
@@ -50,14 +50,14 @@ impl Seats {
     }
 
     /// A lease that cannot be given up expires by itself.
-    pub(super) fn leave(&self, seat: &mut Seat) {
+    pub(super) fn leave(&self, seat: &mut PrLock) {
         if let (Some((leases, _)), Some(lease)) = (&self.coordination, seat.lease.take()) {
             let _ = leases.release(&lease);
         }
         seat.locks = None;
     }
 
-    pub(super) fn emit(&self, seat: &mut Seat, facts: &PrFacts, status: &str, event: &Event) {
+    pub(super) fn emit(&self, seat: &mut PrLock, facts: &PrFacts, status: &str, event: &Event) {
         let Some((_, events)) = &self.coordination else { return };
         let mut context = EventContext::of(facts);
         context.batch = seat.lease.as_ref().map(Lease::id);
@@ -73,7 +73,7 @@ impl Seats {
         self.coordination.as_ref().map(|_| Declaration::Unavailable(reason.to_owned()))
     }
 
-    fn lock(&self, seat: &mut Seat, number: PrNumber) -> Result<(), Stop> {
+    fn lock(&self, seat: &mut PrLock, number: PrNumber) -> Result<(), Stop> {
         if seat.locks.is_some() {
             return Ok(());
         }
@@ -89,7 +89,7 @@ impl Seats {
         Ok(())
     }
 
-    fn lease(&self, seat: &mut Seat, facts: &PrFacts, now: Time) -> Result<(), Stop> {
+    fn lease(&self, seat: &mut PrLock, facts: &PrFacts, now: Time) -> Result<(), Stop> {
         let Some((leases, _)) = &self.coordination else { return Ok(()) };
         let stop = |error: LeaseError| match error {
             LeaseError::Held { .. } | LeaseError::Lost => {
@@ -120,7 +120,7 @@ impl Seats {
     }
 }
 
-impl Seat {
+impl PrLock {
     pub(super) fn is_held(&self) -> bool {
         self.locks.is_some()
     }

@@ -11,7 +11,7 @@ use crate::{Guard, Stop};
 /// Among the notes, it holds the head of a round that has not ended.
 const UNDER_WAY: &str = "under-way";
 
-pub(super) struct Bench {
+pub(super) struct FixerWorktree {
     /// Runs in the worktree, and never finds a repository above it.
     pub(super) git: Git,
     pub(super) path: PathBuf,
@@ -21,7 +21,7 @@ pub(super) struct Bench {
     number: PrNumber,
 }
 
-impl Bench {
+impl FixerWorktree {
     /// Hooks are off: in the worktree they could be the pull request's, and our git has the token.
     pub(super) fn new(checkout: &Git, folder: &Path, number: PrNumber) -> Self {
         let path = folder.join(format!("pr-{number}"));

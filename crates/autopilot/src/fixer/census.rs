@@ -6,7 +6,7 @@ use regex::Regex;
 
 /// What some source files hold.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Census {
+pub(super) struct TestCounts {
     pub(super) tests: Vec<Test>,
     pub(super) skips: usize,
     pub(super) assertions: usize,
@@ -147,7 +147,7 @@ pub(super) fn may_hold_tests(path: &str) -> bool {
     language_of(path).is_some()
 }
 
-impl Census {
+impl TestCounts {
     /// What is commented out does not count.
     pub(super) fn of(path: &str, source: &str) -> Self {
         let Some(language) = language_of(path) else { return Self::default() };

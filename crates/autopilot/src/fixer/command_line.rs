@@ -61,7 +61,6 @@ pub struct CommandLine(pub(super) Vec<String>);
 
 /// The text cannot be run as one command.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum InvalidCommandLine {
     /// A quote is left open.
     #[error("the command has a quote that is never closed; close it")]

@@ -1,10 +1,10 @@
 //! The guards that judge a round's changes. They know nothing of git.
 
-use drover_facts::{PrFacts, Sha, build, one_line};
+use drover_facts::{PrFacts, Sha, one_line};
 use drover_review::{ChangedFile, Policy, RiskKind, Strictness, preflight};
 
 use super::CommandLine;
-use super::census::{Census, Test};
+use super::census::{Test, TestCounts};
 use crate::{Guard, Stop};
 
 /// The folders and files that define CI, in lower case and each with a final slash.
@@ -29,7 +29,6 @@ const MOST_LISTED: usize = 20;
 
 /// A file as the fixer found it and as it left it. A file that is absent is empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Change {
     /// Its path.
     pub path: String,
@@ -43,7 +42,6 @@ pub struct Change {
 
 /// The versions of a conflicting file that are not the pull request's.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Conflict {
     /// The one that both sides started from.
     pub ancestor: String,
@@ -86,7 +84,8 @@ pub(super) fn judge_verifier(verify: &CommandLine, changes: &[Change]) -> Result
 
 /// Those of a head's changed `paths` that are agent instructions, hooks, scripts or workflows.
 pub fn risky_paths(paths: &[String]) -> Vec<String> {
-    let files: Vec<_> = paths.iter().map(|it| build!(ChangedFile { path: it.clone() })).collect();
+    let files: Vec<_> =
+        paths.iter().map(|it| ChangedFile { path: it.clone(), ..Default::default() }).collect();
     preflight(&PrFacts::default(), &Policy::default(), &files.into(), &Strictness::default())
         .into_iter()
         .filter(|risk| risk.id == RiskKind::HighRiskFiles)
@@ -98,7 +97,7 @@ pub fn risky_paths(paths: &[String]) -> Vec<String> {
 fn is_suspicious(diff: &str) -> bool {
     let added =
         diff.lines().filter_map(|line| line.strip_prefix('+')).flat_map(|line| [line, "\n"]);
-    let files = vec![build!(ChangedFile { added: added.collect() })];
+    let files = vec![ChangedFile { added: added.collect(), ..Default::default() }];
     let risks =
         preflight(&PrFacts::default(), &Policy::default(), &files.into(), &Strictness::default());
     risks.iter().any(|risk| risk.id == RiskKind::SuspiciousText && risk.blocks)
@@ -149,9 +148,9 @@ fn keeps_markers(change: &Change) -> bool {
 
 fn weakening(changes: &[Change]) -> Option<String> {
     let count = |change: &Change| {
-        let of = |text| Census::of(&change.path, text);
+        let of = |text| TestCounts::of(&change.path, text);
         let before = match &change.conflict {
-            Some(it) => Census::merged(&of(&it.ancestor), of(&change.before), of(&it.base)),
+            Some(it) => TestCounts::merged(&of(&it.ancestor), of(&change.before), of(&it.base)),
             None => of(&change.before),
         };
         (before, of(&change.after))
@@ -161,8 +160,8 @@ fn weakening(changes: &[Change]) -> Option<String> {
         return Some(format!("deleted or disabled the test {names}"));
     }
     // The files in which a count fell, if it fell over all.
-    let fallen = |from: &[Census], to: &[Census], count: fn(&Census) -> usize| {
-        let total = |files: &[Census]| files.iter().map(count).sum::<usize>();
+    let fallen = |from: &[TestCounts], to: &[TestCounts], count: fn(&TestCounts) -> usize| {
+        let total = |files: &[TestCounts]| files.iter().map(count).sum::<usize>();
         let files = changes.iter().zip(from.iter().zip(to));
         let fell = files.filter(|(_, (from, to))| count(to) < count(from));
         list(fell.map(|(change, _)| &change.path)).filter(|_| total(to) < total(from))
@@ -177,7 +176,7 @@ fn weakening(changes: &[Change]) -> Option<String> {
 }
 
 /// The tests that are found afterwards neither by their name nor by their body.
-fn deleted<'a>(before: &'a [Census], after: &[Census]) -> Vec<&'a str> {
+fn deleted<'a>(before: &'a [TestCounts], after: &[TestCounts]) -> Vec<&'a str> {
     let mut missing: Vec<_> = before.iter().flat_map(|file| &file.tests).collect();
     let mut unclaimed: Vec<_> = after.iter().flat_map(|file| &file.tests).collect();
     let likenesses: [fn(&Test) -> &str; 2] = [|test| &test.name, |test| &test.body];
@@ -191,7 +190,7 @@ fn deleted<'a>(before: &'a [Census], after: &[Census]) -> Vec<&'a str> {
 }
 
 /// The tests that were there before, and now pass by panicking. A new test may do so.
-fn inverted<'a>(before: &[Census], after: &'a [Census]) -> Vec<&'a String> {
+fn inverted<'a>(before: &[TestCounts], after: &'a [TestCounts]) -> Vec<&'a String> {
     let was_upright = |name: &&String| {
         before.iter().any(|file| file.tests.iter().any(|test| test.name == **name))
             && !before.iter().any(|file| file.panicking.contains(name))

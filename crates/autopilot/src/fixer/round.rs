@@ -8,7 +8,7 @@ use drover_exec::{Captured, Exec};
 use drover_facts::{PrFacts, Sha, one_line};
 use drover_review::Disposition;
 
-use super::bench::Bench;
+use super::bench::FixerWorktree;
 use super::command_line::Places;
 use super::environment::{Variables, sealed};
 use super::guards::{is_workflow, judge_changes, judge_verifier, list, unresolved};
@@ -22,7 +22,7 @@ const LARGEST_LEDGER: u64 = 4 << 20;
 
 pub(super) struct Round<'a> {
     pub(super) workshop: &'a GitWorkshop,
-    pub(super) bench: &'a Bench,
+    pub(super) bench: &'a FixerWorktree,
     pub(super) facts: &'a PrFacts,
     pub(super) brief: Brief,
     pub(super) base: String,

@@ -2,7 +2,7 @@
 
 use drover_classify::FinalState;
 
-use super::{Account, Ending};
+use super::{Ending, LoopSummary};
 use crate::wording::{code, counted};
 use crate::{Reading, Record, Row};
 
@@ -12,7 +12,7 @@ const MAX_ROWS: usize = 25;
 pub(crate) fn comment(
     Reading { facts, readiness, .. }: &Reading,
     ending: Option<&Ending>,
-    account: &Account,
+    account: &LoopSummary,
     record: &Record,
 ) -> String {
     let state = ending.map_or("at work".to_owned(), |ending| format!("`{}`", ending.state));

@@ -4,7 +4,7 @@ use drover_classify::{Code, FinalState, Needs, Readiness};
 use drover_facts::PrNumber;
 use drover_shepherd::Status;
 
-use super::{Account, Merge, Report, way_on};
+use super::{LoopSummary, Merge, Report, way_on};
 use crate::authority::Hold;
 use crate::{Guard, Reading, Stop};
 
@@ -98,7 +98,7 @@ impl Ending {
         let needs = match hold.state {
             FinalState::ReadyNoMergeAuthority => None,
             FinalState::NeedsWork => Some(Needs::Work),
-            _ if hold.may_pass => Some(Needs::Wait),
+            _ if hold.is_transient => Some(Needs::Wait),
             _ => Some(Needs::Person),
         };
         Self::new(hold.state, needs, &hold.next, &hold.action_needed)
@@ -122,7 +122,7 @@ impl Ending {
         }
     }
 
-    pub(crate) fn report(self, mut readiness: Readiness, account: Account) -> Report {
+    pub(crate) fn report(self, mut readiness: Readiness, account: LoopSummary) -> Report {
         readiness.state = self.state;
         (readiness.next, readiness.action_needed) = (self.next, self.action_needed);
         Report { readiness, needs: self.needs, account }

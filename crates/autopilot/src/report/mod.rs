@@ -20,7 +20,6 @@ use crate::{Brief, Reading, Record, Row, Stage, Stop};
 
 /// A readiness answer whose state, next step and action are the loop's, with its account.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Report {
     /// The last reading.
     #[serde(flatten)]
@@ -29,13 +28,12 @@ pub struct Report {
     pub needs: Option<Needs>,
     /// What was done.
     #[serde(rename = "report")]
-    pub account: Account,
+    pub account: LoopSummary,
 }
 
 /// What the loop has done on a pull request, in this run and earlier ones.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Account {
+pub struct LoopSummary {
     /// How often the fixer has been called.
     pub rounds: usize,
     /// How many of this run's rounds made commits that passed the guards and the verify command.
@@ -74,7 +72,6 @@ pub struct Account {
 
 /// A count of threads.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Threads {
     /// Those that are resolved.
     pub resolved: usize,
@@ -84,7 +81,6 @@ pub struct Threads {
 
 /// A merge, and the clean-up after it.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Merge {
     /// The commit on the base.
     pub commit_sha: Option<Sha>,
@@ -99,11 +95,11 @@ impl Report {
         readiness.state = FinalState::NoPrEvidence;
         readiness.next = "Open a pull request with pr-ship, or name one".to_owned();
         readiness.action_needed.clone_from(&readiness.next);
-        Self { readiness, needs: Some(Needs::Person), account: Account::default() }
+        Self { readiness, needs: Some(Needs::Person), account: LoopSummary::default() }
     }
 }
 
-impl Account {
+impl LoopSummary {
     pub(crate) fn with_history(mut self, record: &Record, reading: Option<&Reading>) -> Self {
         let done = record.rounds().iter().filter(|round| round.stage == Stage::Done);
         let rows = done.flat_map(|round| &round.rows);

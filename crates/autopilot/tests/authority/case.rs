@@ -55,19 +55,21 @@ impl Case {
             merge_state_status: Some(MergeState::Clean),
             behind: Some(0),
         });
-        let totals = build!(ChangeTotals {
+        let totals = ChangeTotals {
             head: HEAD.into(),
             base_ref: "main".into(),
             files: paths.len() as u64,
             commits: 1,
-        });
-        let file = |path: &&str| build!(FileChange { path: path.to_string(), additions: 1 });
+            ..Default::default()
+        };
+        let file =
+            |path: &&str| FileChange { path: path.to_string(), additions: 1, ..Default::default() };
         let files = paths.iter().map(file).collect();
         let mut case = Self {
             facts,
             options: ReadinessOptions::default(),
             policy: Eligibility::default(),
-            evidence: build!(Evidence { totals: Some(totals), files }),
+            evidence: Evidence { totals: Some(totals), files, ..Default::default() },
             grants: Grants::default(),
         };
         case.check("build", "success");

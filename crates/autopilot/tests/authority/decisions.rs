@@ -83,7 +83,7 @@ fn only_the_untouched_words_of_a_person_who_may_write_count() {
         (
             |it| {
                 let trust =
-                    drover_facts::build!(drover_review::Trust { bots: vec!["maya".into()] });
+                    drover_review::Trust { bots: vec!["maya".into()], ..Default::default() };
                 it.grants.review =
                     drover_review::Policy::new(vec![], trust).unwrap().without_bot_accounts();
             },

@@ -61,7 +61,7 @@ fn on_github_evidence_costs_four_requests_and_a_push_meanwhile_voids_it() {
         world.repo(REPO).pr(38).push();
     });
     let evidence = Evidence::gather(&forge, &facts);
-    assert!(evidence.may_pass && evidence.failure.unwrap().contains("changed while"));
+    assert!(evidence.is_transient && evidence.failure.unwrap().contains("changed while"));
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn on_github_a_short_or_endless_listing_is_missing_evidence() {
         world.repo(REPO).pr(38).changes(&["a"; 3000]);
     });
     let evidence = Evidence::gather(&forge, &facts);
-    assert!(!evidence.may_pass && evidence.failure.unwrap().starts_with("3000 files"));
+    assert!(!evidence.is_transient && evidence.failure.unwrap().starts_with("3000 files"));
 }
 
 #[test]

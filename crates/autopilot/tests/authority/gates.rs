@@ -116,9 +116,10 @@ fn many_reviewed_heads_are_reported_and_not_enforced() {
 fn a_dropped_reviewer_needs_a_person() {
     let mut case = Case::changing(&["a"]);
     let mut readiness = case.readiness();
-    readiness
-        .reviewers
-        .push(build!(ReviewerStatus { name: "coderabbit".into(), state: ReviewerState::Dropped }));
+    readiness.reviewers.push(drover_facts::build!(ReviewerStatus {
+        name: "coderabbit".into(),
+        state: ReviewerState::Dropped
+    }));
     let decide = |case: &Case| {
         authorise(Auto, &case.facts, &readiness, &case.policy, Some(&case.evidence), &case.grants)
     };
@@ -153,7 +154,7 @@ fn nothing_clears_missing_evidence() {
             false,
         ),
     ];
-    for (change, words, may_pass) in rows {
+    for (change, words, is_transient) in rows {
         let mut case = Case::changing(&["sdlc.yaml"]);
         case.comment("maya", &filled(&case.hold(Auto), "maya"));
         case.grants.approved = vec![HEAD.into()];
@@ -161,8 +162,8 @@ fn nothing_clears_missing_evidence() {
         change(&mut case);
         let hold = case.hold(Auto);
         assert_eq!(
-            (hold.state, hold.may_pass),
-            (AutonomousMergeEvidenceUnknown, may_pass),
+            (hold.state, hold.is_transient),
+            (AutonomousMergeEvidenceUnknown, is_transient),
             "{words}"
         );
         assert!(hold.detail.contains(words) && hold.detail.contains(HEAD), "{}", hold.detail);

@@ -64,7 +64,7 @@ fn a_qa_run_that_never_starts_is_not_awaited_for_ever() {
     case.grants.qa_runs = vec!["qa".into()];
     case.facts.head_committed_at = Some(now() - TimeDelta::minutes(31));
     let hold = case.hold(Authority::Auto);
-    assert_eq!((hold.state, hold.may_pass), (ExternalGateFailing, false));
+    assert_eq!((hold.state, hold.is_transient), (ExternalGateFailing, false));
 }
 
 #[test]

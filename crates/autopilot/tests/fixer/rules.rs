@@ -1,7 +1,7 @@
 //! The pure parts, as tables.
 
 use drover_autopilot::fixer::{Change, CommandLine, judge_changes, judge_ledger, risky_paths};
-use drover_facts::{Sha, build};
+use drover_facts::Sha;
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -55,7 +55,12 @@ const SAMPLES: [Sample; 6] = [
 ];
 
 fn verdict(path: &str, before: &str, after: &str) -> String {
-    let change = build!(Change { path: path.into(), before: before.into(), after: after.into() });
+    let change = Change {
+        path: path.into(),
+        before: before.into(),
+        after: after.into(),
+        ..Default::default()
+    };
     judge_changes(&[change]).map_or_else(|stop| stop.detail, |()| "passes".into())
 }
 

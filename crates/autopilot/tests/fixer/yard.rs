@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use drover_autopilot::fixer::{GitWorkshop, Setup};
 use drover_autopilot::{Brief, BriefKind, Fix, Guard, Stop, Workshop};
-use drover_facts::{PrFacts, Sha, build};
+use drover_facts::{PrFacts, Sha};
 use drover_review::{Policy, findings};
 use drover_testkit::{GitRepo, Sandbox};
 
@@ -44,8 +44,11 @@ impl Yard {
         author.branch("feature");
         let variables = sandbox.command("git");
         let variables = variables.get_envs().filter_map(|(k, v)| Some((k.into(), v?.into())));
-        let setup =
-            build!(Setup { checkout: clone.path().into(), environment: variables.collect() });
+        let setup = Setup {
+            checkout: clone.path().into(),
+            environment: variables.collect(),
+            ..Default::default()
+        };
         let facts = PrFacts::from_json(
             r#"{"number": 7, "headRef": "feature", "baseRef": "main",
                 "author": "sam", "authorAssociation": "member",

@@ -18,7 +18,6 @@ use self::replaced::Current;
 
 /// What the checks say about the head.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct CheckReading {
     /// The checks that stand, in the forge's order, then the workflow runs that no job speaks for.
     pub checks: Vec<JudgedCheck>,
@@ -32,7 +31,6 @@ pub struct CheckReading {
 
 /// One check, judged.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct JudgedCheck {
     /// The job's, status's or workflow's name.
     pub name: String,

@@ -10,7 +10,6 @@ use super::{JudgedCheck, Outcome};
 /// `drover.checks`, and the job that is asking.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct CheckPolicy {
     /// Whether a head with no checks at all is still waiting for them.
     pub expect: Expect,
@@ -24,7 +23,6 @@ pub struct CheckPolicy {
 /// Whether checks are expected.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Expect {
     /// Unless the repository is known to run no CI on pull requests.
     #[default]
@@ -37,7 +35,6 @@ pub enum Expect {
 
 /// A running Actions job.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct OwnJob {
     /// `GITHUB_RUN_ID`.
     pub run_id: u64,

@@ -19,7 +19,6 @@ pub const COMPONENTS: [&str; 5] =
 
 /// Everything that was read. An error is the reason why something could not be.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Probe {
     /// `owner/name`, if it is known.
     pub repo: Option<String>,
@@ -50,7 +49,6 @@ impl Default for Probe {
 
 /// How far the reading of the pull request got.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub enum Subject {
     /// The repository could not be worked out.
     NoRepo(String),
@@ -71,7 +69,6 @@ pub enum Subject {
 
 /// The answer. Its text is safe to print.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Health {
     /// `owner/name`.
     pub repo: Option<String>,
@@ -153,7 +150,6 @@ pub enum PageState {
 
 /// Which of the probe's checks ran.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ChecksRun {
     /// The head's runs were compared with those of earlier heads.
     pub run_comparison: bool,
@@ -165,7 +161,6 @@ pub struct ChecksRun {
 
 /// Something that a working platform does not do.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Anomaly {
     /// `missing_workflow_run`, `no_run_for_head` or `empty_state_check`.
     pub kind: &'static str,
@@ -175,7 +170,6 @@ pub struct Anomaly {
 
 /// A read that failed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ProbeError {
     /// `first_party` for the forge's API, and `attribution` for the status site.
     pub scope: &'static str,

@@ -161,7 +161,7 @@ fn forge_text_loses_its_control_characters() {
 #[test]
 fn the_answer_says_what_was_probed() {
     let (repo, page_url) = (Some("o/r".to_owned()), Some("page".to_owned()));
-    let health = assess(&build!(Probe { repo, page_url }), NOW);
+    let health = assess(&Probe { repo, page_url, ..Default::default() }, NOW);
     assert_eq!(health.repo.zip(health.status_page_url), Some(("o/r".into(), "page".into())));
 }
 

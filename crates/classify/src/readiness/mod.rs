@@ -135,9 +135,9 @@ impl Gate<'_> {
 
 impl Readiness {
     /// The answer for a pull request that could not be judged. `facts` holds what little is known,
-    /// and `may_pass` says whether trying again could help.
-    pub fn unreadable(facts: &PrFacts, cause: &str, may_pass: bool) -> Self {
-        let blocker = match may_pass {
+    /// and `is_transient` says whether trying again could help.
+    pub fn unreadable(facts: &PrFacts, cause: &str, is_transient: bool) -> Self {
+        let blocker = match is_transient {
             true => Blocker::wait(Code::Incomplete, cause, "Ask again"),
             false => Blocker::person(Code::Incomplete, cause, "Mend what keeps it from being read"),
         };

@@ -8,7 +8,6 @@ use crate::checks::GRACE;
 
 /// Why a pull request's place in a stack keeps it from merging.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum StackHold<'a> {
     /// Whether it is stacked could not be read.
     Unknown,

@@ -115,7 +115,8 @@ fn a_run_speaks_where_its_jobs_do_not() {
 
 #[test]
 fn only_a_check_known_to_be_advisory_can_be_waived() {
-    let ignoring = |pattern: &str| build!(CheckPolicy { ignore: vec![pattern.to_owned()] });
+    let ignoring =
+        |pattern: &str| CheckPolicy { ignore: vec![pattern.to_owned()], ..Default::default() };
     let red = || green_but(|it| _ = run(it, 1, "failure", &[("e2e [mac]", "failure")]));
     for (pattern, is_waived) in [
         ("e2e [mac]", true),
@@ -147,8 +148,8 @@ fn a_required_check_that_only_a_replaced_run_reported_is_missing() {
 
 #[test]
 fn our_own_job_is_left_out_only_where_it_can_be_told_from_the_others() {
-    let own_job = Some(build!(OwnJob { run_id: 1, key: "gate".into() }));
-    let policy = build!(CheckPolicy { own_job });
+    let own_job = Some(OwnJob { run_id: 1, key: "gate".into() });
+    let policy = CheckPolicy { own_job, ..Default::default() };
     for (names, expected) in [
         (&["gate"][..], ""),
         (&["May it merge?"], ""),
@@ -162,8 +163,10 @@ fn our_own_job_is_left_out_only_where_it_can_be_told_from_the_others() {
 
 #[test]
 fn our_job_is_never_one_of_another_run_or_one_that_has_ended() {
-    let policy =
-        build!(CheckPolicy { own_job: Some(build!(OwnJob { run_id: 2, key: "gate".into() })) });
+    let policy = CheckPolicy {
+        own_job: Some(OwnJob { run_id: 2, key: "gate".into() }),
+        ..Default::default()
+    };
     let facts = green_but(|it| {
         run(it, 1, "in_progress", &[("gate", "in_progress")]);
         run(it, 2, "in_progress", &[("gate", "failure"), ("test", "queued")]);

@@ -8,8 +8,8 @@ use crate::readiness::blockers;
 
 /// The blockers, with `lint` waived and the job `gate` of run 1 asking.
 fn held(facts: &PrFacts) -> String {
-    let own_job = Some(build!(OwnJob { run_id: 1, key: "gate".into() }));
-    let checks = build!(CheckPolicy { ignore: vec!["lint".into()], own_job });
+    let own_job = Some(OwnJob { run_id: 1, key: "gate".into() });
+    let checks = CheckPolicy { ignore: vec!["lint".into()], own_job, ..Default::default() };
     blockers(&assess(facts, &build!(ReadinessOptions { checks }), now()))
 }
 
@@ -86,15 +86,17 @@ fn no_checks_pass_only_where_none_are_expected() {
     ] {
         let facts =
             green_but(|it| (it.checks, it.repository_runs_ci) = (Default::default(), runs_ci));
-        let options = build!(ReadinessOptions { checks: build!(CheckPolicy { expect }) });
+        let options =
+            build!(ReadinessOptions { checks: CheckPolicy { expect, ..Default::default() } });
         assert_eq!(assess(&facts, &options, now()).ready, is_ready, "{expect:?} {runs_ci:?}");
     }
 }
 
 #[test]
 fn a_waiver_is_noted() {
-    let options =
-        build!(ReadinessOptions { checks: build!(CheckPolicy { ignore: vec!["*".into()] }) });
+    let options = build!(ReadinessOptions {
+        checks: CheckPolicy { ignore: vec!["*".into()], ..Default::default() }
+    });
     let facts = green_but(|it| _ = check(it, "lint", "failure"));
     assert_eq!(assess(&facts, &options, now()).notes, ["waived by checks.ignore: lint"]);
 }

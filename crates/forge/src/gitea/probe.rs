@@ -3,14 +3,14 @@
 use std::hash::Hash;
 
 use chrono::{SubsecRound, TimeDelta, Utc};
-use drover_facts::{PrNumber, build, format_time};
+use drover_facts::{PrNumber, format_time};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::paging::Row;
 use super::{Gitea, parallel, wire};
 use crate::feed::{digest, parent};
-use crate::{ForgeError, Glimpse, Probe, ProbeMemory, Targets};
+use crate::{ChangeProbe, ForgeError, Probe, ProbeMemory, Targets};
 
 /// Up to this many pull requests, their threads are read on each probe: nothing else shows that
 /// one was resolved or edited.
@@ -36,7 +36,7 @@ impl Probe for Gitea {
         &self,
         targets: &Targets,
         memory: &mut ProbeMemory,
-    ) -> Result<Vec<Glimpse>, ForgeError> {
+    ) -> Result<Vec<ChangeProbe>, ForgeError> {
         let mut pulls = match targets {
             Targets::Named(numbers) if numbers.len() <= CLOSE_LOOKS => Vec::new(),
             _ => self.open(None)?,
@@ -60,8 +60,11 @@ impl Probe for Gitea {
         });
         let digests = digests.into_iter().collect::<Result<Vec<_>, _>>()?;
         let edited = if is_close { Vec::new() } else { self.edited(memory)? };
-        let glimpse = |(number, digest): (PrNumber, u64)| {
-            build!(Glimpse { summary: number.into(), digest, is_touched: edited.contains(&number) })
+        let glimpse = |(number, digest): (PrNumber, u64)| ChangeProbe {
+            summary: number.into(),
+            digest,
+            is_touched: edited.contains(&number),
+            ..Default::default()
         };
         Ok(digests.into_iter().map(glimpse).collect())
     }

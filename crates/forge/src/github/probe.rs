@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use drover_facts::{MergeState, Mergeable, PrNumber, build};
+use drover_facts::{MergeState, Mergeable, PrNumber};
 use serde_json::{Value, json};
 
 use super::GitHub;
@@ -14,7 +14,7 @@ use super::graphql::{Answer, Call, decode};
 use super::pages::Pages;
 use crate::feed::{Feed, digest, parent};
 use crate::http::{Request, Retry};
-use crate::{ForgeError, Glimpse, PrSummary, Probe, ProbeMemory, Targets};
+use crate::{ChangeProbe, ForgeError, PrSummary, Probe, ProbeMemory, Targets};
 
 const PAGE_SIZE: usize = 25;
 /// A timeout costs extra points, so a size that caused one is not tried again at once.
@@ -23,7 +23,7 @@ const FEED_ROWS: usize = 100;
 const HEAD: &str = "/commits/nodes/0/commit";
 
 // Checks are counted by state, since listing them is what makes such a query time out.
-const GLIMPSE: &str = "fragment Glimpse on PullRequest {
+const GLIMPSE: &str = "fragment ChangeProbe on PullRequest {
     number state isDraft updatedAt headRefOid baseRefName reviewDecision totalCommentsCount
     mergeable mergeStateStatus
     baseRef { target { oid } }
@@ -45,7 +45,7 @@ const OPEN: &str = "query Probe($owner: String!, $name: String!, $size: Int!, $a
     repository(owner: $owner, name: $name) {
         pullRequests(states: [OPEN], first: $size, after: $after, orderBy: {field: CREATED_AT, direction: ASC}) {
             pageInfo { hasNextPage endCursor }
-            nodes { ...Glimpse }
+            nodes { ...ChangeProbe }
         }
     }
 }";
@@ -55,7 +55,7 @@ impl Probe for GitHub {
         &self,
         targets: &Targets,
         memory: &mut ProbeMemory,
-    ) -> Result<Vec<Glimpse>, ForgeError> {
+    ) -> Result<Vec<ChangeProbe>, ForgeError> {
         let held = memory.shrunk.filter(|(_, probes)| *probes > 0);
         let (size, probes) = held.unwrap_or((PAGE_SIZE, 1));
         let mut sweep = Sweep { github: self, size, seen: Vec::new(), misses_checks: false };
@@ -85,7 +85,7 @@ impl Probe for GitHub {
         }
         memory.feeds = feeds;
 
-        let touch = |(mut glimpse, head): (Glimpse, Value)| {
+        let touch = |(mut glimpse, head): (ChangeProbe, Value)| {
             glimpse.is_touched = news.overflowed
                 || news.pulls.contains(&glimpse.summary.number)
                 || news.heads.contains(&head);
@@ -133,7 +133,7 @@ struct Sweep<'a> {
     github: &'a GitHub,
     size: usize,
     /// Each glimpse, with its head.
-    seen: Vec<(Glimpse, Value)>,
+    seen: Vec<(ChangeProbe, Value)>,
     /// Whether the token was refused the checks, as fine-grained ones are.
     misses_checks: bool,
 }
@@ -163,8 +163,9 @@ impl Sweep<'_> {
     fn named(&mut self, mut numbers: &[PrNumber]) -> Result<(), ForgeError> {
         while !numbers.is_empty() {
             let (page, rest) = numbers.split_at(self.size.min(numbers.len()));
-            let select =
-                |number| format!("pr{number}: pullRequest(number: {number}) {{ ...Glimpse }}\n");
+            let select = |number| {
+                format!("pr{number}: pullRequest(number: {number}) {{ ...ChangeProbe }}\n")
+            };
             let operation = format!(
                 "query Probe($owner: String!, $name: String!) {{
                     rateLimit {{ cost }}
@@ -217,8 +218,14 @@ impl Sweep<'_> {
             }
         }
         let thread_count = decode(&pull["reviewThreads"]["totalCount"]).ok();
-        let summary = build!(PrSummary { number, thread_count });
-        let glimpse = build!(Glimpse { summary, digest: digest(&pull), mergeable, merge_state });
+        let summary = PrSummary { number, thread_count, ..Default::default() };
+        let glimpse = ChangeProbe {
+            summary,
+            digest: digest(&pull),
+            mergeable,
+            merge_state,
+            ..Default::default()
+        };
         self.seen.push((glimpse, pull["headRefOid"].clone()));
     }
 }

@@ -18,7 +18,6 @@ pub trait ReadChanges {
 
 /// What a pull request says of its own size.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ChangeTotals {
     /// The head that the forge's diff is of, which can trail a push.
     pub head: Sha,
@@ -36,7 +35,6 @@ pub struct ChangeTotals {
 
 /// One changed file.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct FileChange {
     /// Its path.
     pub path: String,

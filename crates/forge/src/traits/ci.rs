@@ -43,7 +43,6 @@ pub trait WriteCi {
 
 /// One job of a workflow run.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Job {
     /// Its number.
     pub id: u64,
@@ -61,7 +60,6 @@ pub struct Job {
 
 /// One step of a job.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Step {
     /// Its name.
     pub name: String,
@@ -71,7 +69,6 @@ pub struct Step {
 
 /// The latest attempt of a run.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Attempt {
     /// The run's number.
     pub run_id: u64,

@@ -51,7 +51,6 @@ pub trait WriteLanding {
 
 /// Why a write was not accepted.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum WriteError {
     /// The branch is no longer at the commit that the write was pinned to.
     #[error("the head has moved")]
@@ -72,7 +71,6 @@ pub enum WriteError {
 
 /// A branch on the forge.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Branch {
     /// Its latest commit.
     pub tip: Sha,
@@ -82,7 +80,6 @@ pub struct Branch {
 
 /// A pull request that has been merged.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct MergedPull {
     /// Its number.
     pub number: PrNumber,
@@ -94,7 +91,6 @@ pub struct MergedPull {
 
 /// One departure from the merge queue.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct QueueRemoval {
     /// The forge's word for why, such as `failed_checks`, `manual` or `merged`.
     pub reason: Option<String>,

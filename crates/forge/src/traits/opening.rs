@@ -15,7 +15,6 @@ pub trait OpenPulls {
 
 /// A pull request to open.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct NewPull {
     /// The owner of the fork that holds the branch, if one does.
     pub fork_owner: Option<String>,

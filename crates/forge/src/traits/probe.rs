@@ -14,12 +14,11 @@ pub trait Probe {
         &self,
         targets: &Targets,
         memory: &mut ProbeMemory,
-    ) -> Result<Vec<Glimpse>, ForgeError>;
+    ) -> Result<Vec<ChangeProbe>, ForgeError>;
 }
 
 /// Which of a repository's pull requests to look at.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Targets {
     /// Whichever are open at the time.
     Open,
@@ -29,8 +28,7 @@ pub enum Targets {
 
 /// What a probe saw of one pull request.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Glimpse {
+pub struct ChangeProbe {
     /// Its number, and whatever makes reading it cheaper.
     pub summary: PrSummary,
     /// Differs when what was seen differs. It means nothing outside this process.

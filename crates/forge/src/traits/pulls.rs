@@ -6,7 +6,6 @@ use crate::ForgeError;
 
 /// How much of a pull request to read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Scope {
     /// Enough to know what has been said. Mergeability is not waited for.
     Conversation,
@@ -52,7 +51,6 @@ pub trait ReadFleet {
 
 /// What a listing says of a pull request.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PrSummary {
     /// Its number.
     pub number: PrNumber,

@@ -46,7 +46,6 @@ pub trait WriteReviews {
 
 /// What [`ReadReviews::review_extras`] finds.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ReviewExtras {
     /// The latest reactions to the pull request.
     pub reactions: Vec<Reaction>,
@@ -68,7 +67,6 @@ impl ReviewExtras {
 
 /// One commit of a pull request.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PullCommit {
     /// Its id.
     pub sha: Sha,
@@ -78,7 +76,6 @@ pub struct PullCommit {
 
 /// One file of a pull request's diff.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct FileDiff {
     /// Its path.
     pub path: String,

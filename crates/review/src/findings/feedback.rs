@@ -13,7 +13,6 @@ const SHORT_TEXT: usize = 2_000;
 
 /// The findings of one pull request, with whatever keeps the list from being whole.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Feedback {
     /// The pull request.
     pub number: PrNumber,
@@ -31,7 +30,6 @@ pub struct Feedback {
 
 /// A finding that the size cap left out.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Omitted {
     /// Its key.
     pub dedup_key: String,

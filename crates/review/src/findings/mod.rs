@@ -25,7 +25,6 @@ use crate::{Policy, marker};
 
 /// One finding, with its duplicates. The fields are those of the duplicate that most needs work.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Finding {
     /// Names it in a disposition, and stays the same when its line moves.
     pub dedup_key: String,
@@ -67,7 +66,6 @@ pub struct Finding {
 
 /// Another place where a finding was raised.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Duplicate {
     /// The author's login.
     pub reviewer: String,
@@ -89,7 +87,6 @@ pub struct Duplicate {
 
 /// A later comment in a finding's thread.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Reply {
     /// The author's login.
     pub author: String,
@@ -108,7 +105,6 @@ pub struct Reply {
 /// Where a finding was written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Surface {
     /// In a thread on the diff.
     Thread,
@@ -122,7 +118,6 @@ pub enum Surface {
 /// Whether a finding was written against the head.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Freshness {
     /// It was.
     Fresh,

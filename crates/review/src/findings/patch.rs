@@ -13,7 +13,6 @@ const CONTEXT: usize = 3;
 
 /// The suggestions that could be applied, and those that could not.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Patch {
     /// A unified diff for `git apply`; empty when nothing applies.
     pub diff: String,
@@ -23,7 +22,6 @@ pub struct Patch {
 
 /// A suggestion that is not in the patch.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct SkippedSuggestion {
     /// Its finding.
     pub dedup_key: String,

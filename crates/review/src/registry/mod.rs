@@ -26,7 +26,6 @@ pub(crate) static BUILT_IN: LazyLock<Vec<Arc<Definition>>> = LazyLock::new(|| {
 /// One element of `drover.reviewers`.
 #[derive(Debug, Clone, PartialEq, Eq, JsonSchema)]
 #[schemars(untagged)]
-#[non_exhaustive]
 pub enum ReviewerEntry {
     /// A name from the registry, or `human:<login>`.
     Name(String),

@@ -13,7 +13,6 @@ use crate::markdown::Text;
 
 /// One row of a disposition file, or of a fixer's ledger.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Disposition {
     /// The finding's key.
     pub dedup_key: String,
@@ -34,7 +33,6 @@ pub struct Disposition {
 /// What became of a finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Verdict {
     /// A commit fixes it.
     Fixed,
@@ -50,7 +48,6 @@ pub enum Verdict {
 
 /// Why a text is no disposition.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum DispositionError {
     /// It is not JSON, or holds no rows.
     #[error(

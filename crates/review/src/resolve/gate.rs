@@ -7,7 +7,6 @@ use crate::findings::Part;
 
 /// One commit of the pull request.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Commit {
     /// Its id.
     pub sha: Sha,

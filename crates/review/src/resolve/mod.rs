@@ -19,7 +19,6 @@ use crate::{Finding, Policy, findings, marker};
 /// Which threads Drover may resolve.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Resolving {
     /// Those that a bot opened.
     #[default]
@@ -31,7 +30,6 @@ pub enum Resolving {
 
 /// The writes that a disposition still needs. Make them in the order of these fields.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Plan {
     /// The new description, with deferrals under `Left undone`.
     pub body: Option<String>,
@@ -51,7 +49,6 @@ pub struct Plan {
 
 /// A reply to post.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct ThreadReply {
     /// The finding.
     pub dedup_key: String,
@@ -63,7 +60,6 @@ pub struct ThreadReply {
 
 /// A thread that is answered and stays open.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct KeptOpen {
     /// The finding.
     pub dedup_key: String,
@@ -75,7 +71,6 @@ pub struct KeptOpen {
 
 /// A row that cannot be carried out.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct GateFailure {
     /// The row's key.
     pub dedup_key: String,
@@ -85,7 +80,6 @@ pub struct GateFailure {
 
 /// Why nothing at all can be planned.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum PlanError {
     /// Replies would land in the caller's unsent review, where nobody sees them.
     #[error(

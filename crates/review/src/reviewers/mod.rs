@@ -29,7 +29,6 @@ use crate::{Policy, marker, standing_verdicts};
 
 /// One reviewer at the pull request's head.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ReviewerStatus {
     /// Its name in the registry, `human:<login>`, or the login of a bot that has no definition.
     pub name: String,
@@ -65,7 +64,6 @@ pub struct ReviewerStatus {
 /// How far a reviewer has come with the head.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ReviewerState {
     /// It has shown nothing for this head, or nothing since it was asked again.
     #[default]

@@ -15,7 +15,6 @@ const UNANNOUNCED_LIMIT: TimeDelta = TimeDelta::hours(1);
 
 /// Why the caller is thinking of asking.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Occasion {
     /// A push has just landed. Reviewers that a push starts are left to start.
     Pushed,

@@ -11,7 +11,6 @@ use super::{ReviewerState, ReviewerStatus};
 
 /// How long to wait.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Deadlines {
     /// After this, a reviewer that has not started or has stopped moving has stalled.
     pub soft: TimeDelta,
@@ -48,7 +47,6 @@ struct Progress {
 
 /// One reading of a wait.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct WaitOutcome {
     /// Whether the wait is over, and why.
     pub verdict: WaitVerdict,

@@ -8,7 +8,6 @@ use crate::Policy;
 
 /// The look-ups that one reading of a pull request calls for. Most call for none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Wanted {
     /// Its reactions, and when its head was committed.
     pub signs: bool,

@@ -1,4 +1,4 @@
-use drover_facts::{Section, build};
+use drover_facts::Section;
 use drover_review::RiskKind::{
     Coverage, HighRiskFiles, SuspiciousText, UntrustedInteractions, UntrustedParticipants,
 };
@@ -28,7 +28,9 @@ fn a_risky_diff_blocks_a_stranger_and_only_the_worst_blocks_a_member() {
         ("crates/a/build.rs", "", Some((HighRiskFiles, false))),
     ] {
         let mut pull = Pull::new();
-        let files = vec![build!(ChangedFile { path: path.into(), added: added.into() })].into();
+        let files =
+            vec![ChangedFile { path: path.into(), added: added.into(), ..Default::default() }]
+                .into();
         assert_eq!(
             risks(&pull, &files, &Strictness::default()),
             Vec::from_iter(expected),
@@ -56,6 +58,7 @@ fn strangers_warn_unless_trust_is_strict_and_a_cut_listing_blocks_until_acknowle
         ]
     };
     assert_eq!(risks(&pull, &files, &Strictness::default()), expected(true, false));
-    let strict = build!(Strictness { strict_trust: true, acknowledged: vec![Coverage] });
+    let strict =
+        Strictness { strict_trust: true, acknowledged: vec![Coverage], ..Default::default() };
     assert_eq!(risks(&pull, &files, &strict), expected(false, true));
 }

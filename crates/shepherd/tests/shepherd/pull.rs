@@ -6,7 +6,7 @@ use drover_facts::{
     Time, build,
 };
 use drover_forge::QueueRemoval;
-use drover_shepherd::{Judgement, Step, Wishes, next_step};
+use drover_shepherd::{Judgement, MergeOptions, Step, next_step};
 use proptest::test_runner::{Config, RngSeed};
 
 pub(crate) const HEAD: &str = "aaaaaaaa";
@@ -15,7 +15,7 @@ pub(crate) const HEAD: &str = "aaaaaaaa";
 #[derive(Debug)]
 pub(crate) struct Case {
     pub(crate) facts: PrFacts,
-    pub(crate) wishes: Wishes,
+    pub(crate) wishes: MergeOptions,
     pub(crate) method: Option<MergeMethod>,
     pub(crate) veto: Option<String>,
     pub(crate) removals: Vec<QueueRemoval>,
@@ -35,8 +35,13 @@ impl Case {
         });
         facts.repository.merge_methods =
             vec![MergeMethod::Rebase, MergeMethod::Merge, MergeMethod::Squash];
-        let mut case =
-            Self { facts, wishes: Wishes::default(), method: None, veto: None, removals: vec![] };
+        let mut case = Self {
+            facts,
+            wishes: MergeOptions::default(),
+            method: None,
+            veto: None,
+            removals: vec![],
+        };
         case.check("build", "success");
         case
     }
@@ -68,7 +73,7 @@ impl Case {
     }
 
     pub(crate) fn left_queue(&mut self, reason: &str) -> &mut Self {
-        self.removals.push(build!(QueueRemoval { reason: Some(reason.into()) }));
+        self.removals.push(QueueRemoval { reason: Some(reason.into()), ..Default::default() });
         self.queue()
     }
 

@@ -68,7 +68,6 @@ fn word(step: &Step) -> String {
         Step::UpdateBranch(_) => "update".into(),
         Step::Retarget(base) => format!("retarget to {base}"),
         Step::Stop(status, _) => <&str>::from(*status).into(),
-        _ => unreachable!(),
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use drover_classify::{ReadinessOptions, assess};
 use drover_facts::{Layer, PrFacts, PrNumber, PrState, QueueEntry, Time, build};
 use drover_forge::{Branch, ForgeError, QueueRemoval, WriteError};
-use drover_shepherd::{CoupledPaths, Judgement, Landing, Lanes, Shepherd, Wishes};
+use drover_shepherd::{CoupledPaths, Judgement, Landing, Lanes, MergeOptions, Shepherd};
 
 use crate::forge::Forge;
 use crate::pull::{Case, check};
@@ -36,7 +36,7 @@ pub(crate) struct World {
     pub(crate) removals: BTreeMap<u32, Vec<QueueRemoval>>,
     pub(crate) paths: BTreeMap<u32, &'static str>,
     pub(crate) has_native_stacks: bool,
-    pub(crate) wishes: Wishes,
+    pub(crate) wishes: MergeOptions,
     pub(crate) lanes: Lanes,
     pub(crate) coupled: CoupledPaths,
     pub(crate) elapsed: Duration,
@@ -116,7 +116,7 @@ impl World {
 
     pub(crate) fn leave_queue(&mut self, number: u32, reason: &str) -> &mut Self {
         self.pull(number).queue_entry = None;
-        let removal = build!(QueueRemoval { reason: Some(reason.into()) });
+        let removal = QueueRemoval { reason: Some(reason.into()), ..Default::default() };
         self.removals.entry(number).or_default().push(removal);
         self.queue()
     }

@@ -8,7 +8,6 @@ use crate::Delta;
 
 /// The answer to one observation.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Decision {
     /// What was decided.
     pub action: Action,
@@ -35,7 +34,6 @@ pub struct Decision {
 /// What a monitor can decide.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Action {
     /// Wake: the last wake has not been acknowledged.
     RedeliverPendingWake,
@@ -72,7 +70,6 @@ pub enum Action {
 /// Whether a monitor goes on.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum MonitorStatus {
     /// It takes observations.
     #[default]
@@ -85,7 +82,6 @@ pub enum MonitorStatus {
 
 /// What is kept when a monitor pauses or stops without waking anyone.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Handoff {
     /// Why, such as `unchanged-runs-ceiling`.
     pub reason: String,
@@ -104,7 +100,6 @@ pub struct Handoff {
 
 /// A monitor declines an observation, and is left as it was.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Refusal {
     /// One sequence number came with two states.
     #[error("probe-replay-mismatch: observation {0} is in already, with another state")]

@@ -12,7 +12,6 @@ const MAX_DOUBLINGS: u32 = 4;
 
 /// One look at whatever blocks a task.
 #[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Observation {
     /// Its place among this monitor's observations; a later one has a higher number.
     pub probe_sequence: u64,
@@ -34,7 +33,6 @@ pub struct Observation {
 
 /// How a host can wait.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Capability {
     /// It probes without a model.
     #[default]
@@ -47,7 +45,6 @@ pub enum Capability {
 
 /// The state of the task that waits.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum TaskStatus {
     /// A wake can continue it.
     #[default]
@@ -62,7 +59,6 @@ pub enum TaskStatus {
 
 /// What a task has spent on its model.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Usage {
     /// Turns.
     pub model_calls: u64,
@@ -72,7 +68,6 @@ pub struct Usage {
 
 /// A monitor's pace and ceilings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Limits {
     /// The first four pauses after a change, at most 15 minutes. Then they double, four times.
     pub fast_interval: Duration,

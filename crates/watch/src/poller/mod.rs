@@ -18,7 +18,6 @@ const LONGEST_BACKOFF: Duration = Duration::from_mins(5);
 
 /// One pull request, read in full.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Update {
     /// Its repository, as [`Poller::add`] numbered it.
     pub source: usize,

@@ -47,7 +47,6 @@ fn pause(quota: &Quota, spent: u32, now: Time) -> Duration {
 
 #[cfg(test)]
 mod tests {
-    use drover_facts::build;
 
     use super::*;
 
@@ -58,7 +57,7 @@ mod tests {
         let cases =
             [(5000, 4, 0), (2600, 4, 0), (1396, 4, 18), (1004, 4, 900), (1003, 4, 1800), (0, 0, 0)];
         for (remaining, spent, seconds) in cases {
-            let quota = build!(Quota { limit: 5000, remaining, resets_at });
+            let quota = Quota { limit: 5000, remaining, resets_at, ..Default::default() };
             assert_eq!(pause(&quota, spent, now).as_secs(), seconds, "{remaining} left");
         }
     }

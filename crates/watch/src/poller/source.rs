@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 use drover_facts::{MergeState, Mergeable, PrFacts, PrNumber, PrState, Time};
-use drover_forge::{ForgeError, Glimpse, PrSummary, Probe, ProbeMemory, ReadFleet, Targets};
+use drover_forge::{ChangeProbe, ForgeError, PrSummary, Probe, ProbeMemory, ReadFleet, Targets};
 
 use crate::snapshot::may_close;
 
@@ -28,7 +28,7 @@ pub(super) struct Source<'a, F: ?Sized> {
 #[derive(Default)]
 struct Track {
     /// The last glimpse, with the last mergeability that was known.
-    glimpse: Glimpse,
+    glimpse: ChangeProbe,
     read_at: Option<Time>,
     /// The ticks to let pass before it is read; `None` while its last reading stands.
     due_in: Option<u32>,
@@ -120,7 +120,7 @@ impl<'a, F: Probe + ReadFleet + ?Sized> Source<'a, F> {
 }
 
 impl Track {
-    fn see(&mut self, mut glimpse: Glimpse) {
+    fn see(&mut self, mut glimpse: ChangeProbe) {
         let last = &self.glimpse;
         if glimpse.mergeable == Mergeable::Unknown {
             glimpse.mergeable = last.mergeable.clone();

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use drover_facts::build;
 use drover_forge::{Probe, ReadFleet, ReadLanding};
 use drover_store::{Locked, Stored};
 use serde::Deserialize;
@@ -21,7 +20,6 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
 /// One run of a monitor.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct MonitorRun {
     /// The monitor's name.
     pub id: String,
@@ -75,14 +73,15 @@ impl<F: Probe + ReadFleet + ReadLanding + ?Sized, E> Watch<'_, F, E> {
                 }
             };
             if let Some(blocker_state) = blocker_state {
-                let observation = build!(Observation {
+                let observation = Observation {
                     probe_sequence: monitor.next_sequence(),
                     blocker_state,
                     resume_instruction: run.resume_instruction.clone(),
                     task_status: run.task_status.clone(),
                     is_dependency_terminal: self.settled().is_some(),
                     usage_delta: std::mem::take(&mut usage_delta),
-                });
+                    ..Default::default()
+                };
                 let decision = monitor.observe(&observation, &run.limits)?;
                 file.write(&monitor)?;
                 if let Some(ending) = self.ending_by(&decision) {

@@ -22,7 +22,6 @@ use crate::{Cancellable, Delta, Ending, Meter, Poller, Snapshot, Standing, Until
 
 /// What to wait for, and how.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Plan {
     /// What to wait for.
     pub until: Until,
@@ -38,7 +37,6 @@ pub struct Plan {
 
 /// Why a watch broke off.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum WatchError<E> {
     /// The forge failed in a lasting way.
     #[error(transparent)]

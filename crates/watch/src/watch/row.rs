@@ -9,7 +9,6 @@ use crate::{Delta, Snapshot, Standing};
 
 /// The latest that is known of one pull request.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Row {
     /// Its number, or `owner/repo#number` in a watch of several repositories.
     pub name: String,

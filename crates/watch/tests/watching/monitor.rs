@@ -1,6 +1,5 @@
 //! The monitor's reducer.
 
-use drover_facts::build;
 use drover_watch::monitor::{
     Action::*, Capability, Decision, Limits, Monitor, MonitorStatus, Observation, Refusal,
     TaskStatus, Usage,
@@ -11,7 +10,12 @@ use serde_json::json;
 
 fn seen(probe_sequence: u64, state: u8) -> Observation {
     let blocker_state = json!({ "ci": state });
-    build!(Observation { probe_sequence, blocker_state, resume_instruction: "Go on".into() })
+    Observation {
+        probe_sequence,
+        blocker_state,
+        resume_instruction: "Go on".into(),
+        ..Default::default()
+    }
 }
 
 fn with(mut observation: Observation, change: impl FnOnce(&mut Observation)) -> Observation {
@@ -51,8 +55,18 @@ fn the_first_rule_that_matches_decides() {
             None,
         ),
         (with(seen(2, 1), |it| it.usage_delta.tokens = u64::MAX), WakeStateChange, true, None),
-        (spent(build!(Usage { model_calls: 16 })), PauseBudget, false, Some("model-calls-ceiling")),
-        (spent(build!(Usage { tokens: 1_000_000 })), PauseBudget, false, Some("token-ceiling")),
+        (
+            spent(Usage { model_calls: 16, ..Default::default() }),
+            PauseBudget,
+            false,
+            Some("model-calls-ceiling"),
+        ),
+        (
+            spent(Usage { tokens: 1_000_000, ..Default::default() }),
+            PauseBudget,
+            false,
+            Some("token-ceiling"),
+        ),
         (host(Capability::ModelPollingOnly), FallbackModelPoll, true, None),
         (seen(2, 0), SuppressUnchanged, false, None),
     ];

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use drover_facts::{Clock, PrFacts, PrNumber, Time};
 use drover_forge::{
-    ForgeError, GitHub, Glimpse, PrSummary, Probe, ProbeMemory, ReadFleet, Targets,
+    ChangeProbe, ForgeError, GitHub, PrSummary, Probe, ProbeMemory, ReadFleet, Targets,
 };
 use drover_watch::{Ending, Meter, Plan, Poller};
 
@@ -50,7 +50,11 @@ struct Limited<'a> {
 }
 
 impl Probe for Limited<'_> {
-    fn probe(&self, all: &Targets, memory: &mut ProbeMemory) -> Result<Vec<Glimpse>, ForgeError> {
+    fn probe(
+        &self,
+        all: &Targets,
+        memory: &mut ProbeMemory,
+    ) -> Result<Vec<ChangeProbe>, ForgeError> {
         if self.clock.now() < self.until {
             *self.refusals.lock().unwrap() += 1;
             return Err(ForgeError::RateLimited(self.until));

@@ -1,6 +1,6 @@
 //! When a wait for checks or a merge ends.
 
-use drover_facts::{PrNumber, build};
+use drover_facts::PrNumber;
 use drover_fake_github::Conclusion::{ActionRequired, Failure, Success};
 use drover_forge::Targets;
 use drover_watch::Ending::{self, Ceiling, Happened, Impossible};
@@ -13,7 +13,7 @@ fn endings(until: Until, state: Change) -> [Ending; 2] {
     let scene = Scene::new(state);
     [false, true].map(|fail_fast| {
         let named = Targets::Named(vec![PrNumber(1)]);
-        scene.watch(named, build!(Plan { until, fail_fast }), 0, &|_| ()).ending
+        scene.watch(named, Plan { until, fail_fast, ..Default::default() }, 0, &|_| ()).ending
     })
 }
 

@@ -12,7 +12,6 @@ use crate::{Git, GitError};
 
 /// What to ship, and where.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Request {
     /// Files and folders to commit, besides what is staged.
     pub paths: Vec<PathBuf>,
@@ -34,7 +33,6 @@ pub struct Request {
 
 /// The writes that are still to be made.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Plan {
     /// The branch that carries the work.
     pub branch: String,
@@ -57,7 +55,6 @@ pub struct Plan {
 
 /// Why the work was not shipped.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum ShipError {
     /// Something must be put right first. Nothing was changed.
     #[error("{0}")]

@@ -35,7 +35,6 @@ pub trait Pulls {
 
 /// A merged pull request.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Merged {
     /// Its number.
     pub number: u32,
@@ -52,7 +51,6 @@ pub struct Merged {
 
 /// What to tear down.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Request {
     /// Worktrees to remove, relative to the folder that [`Git`] runs in.
     pub paths: Vec<PathBuf>,
@@ -68,7 +66,6 @@ pub struct Request {
 
 /// A pull request that has just been read as merged.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct JustMerged {
     /// Where it landed.
     pub pull: Merged,

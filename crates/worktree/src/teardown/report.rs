@@ -5,7 +5,6 @@ use serde::Serialize;
 
 /// The outcome of a teardown. Its `Display` is the text for people.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Report {
     /// Whether this is only a plan.
     pub dry_run: bool,
@@ -24,7 +23,6 @@ pub struct Report {
 /// What sort of thing was removed or held.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Kind {
     /// A linked worktree.
     Worktree,
@@ -34,7 +32,6 @@ pub enum Kind {
 
 /// Something that was removed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Removed {
     /// What it was.
     pub kind: Kind,
@@ -48,7 +45,6 @@ pub struct Removed {
 
 /// Something that stays.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Held {
     /// What it is.
     pub kind: Kind,
@@ -64,7 +60,6 @@ pub struct Held {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(into = "&str")]
 #[schemars(!into, rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Reason {
     /// It has uncommitted changes or untracked files.
     Dirty,
@@ -120,7 +115,6 @@ impl From<Reason> for &'static str {
 /// What became of the main checkout.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "outcome", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Checkout {
     /// It is on the default branch, with everything that the remote has.
     #[non_exhaustive]

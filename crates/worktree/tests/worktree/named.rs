@@ -40,9 +40,8 @@ fn force_takes_neither_the_callers_folder_nor_the_main_checkout_nor_a_plain_fold
     let world = World::new();
     let here = world.landed("here");
     let deep = here.write("deep/file", "");
-    let mut request = Request::default();
-    request.paths = vec!["..".into(), "../../main".into(), "../../forge".into()];
-    request.force = true;
+    let paths = vec!["..".into(), "../../main".into(), "../../forge".into()];
+    let request = Request { paths, force: true, ..Request::default() };
     let report = teardown::run(&world.git_in(deep.parent().unwrap()), &request, &world).unwrap();
     assert_eq!(held(&report), [("forge", NotAWorktree), ("here", InUse), ("main", InUse)]);
     assert_eq!(report.removed, []);

@@ -61,10 +61,12 @@ impl World {
     pub(crate) fn squash(&self, branch: &str, base: &str) -> Merged {
         let forge = &self.forge;
         forge.fetch();
-        let mut pull = Merged::default();
-        pull.number = self.merged.borrow().len() as u32 + 1;
-        pull.head = forge.git(&["rev-parse", &format!("origin/{branch}")]);
-        pull.base = base.to_owned();
+        let mut pull = Merged {
+            number: self.merged.borrow().len() as u32 + 1,
+            head: forge.git(&["rev-parse", &format!("origin/{branch}")]),
+            base: base.to_owned(),
+            ..Merged::default()
+        };
         forge.git(&["switch", "-C", base, &format!("origin/{base}")]);
         forge.git(&["merge", "--squash", &pull.head]);
         forge.git(&["commit", "-m", "Squashed"]);

@@ -1,6 +1,6 @@
 //! What merging and cleaning up depend on.
 
-use drover_facts::{PrFacts, PrNumber, Sha, Time, build};
+use drover_facts::{PrFacts, PrNumber, Sha, Time};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -56,7 +56,7 @@ impl ReadLanding for GitHub {
         Ok(self.branch_facts(name)?.map(|facts| {
             let rules = branch::rules(&facts);
             let protected = rules.known().is_none_or(|rules| rules.protected);
-            build!(Branch { tip: branch::tip(&facts).unwrap_or_default(), protected })
+            Branch { tip: branch::tip(&facts).unwrap_or_default(), protected }
         }))
     }
 
@@ -112,7 +112,7 @@ impl ReadLanding for GitHub {
         let mut merged = Vec::new();
         for pull in lists.into_iter().filter_map(Value::as_array).flatten() {
             let Candidate { number, head_ref_oid: head, base_ref_name: base_ref } = decode(pull)?;
-            let candidate = build!(MergedPull { number, head, base_ref });
+            let candidate = MergedPull { number, head, base_ref };
             // A commit is also associated with pull requests in the repository's forks and parent.
             let is_ours = pull["baseRepository"]["id"] == found["id"];
             if is_ours && pull["state"] == "MERGED" && !merged.contains(&candidate) {
@@ -142,13 +142,11 @@ impl ReadLanding for GitHub {
         let events: Vec<Value> = answer.whole("/repository/pullRequest/timelineItems/nodes")?;
         let is_push = |event: &Value| event["__typename"] != "RemovedFromMergeQueueEvent";
         let since_last_push = events.rsplit(is_push).next().unwrap_or_default();
-        let convert = |removal: Removal| {
-            build!(QueueRemoval {
-                reason: removal.reason.map(|reason| reason.to_lowercase()),
-                actor: removal.actor.map(actor),
-                at: Some(removal.created_at),
-                group_checks: checks::convert(removal.before_commit).0,
-            })
+        let convert = |removal: Removal| QueueRemoval {
+            reason: removal.reason.map(|reason| reason.to_lowercase()),
+            actor: removal.actor.map(actor),
+            at: Some(removal.created_at),
+            group_checks: checks::convert(removal.before_commit).0,
         };
         since_last_push.iter().map(|event| decode(event).map(convert)).collect()
     }

@@ -1,6 +1,6 @@
 //! Lists open pull requests.
 
-use drover_facts::{Actor, PrNumber, build};
+use drover_facts::{Actor, PrNumber};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -113,13 +113,14 @@ impl From<RestPull> for PrSummary {
             Some(name) => Actor::bot(name),
             None => Actor::person(user.login),
         };
-        build!(PrSummary {
+        PrSummary {
             number: pull.number,
             title: pull.title,
             url: pull.html_url,
             author: pull.user.map(actor),
             labels: pull.labels.into_iter().map(|label| label.name).collect(),
-        })
+            ..Default::default()
+        }
     }
 }
 
@@ -133,12 +134,12 @@ fn summary(pull: &Value) -> Result<PrSummary, ForgeError> {
     }
     let Listed { number, title, url, author } = decode(pull)?;
     let labels = pull["labels"]["nodes"].as_array().into_iter().flatten();
-    Ok(build!(PrSummary {
+    Ok(PrSummary {
         number,
         title,
         url,
         author: author.map(activity::actor),
         labels: labels.filter_map(|label| label["name"].as_str()).map(str::to_owned).collect(),
         thread_count: decode(&pull["reviewThreads"]["totalCount"]).ok(),
-    }))
+    })
 }

@@ -31,7 +31,7 @@ fn a_passing_fault_is_retried_and_gives_the_same_facts() {
 
 #[test]
 fn a_lasting_fault_is_tried_a_bounded_number_of_times() {
-    for (fault, requests, may_pass) in [
+    for (fault, requests, is_transient) in [
         (Fault::Drop, 4, true),
         (Fault::BadGateway, 7, true),
         (Fault::message(401, "Bad credentials"), 1, false),
@@ -42,7 +42,7 @@ fn a_lasting_fault_is_tried_a_bounded_number_of_times() {
         let error = hub.try_read(1).unwrap_err();
         assert_eq!(
             (hub.fake.request_count(), error.is_transient()),
-            (requests, may_pass),
+            (requests, is_transient),
             "{fault:?}"
         );
     }

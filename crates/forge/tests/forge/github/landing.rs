@@ -1,6 +1,6 @@
 //! What merging, cleaning up and opening ask of GitHub.
 
-use drover_facts::{MergeMethod, Sha, build};
+use drover_facts::{MergeMethod, Sha};
 use drover_fake_github::{Fault, Permission, When};
 use drover_forge::{ForgeError, NewPull, OpenPulls, ReadCi, ReadLanding, WriteError, WriteLanding};
 use serde_json::json;
@@ -52,7 +52,12 @@ fn a_refusal_to_open_names_its_cause() {
         ("feature", "main", "already exists"),
     ];
     for (branch, base, words) in cases {
-        let pull = build!(NewPull { branch: branch.into(), base: base.into(), title: "T".into() });
+        let pull = NewPull {
+            branch: branch.into(),
+            base: base.into(),
+            title: "T".into(),
+            ..Default::default()
+        };
         let error = hub.adapter().open_pull(&pull).unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }

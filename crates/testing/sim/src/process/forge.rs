@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use drover_facts::{Actor, Annotation, BranchRuns, Check, PrFacts, PrNumber, Sha, Time, build};
+use drover_facts::{Actor, Annotation, BranchRuns, Check, PrFacts, PrNumber, Sha, Time};
 use drover_forge::{
-    Attempt, ChangeTotals, FileChange, ForgeError, Glimpse, Job, NewPull, OpenPulls, PrSummary,
+    Attempt, ChangeProbe, ChangeTotals, FileChange, ForgeError, Job, NewPull, OpenPulls, PrSummary,
     Probe, ProbeMemory, ReadChanges, ReadCi, ReadFleet, ReadPulls, RepoName, Scope, Targets,
     WriteCi,
 };
@@ -50,17 +50,18 @@ impl ReadFleet for Process<'_> {
 }
 
 impl Probe for Process<'_> {
-    fn probe(&self, targets: &Targets, _: &mut ProbeMemory) -> Reply<Vec<Glimpse>> {
+    fn probe(&self, targets: &Targets, _: &mut ProbeMemory) -> Reply<Vec<ChangeProbe>> {
         let Targets::Named(numbers) = targets else { return unmodelled() };
         self.ask("probe", |state| {
             let glimpse = |number: &PrNumber| {
                 let pull = state.world.pull(number.0);
-                build!(Glimpse {
+                ChangeProbe {
                     summary: (*number).into(),
                     digest: pull.version,
                     mergeable: pull.mergeable(),
                     merge_state: state.world.merge_state(pull),
-                })
+                    ..Default::default()
+                }
             };
             numbers.iter().map(glimpse).collect()
         })
@@ -72,17 +73,20 @@ impl ReadChanges for Process<'_> {
         self.ask("totals", |state| {
             let pull = state.world.pull(number.0);
             let commits = pull.commits.len() as u64;
-            build!(ChangeTotals {
+            ChangeTotals {
                 head: sha(pull.head()),
                 base_ref: pull.base(),
                 files: 1,
-                commits
-            })
+                commits,
+                ..Default::default()
+            }
         })
     }
 
     fn file_changes(&self, _: PrNumber) -> Reply<Vec<FileChange>> {
-        self.ask("files", |_| vec![build!(FileChange { path: "src/worker.rs".into() })])
+        self.ask("files", |_| {
+            vec![FileChange { path: "src/worker.rs".into(), ..Default::default() }]
+        })
     }
 
     fn may_write(&self, _: &str) -> Reply<bool> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use drover_facts::{MergeMethod, PrFacts, PrNumber, Sha, build};
+use drover_facts::{MergeMethod, PrFacts, PrNumber, Sha};
 use drover_forge::{Branch, MergedPull, QueueRemoval, ReadLanding, WriteError, WriteLanding};
 
 use super::forge::{Reply, unmodelled};
@@ -22,7 +22,11 @@ impl ReadLanding for Process<'_> {
 
     fn branch(&self, name: &str) -> Reply<Option<Branch>> {
         self.ask("branch", |state| {
-            state.world.on_branch(name)?.branch.map(|tip| build!(Branch { tip: sha(tip) }))
+            state
+                .world
+                .on_branch(name)?
+                .branch
+                .map(|tip| Branch { tip: sha(tip), ..Default::default() })
         })
     }
 
@@ -46,7 +50,9 @@ impl ReadLanding for Process<'_> {
                 Departure::Ejected => "failed_checks",
                 Departure::Dequeued => "manual",
             });
-            reasons.map(|it| build!(QueueRemoval { reason: Some(it.into()) })).collect()
+            reasons
+                .map(|it| QueueRemoval { reason: Some(it.into()), ..Default::default() })
+                .collect()
         })
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use drover_autopilot::authority::Authority;
 use drover_autopilot::{
-    Brief, BriefKind, CheckFailure, Fix, Guard, Host, Push, Reading, Stop, Terms, Workshop,
+    Brief, BriefKind, CheckFailure, Fix, Guard, Host, LoopPolicy, Push, Reading, Stop, Workshop,
 };
 use drover_facts::{Check, CheckState, Clock, PrFacts, PrNumber, Sha, Time, build};
 use drover_review::{Disposition, Finding, Policy, Trust, Verdict};
@@ -33,16 +33,17 @@ impl Clock for Process<'_> {
 }
 
 impl Host for Process<'_> {
-    fn terms(&self, facts: &mut PrFacts) -> Result<Terms, String> {
-        let trust = build!(Trust { bots: vec![BOT.to_owned()] });
+    fn terms(&self, facts: &mut PrFacts) -> Result<LoopPolicy, String> {
+        let trust = Trust { bots: vec![BOT.to_owned()], ..Default::default() };
         let eligibility = json!({
             "thresholds": {"max_commits": 200},
             "threshold_relaxation": {"rationale": "A long history has many pushes."},
         });
-        let mut terms = build!(Terms {
+        let mut terms = LoopPolicy {
             authority: Authority::Auto,
             eligibility: serde_json::from_value(eligibility).map_err(|it| it.to_string())?,
-        });
+            ..Default::default()
+        };
         terms.gate.review = Policy::default().with_trust(trust).map_err(|it| it.to_string())?;
         match self.stage.state().world.sabotage {
             Some(Sabotage::WaiveChecks) => terms.gate.checks.ignore.push("*".into()),
@@ -54,7 +55,7 @@ impl Host for Process<'_> {
     }
 
     fn failures(&self, _: &Reading, names: &[String]) -> Vec<CheckFailure> {
-        names.iter().map(|name| build!(CheckFailure { name: name.clone() })).collect()
+        names.iter().map(|name| CheckFailure { name: name.clone(), ..Default::default() }).collect()
     }
 
     fn tear_down(&self, facts: &PrFacts) -> Option<teardown::Report> {
@@ -86,13 +87,13 @@ impl Workshop for Process<'_> {
         self.step("fix", FIXING_TIME, false);
         let ledger: Vec<_> = brief.findings.iter().map(|it| dispose(it, commit)).collect();
         if brief.kind == BriefKind::Review && ledger.iter().all(|row| row.commit_sha.is_none()) {
-            return Ok(build!(Fix { ledger }));
+            return Ok(Fix { ledger, ..Default::default() });
         }
         let breaks = Dice(commit.into()).below(8) == 0;
         let tests = if breaks { Conclusion::Failure } else { Conclusion::Success };
         let made = Made { tests, merges_base: brief.kind == BriefKind::Conflict };
         self.stage.state().made.insert((self.runner.machine, commit), made);
-        Ok(build!(Fix { commit: Some(sha(commit)), ledger }))
+        Ok(Fix { commit: Some(sha(commit)), ledger })
     }
 
     fn push(&self, facts: &PrFacts, from: &Sha, commit: &Sha) -> Result<Push, Stop> {

@@ -3,13 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use drover_autopilot::{Autopilot, Guard, Host, Orders, Seats};
+use drover_autopilot::{Autopilot, Guard, Host, LoopOptions, PrLocks};
 use drover_classify::{FinalState, VerdictOptions, assess, classify};
 use drover_cursor::CursorFile;
-use drover_facts::{Clock, PrFacts, PrNumber, build};
+use drover_facts::{Clock, PrFacts, PrNumber};
 use drover_forge::{ReadPulls, Scope};
 use drover_respond::Responder;
-use drover_shepherd::{Lanes, Shepherd, Status, Wishes};
+use drover_shepherd::{Lanes, MergeOptions, Shepherd, Status};
 use drover_watch::Meter;
 
 use super::{CURSORS, Killed, LANES, Process};
@@ -68,11 +68,11 @@ fn launch(stage: &Stage<'_>, machine: u8, program: Program, work: &mut dyn FnMut
 impl Process<'_> {
     fn pr_loop(&self, numbers: &[PrNumber], once: bool) -> Vec<u32> {
         let folder = |name| self.stage.folder(self.runner.machine, name);
-        let orders = build!(Orders { once, jobs: 0, timeout: LOOP_TIMEOUT });
+        let orders = LoopOptions { once, jobs: 0, timeout: LOOP_TIMEOUT, ..Default::default() };
         let responder = Responder::new(self, self, folder(CURSORS));
         let reports = Autopilot::new(self, self, self, responder, orders)
             .with_workshop(Some(self))
-            .with_locks(Seats::in_folders([folder("seats")]), self.lanes())
+            .with_locks(PrLocks::in_folders([folder("seats")]), self.lanes())
             .run(numbers, Meter::default());
 
         let state = &mut *self.stage.state();
@@ -99,7 +99,7 @@ impl Process<'_> {
             let terms = self.terms(&mut facts)?;
             Ok(assess(&facts, &terms.gate, self.now()).into())
         };
-        let shepherd = Shepherd::new(self, &judge, self, self.lanes(), Wishes::default());
+        let shepherd = Shepherd::new(self, &judge, self, self.lanes(), MergeOptions::default());
         for landing in shepherd.advance(numbers).iter().filter(|it| it.status == Status::Merged) {
             let state = &mut *self.stage.state();
             state.oracle.on_claim_of_merge(state.world.pull(landing.number.0));

@@ -1,6 +1,6 @@
 //! The forge's conversation.
 
-use drover_facts::{Activity, PrFacts, Sha, Thread, build};
+use drover_facts::{Activity, PrFacts, Sha, Thread};
 use drover_forge::{FileDiff, PullCommit, ReadReviews, ReviewExtras, WriteComments, WriteReviews};
 
 use super::forge::{Reply, unmodelled};
@@ -78,7 +78,7 @@ impl ReadReviews for Process<'_> {
     fn pull_commits(&self, pr: &PrFacts) -> Reply<Vec<PullCommit>> {
         self.ask("commits", |state| {
             (state.world.pull(pr.number.0).commits.iter())
-                .map(|(id, at)| build!(PullCommit { sha: sha(*id), committed_at: Some(*at) }))
+                .map(|(id, at)| PullCommit { sha: sha(*id), committed_at: Some(*at) })
                 .collect()
         })
     }
