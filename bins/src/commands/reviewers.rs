@@ -10,7 +10,7 @@ use drover_facts::{PrFacts, Sha, SystemClock, Time};
 use drover_review::{
     Deadlines, Occasion, Policy, Retrigger, ReviewerStatus, requested_people, reviewer_states,
 };
-use drover_watch::reviewers::{Ending, Host, Terms, Waiter};
+use drover_watch::reviewers::{Ending, Host, WaitOptions, Waiter};
 
 pub(crate) use self::answer::Answer;
 use crate::cli::{self, Command, Common, PrArgument};
@@ -80,7 +80,7 @@ pub(crate) fn wait(
     context: &Context,
     pull: &Pull,
     gate: &GateFlags,
-    terms: &Terms,
+    terms: &WaitOptions,
     dry_run: bool,
 ) -> Result<Ending, Error> {
     let folder = context.state_folder(Some(&pull.site.repo))?;
@@ -153,7 +153,7 @@ impl Args {
     fn wait(&self, context: &Context) -> Result<Ending, Error> {
         let pull = context.pull(&self.pr)?;
         let span = |duration| TimeDelta::from_std(duration).unwrap_or(TimeDelta::MAX);
-        let terms = Terms {
+        let terms = WaitOptions {
             number: pull.number,
             head: self.head.clone(),
             deadlines: Deadlines {

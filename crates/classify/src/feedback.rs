@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use drover_facts::{Activity, ActivityKind, PrFacts, ReviewDecision, ReviewState};
 
-use crate::VerdictOptions;
-
 const ALWAYS_IGNORED: [&str; 2] = ["github-actions", "cloudflare-workers-and-pages"];
 
 /// Everything published that is not from an ignored author, oldest first.
-pub(crate) fn feedback<'a>(facts: &'a PrFacts, options: &VerdictOptions) -> Vec<&'a Activity> {
+pub(crate) fn feedback<'a>(
+    facts: &'a PrFacts,
+    ignored_authors: &[String],
+    ignore_pr_author: bool,
+) -> Vec<&'a Activity> {
     let is_ignored = |entry: &Activity| {
         // The cursor can miss one of Drover's own, as when it is edited after a kill.
         if entry.by_viewer && drover_review::is_signed(&entry.body) {
@@ -17,10 +19,8 @@ pub(crate) fn feedback<'a>(facts: &'a PrFacts, options: &VerdictOptions) -> Vec<
         }
         let Some(author) = &entry.author else { return false };
         let ignored = ALWAYS_IGNORED.into_iter();
-        ignored
-            .chain(options.ignored_authors.iter().map(String::as_str))
-            .any(|it| author.is_named(it))
-            || (options.ignore_pr_author
+        ignored.chain(ignored_authors.iter().map(String::as_str)).any(|it| author.is_named(it))
+            || (ignore_pr_author
                 && facts.author.as_ref().is_some_and(|it| author.is_named(&it.login)))
     };
 

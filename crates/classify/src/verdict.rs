@@ -6,34 +6,39 @@ use drover_facts::{
     Activity, CheckState, MergeState, Mergeable, PrFacts, PrState, ReviewDecision, Time,
     format_time, one_line,
 };
+use schemars::JsonSchema;
 use serde::Serialize;
+use strum::Display;
 
+use crate::checks::{CheckPolicy, CheckReading, Outcome, read_checks};
 use crate::feedback::{change_requests, feedback};
-use crate::wording::{counted, displays_as, listed};
-use crate::{CheckPolicy, CheckReading, Outcome, read_checks};
+use crate::wording::{counted, listed};
 
-displays_as! {
-    /// What there is to do about a pull request now. Earlier ones outrank later ones.
-    Verdict {
-        /// It has been merged.
-        Merged = "MERGED",
-        /// It was closed without a merge.
-        Closed = "CLOSED",
-        /// It conflicts with its base.
-        Conflicts = "CONFLICTS",
-        /// A check failed.
-        CiFailed = "CI-FAILED",
-        /// Changes are requested, or there are new comments.
-        NeedsResponse = "NEEDS-RESPONSE",
-        /// It trails its base.
-        Behind = "BEHIND",
-        /// Checks never ran, for a reason outside the code.
-        CiBlocked = "CI-BLOCKED",
-        /// Nothing, for now. This is not readiness.
-        Clean = "CLEAN",
-        /// It could not be read.
-        Error = "ERROR",
-    }
+/// What there is to do about a pull request now. Earlier ones outrank later ones.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "SCREAMING-KEBAB-CASE")]
+#[strum(serialize_all = "SCREAMING-KEBAB-CASE")]
+pub enum Verdict {
+    /// It has been merged.
+    Merged,
+    /// It was closed without a merge.
+    Closed,
+    /// It conflicts with its base.
+    Conflicts,
+    /// A check failed.
+    CiFailed,
+    /// Changes are requested, or there are new comments.
+    NeedsResponse,
+    /// It trails its base.
+    Behind,
+    /// Checks never ran, for a reason outside the code.
+    CiBlocked,
+    /// Nothing, for now. This is not readiness.
+    Clean,
+    /// It could not be read.
+    Error,
 }
 
 /// The settings of a verdict.
@@ -46,6 +51,8 @@ pub struct VerdictOptions {
     pub ignore_pr_author: bool,
     /// How checks are read.
     pub checks: CheckPolicy,
+    /// Who reviews, since a review agent's own words outrank its check.
+    pub review: drover_review::Policy,
 }
 
 /// A verdict and its grounds. It displays as pr-check's one line.
@@ -70,9 +77,9 @@ pub fn classify<'a>(
     options: &VerdictOptions,
     now: Time,
 ) -> Classification<'a> {
-    let mut new_activity = feedback(facts, options);
+    let mut new_activity = feedback(facts, &options.ignored_authors, options.ignore_pr_author);
     new_activity.retain(|entry| is_new(entry));
-    let checks = read_checks(facts, &options.checks, now);
+    let checks = read_checks(facts, &options.checks, &options.review, now);
     let (verdict, reason) = first_match(facts, &checks, &new_activity);
     let notes = if facts.state == PrState::Open { notes(facts, &checks) } else { Vec::new() };
     Classification { verdict, reason, new_activity, notes }
@@ -138,7 +145,7 @@ fn checks_clause(facts: &PrFacts, checks: &CheckReading) -> &'static str {
         && !matches!(facts.merge_state_status, Some(MergeState::Clean | MergeState::HasHooks));
     if checks.gap.is_some() {
         "checks unknown"
-    } else if checks.is_pending() {
+    } else if checks.is_pending() || checks.still_required().next().is_some() {
         "checks pending"
     } else if checks.with(Outcome::Unknown).next().is_some() || may_lack_one {
         "checks unknown"

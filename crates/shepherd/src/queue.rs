@@ -52,7 +52,12 @@ fn is_ejection(removal: &QueueRemoval) -> bool {
 
 fn failing_checks(removal: &QueueRemoval) -> String {
     let group = build!(PrFacts { checks: removal.group_checks.clone() });
-    let reading = read_checks(&group, &CheckPolicy::default(), removal.at.unwrap_or_default());
+    let reading = read_checks(
+        &group,
+        &CheckPolicy::default(),
+        &Default::default(),
+        removal.at.unwrap_or_default(),
+    );
     let failing = reading.with(Outcome::Failed).map(|check| match &check.url {
         Some(url) => format!("{} {url}", check.name),
         None => check.name.clone(),

@@ -3,12 +3,13 @@
 //! | Need | Use |
 //! |---|---|
 //! | the facts of whichever pull requests changed | [`Poller`], paced by a [`Meter`] |
-//! | a wait for checks, a merge or any change | [`Watch::run`], with a [`Plan`] |
+//! | a wait for checks, a merge or any change | [`Watch::run`], with [`WatchOptions`] |
 //! | wakes that survive a restart | [`Watch::monitor`], or the bare reducer in [`monitor`] |
 //! | the decisions alone, with no I/O | [`Until::judge`], [`Ending::of`], [`Snapshot`], [`Delta`] |
 
 mod cancel;
 mod delta;
+mod gaps;
 pub mod monitor;
 mod poller;
 pub mod reviewers;
@@ -21,4 +22,4 @@ pub use delta::{Change, Delta, fingerprint};
 pub use poller::{Meter, Poller, Update};
 pub use snapshot::Snapshot;
 pub use until::{Ending, Standing, Until};
-pub use watch::{Judge, MonitorRun, Plan, Row, Watch, WatchError};
+pub use watch::{Judge, MonitorRun, Row, Watch, WatchError, WatchOptions};

@@ -18,7 +18,6 @@ use self::memory::Memory;
 pub use self::quotas::Quotas;
 use crate::{Meter, Poller};
 
-const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 /// How many ticks in a row may fail, other than by a rate limit.
 const MAX_FAULTS: u32 = 5;
 
@@ -43,7 +42,7 @@ pub trait Host {
 
 /// What to wait for, and how long.
 #[derive(Debug, Clone, Default)]
-pub struct Terms {
+pub struct WaitOptions {
     /// The pull request.
     pub number: PrNumber,
     /// The head, whole or abbreviated; by default the one found at the start.
@@ -67,7 +66,7 @@ pub struct Ending {
     pub live_head: Option<Sha>,
     /// The reviewers that were waited for.
     pub reviewers: Vec<(ReviewerStatus, ReviewerClass)>,
-    /// What [`Terms::retrigger`] came to, by reviewer.
+    /// What [`WaitOptions::retrigger`] came to, by reviewer.
     pub retriggers: Vec<(String, Retrigger)>,
 }
 
@@ -86,18 +85,19 @@ impl<'a, F: Probe + ReadFleet + ReadPulls + ?Sized> Waiter<'a, F> {
     }
 
     /// Returns when every reviewer has finished or stalled, or after one look if so told.
-    pub fn wait<H: Host>(&self, terms: &Terms, host: &H) -> Result<Ending, H::Error> {
-        let read = || self.take_in(self.forge.pull_request(terms.number, Scope::Full)?, host);
+    pub fn wait<H: Host>(&self, options: &WaitOptions, host: &H) -> Result<Ending, H::Error> {
+        let read = || self.take_in(self.forge.pull_request(options.number, Scope::Full)?, host);
         let (mut facts, mut policy) = read()?;
-        let head = pinned_head(terms, &facts);
-        let path = self.folder.join("reviewer-waits").join(format!("{}.json", terms.number));
+        let head = pinned_head(options, &facts);
+        let path = self.folder.join("reviewer-waits").join(format!("{}.json", options.number));
         let earlier = Memory::load(&path, &head)?;
 
         let mut retriggers = Vec::new();
-        if terms.retrigger && facts.state == PrState::Open && facts.head_sha == Some(head.clone()) {
+        if options.retrigger && facts.state == PrState::Open && facts.head_sha == Some(head.clone())
+        {
             let now = self.clock.now();
             for status in reviewer_states(&facts, &policy, now).iter().filter(|it| it.blocks()) {
-                let occasion = memory::occasion(earlier.as_ref(), status, terms.deadlines, now);
+                let occasion = memory::occasion(earlier.as_ref(), status, options.deadlines, now);
                 let quota = Quotas::in_folder(self.folder).until(&status.name)?;
                 let done = host.retrigger(&facts, &policy, status, occasion, quota)?;
                 retriggers.push((status.name.clone(), done));
@@ -111,22 +111,22 @@ impl<'a, F: Probe + ReadFleet + ReadPulls + ?Sized> Waiter<'a, F> {
         let statuses = reviewer_states(&facts, &policy, now).into_iter();
         let named = statuses.filter(|status| policy.reviewers().contains(&status.name));
         let named = named.map(|status| (status.name, status.retriggered_at)).collect();
-        let is_resumed = terms.interval.is_none()
+        let is_resumed = options.interval.is_none()
             && !retriggers.iter().any(|(_, done)| matches!(done, Retrigger::Ask { .. }));
         let mut memory = match earlier.filter(|it| is_resumed && it.has_terms(&named)) {
             Some(memory) => memory,
             None => Memory::new(head.clone(), named, now),
         };
 
-        let deadline = now.checked_add_signed(terms.deadlines.hard);
+        let deadline = now.checked_add_signed(options.deadlines.hard);
         let mut poller = Poller::new(self.clock, self.meter.clone());
-        poller.add(self.forge, Targets::Named(vec![terms.number]));
+        poller.add(self.forge, Targets::Named(vec![options.number]));
         let mut is_just_read = true;
         loop {
             let now = self.clock.now();
             let statuses = reviewer_states(&facts, &policy, now);
-            let outcome = memory.wait.observe(&facts, &statuses, terms.deadlines, now);
-            let waiting = terms.interval.filter(|_| outcome.verdict == WaitVerdict::StillWaiting);
+            let outcome = memory.wait.observe(&facts, &statuses, options.deadlines, now);
+            let waiting = options.interval.filter(|_| outcome.verdict == WaitVerdict::StillWaiting);
             // A probe cannot see every reaction, so no verdict rests on one alone.
             if waiting.is_none() && !is_just_read {
                 ((facts, policy), is_just_read) = (read()?, true);
@@ -194,9 +194,9 @@ impl<'a, F: Probe + ReadFleet + ReadPulls + ?Sized> Waiter<'a, F> {
 }
 
 /// Just after a push, the branch is ahead of what the forge calls the head.
-fn pinned_head(terms: &Terms, facts: &PrFacts) -> Sha {
+fn pinned_head(options: &WaitOptions, facts: &PrFacts) -> Sha {
     let mut known = facts.branch_sha.iter().chain(&facts.head_sha);
-    let whole = match &terms.head {
+    let whole = match &options.head {
         Some(head) => known.find(|sha| sha.as_str().starts_with(head.as_str())).or(Some(head)),
         None => known.next(),
     };

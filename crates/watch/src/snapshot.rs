@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use drover_classify::{Code, Needs, Outcome, Readiness};
-use drover_facts::{Activity, MergeState, Mergeable, PrFacts, PrState, ReviewState, Section, Sha};
+use drover_classify::{Code, Outcome, Readiness};
+use drover_facts::{Activity, MergeState, Mergeable, PrFacts, PrState, ReviewState, Sha};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::delta::fingerprint;
-use crate::poller::has_passing_gap;
+use crate::gaps::{has_passing_gap, is_incomplete, may_close};
 
 /// The blockers that rest on mergeability, which the forge forgets whenever the base moves.
 const NEED_MERGEABILITY: [Code; 4] =
@@ -98,16 +98,6 @@ impl Snapshot {
     pub(crate) fn to_value(&self) -> Value {
         json!(self)
     }
-}
-
-/// Whether a later read may close a gap in the section.
-pub(crate) fn may_close<T>(section: &Section<T>) -> bool {
-    section.gap().is_some() && !section.is_refused()
-}
-
-/// Whether the gate lacked something that asking again may give.
-pub(crate) fn is_incomplete(readiness: &Readiness) -> bool {
-    readiness.blockers.iter().any(|it| it.code == Code::Incomplete && it.needs == Needs::Wait)
 }
 
 fn checks(readiness: &Readiness) -> BTreeMap<String, String> {

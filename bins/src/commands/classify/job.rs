@@ -4,7 +4,7 @@ use std::path::Path;
 
 use chrono::Utc;
 use drover_classify::{
-    CheckPolicy, Classification, Outcome, VerdictOptions, classify, read_checks,
+    CheckPolicy, Classification, Outcome, ReadinessOptions, VerdictOptions, classify, read_checks,
 };
 use drover_config::{AuthorComments, PrCheck};
 use drover_cursor::CursorFile;
@@ -73,7 +73,8 @@ impl Job<'_> {
 
 /// Whether the base's policy is unread, and could waive a check that has not passed.
 fn may_hinge_on_policy(facts: &PrFacts) -> bool {
-    let checks = read_checks(facts, &CheckPolicy::default(), Utc::now()).checks;
+    let checks =
+        read_checks(facts, &CheckPolicy::default(), &Default::default(), Utc::now()).checks;
     facts.state == PrState::Open
         && facts.policy.gap().is_some()
         && !facts.policy.is_refused()
@@ -97,11 +98,12 @@ fn options(context: &Context, facts: &PrFacts) -> VerdictOptions {
     mistakes.iter().for_each(|mistake| fall_back(mistake));
 
     let settings = Settings::of(facts, &context.environment).inspect_err(|error| fall_back(error));
-    let mut checks = settings.unwrap_or_default().gate.checks;
+    let ReadinessOptions { mut checks, review, .. } = settings.unwrap_or_default().gate;
     checks.own_job = own_job(&context.environment);
     build!(VerdictOptions {
         ignored_authors: pr_check.ignored_authors,
         ignore_pr_author: pr_check.author_comments == AuthorComments::SelfNotes,
         checks,
+        review,
     })
 }

@@ -67,7 +67,7 @@ impl Host for Machine<'_> {
     }
 
     fn failures(&self, reading: &Reading, names: &[String]) -> Vec<CheckFailure> {
-        logs::for_a_fixer(&*self.site.forge, &reading.facts, &reading.terms.gate.checks, names)
+        logs::for_a_fixer(&*self.site.forge, &reading.facts, &reading.terms.gate, names)
     }
 
     fn quotas(&self, reviewers: &[ReviewerStatus]) -> Vec<(String, Time)> {

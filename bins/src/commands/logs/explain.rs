@@ -104,7 +104,7 @@ fn failed(jobs: Vec<Job>) -> Vec<Job> {
     let mut facts = PrFacts::default();
     let row = |job: &Job| build!(Check { name: job.id.to_string(), state: job.state.clone() });
     facts.checks.rows = jobs.iter().map(row).collect::<Vec<_>>().into();
-    let reading = read_checks(&facts, &CheckPolicy::default(), Utc::now());
+    let reading = read_checks(&facts, &CheckPolicy::default(), &Default::default(), Utc::now());
     reading.with(Outcome::Failed).filter_map(|check| jobs.get(check.row?).cloned()).collect()
 }
 

@@ -6,7 +6,7 @@ mod view;
 
 use chrono::Utc;
 use drover_autopilot::CheckFailure;
-use drover_classify::{CheckPolicy, CheckReading, JudgedCheck, Outcome, read_checks};
+use drover_classify::{CheckReading, JudgedCheck, Outcome, ReadinessOptions, read_checks};
 use drover_facts::{CheckState, PrFacts, PrNumber, Sha};
 use drover_forge::{Forge, Scope};
 use schemars::JsonSchema;
@@ -90,8 +90,8 @@ impl Command for Args {
 /// Explains each red check in at most `lines` lines.
 pub(crate) fn read(context: &Context, pull: &Pull, lines: usize) -> Result<Answer, Error> {
     let facts = pull.read(Scope::Full)?;
-    let policy = Settings::of(&facts, &context.environment)?.gate.checks;
-    let reading = read_checks(&facts, &policy, Utc::now());
+    let policy = Settings::of(&facts, &context.environment)?.gate;
+    let reading = read_checks(&facts, &policy.checks, &policy.review, Utc::now());
     Ok(Answer {
         number: facts.number,
         head_sha: facts.head_sha.clone().unwrap_or_default(),
@@ -106,10 +106,10 @@ pub(crate) fn read(context: &Context, pull: &Pull, lines: usize) -> Result<Answe
 pub(crate) fn for_a_fixer(
     forge: &dyn Forge,
     facts: &PrFacts,
-    policy: &CheckPolicy,
+    policy: &ReadinessOptions,
     names: &[String],
 ) -> Vec<CheckFailure> {
-    let reading = read_checks(facts, policy, Utc::now());
+    let reading = read_checks(facts, &policy.checks, &policy.review, Utc::now());
     let mut red = red(&reading);
     red.retain(|check| names.contains(&check.name));
     let brief = |Failure { name, url, step, lines, annotations, description, error, .. }| {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use drover_classify::Readiness;
 use drover_facts::{Clock, SystemClock};
 use drover_forge::Scope;
-use drover_watch::{Plan, Until};
+use drover_watch::{Until, WatchOptions};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -184,7 +184,7 @@ impl Tool for Wait {
             let limit = format!("timeout_seconds is at most {LONGEST_WAIT_SECONDS}; {cure}");
             return Err(Error::Usage(limit));
         }
-        let plan = Plan {
+        let plan = WatchOptions {
             until: self.until,
             fail_fast: self.fail_fast,
             interval: call.args.interval,

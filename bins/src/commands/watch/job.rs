@@ -6,7 +6,9 @@ use drover_classify::{Blocker, FinalState};
 use drover_facts::{Clock, PrFacts, PrNumber, Sha};
 use drover_forge::{Forge, Targets};
 use drover_watch::monitor::{Action, Decision};
-use drover_watch::{Cancellable, Delta, Ending, Plan, Row, Standing, Until, Watch, WatchError};
+use drover_watch::{
+    Cancellable, Delta, Ending, Row, Standing, Until, Watch, WatchError, WatchOptions,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -25,7 +27,7 @@ pub(crate) struct Job<'a> {
     pub(crate) selection: &'a Selection,
     pub(crate) gate: &'a GateFlags,
     pub(crate) monitor: &'a MonitorFlags,
-    pub(crate) plan: Plan,
+    pub(crate) plan: WatchOptions,
     pub(crate) clock: &'a dyn Clock,
     /// Raising it ends the wait as soon as no request is in flight.
     pub(crate) stop: Option<&'a AtomicBool>,

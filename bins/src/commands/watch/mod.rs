@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use drover_facts::{Clock, SystemClock, Time};
-use drover_watch::{Plan, Until};
+use drover_watch::{Until, WatchOptions};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -99,7 +99,7 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Exit, Error> {
         let is_monitor = self.durable.monitor.is_some();
         let usual = if is_monitor { MONITOR_TIMEOUT } else { USUAL_TIMEOUT };
-        let plan = Plan {
+        let plan = WatchOptions {
             until: self.until,
             fail_fast: self.fail_fast,
             follow: self.follow,

@@ -2,83 +2,36 @@
 
 mod outcome;
 mod policy;
+mod reading;
 mod replaced;
 
 use std::collections::HashMap;
 
-use drover_facts::{Check, CheckSource, CheckState, PrFacts, RequiredCheck, Time, WorkflowRun};
-use schemars::JsonSchema;
-use serde::Serialize;
+use drover_facts::{Check, CheckSource, PrFacts, RequiredCheck, Time, WorkflowRun};
+use drover_review::{Policy, reviewer_states};
 
 pub(crate) use self::outcome::GRACE;
 pub use self::outcome::Outcome;
 use self::policy::Pattern;
 pub use self::policy::{CheckPolicy, Expect, OwnJob};
+pub use self::reading::{CheckReading, JudgedCheck};
 use self::replaced::Current;
 
-/// What the checks say about the head.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct CheckReading {
-    /// The checks that stand, in the forge's order, then the workflow runs that no job speaks for.
-    pub checks: Vec<JudgedCheck>,
-    /// Required checks that have not reported.
-    pub missing: Vec<String>,
-    /// Why there may be more checks than these.
-    pub gap: Option<String>,
-    /// Whether a check that has not passed was set aside as replaced, waived or our own.
-    pub(crate) set_aside_unpassed: bool,
-}
-
-/// One check, judged.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct JudgedCheck {
-    /// The job's, status's or workflow's name.
-    pub name: String,
-    /// The workflow that it belongs to.
-    pub workflow: Option<String>,
-    /// What it amounts to.
-    pub outcome: Outcome,
-    /// The forge's own word.
-    pub state: CheckState,
-    /// Whether the base demands it. Others are advisory, and hold a merge all the same.
-    pub required: bool,
-    /// Whether it is excused, so that its outcome holds nothing.
-    pub waived: bool,
-    /// The review agent that it belongs to; `None` for validation CI.
-    pub reviewer: Option<String>,
-    /// Where to read more.
-    pub url: Option<String>,
-    /// Its place in the facts' rows; `None` for a workflow run.
-    #[serde(skip)]
-    pub row: Option<usize>,
-    /// The workflow run that it is, or is a job of.
-    #[serde(skip)]
-    pub run_id: Option<u64>,
-    /// When it last moved.
-    #[serde(skip)]
-    pub since: Option<Time>,
-}
-
-impl CheckReading {
-    /// The checks with this outcome that are not waived.
-    pub fn with(&self, outcome: Outcome) -> impl Iterator<Item = &JudgedCheck> {
-        self.checks.iter().filter(move |check| check.outcome == outcome && !check.waived)
-    }
-
-    /// Whether a check is unfinished, or a required one is still to come.
-    pub fn is_pending(&self) -> bool {
-        self.with(Outcome::Pending).next().is_some() || !self.missing.is_empty()
-    }
-}
-
 /// Judges the checks of the head. Checks of any other commit count for nothing, red or green.
-pub fn read_checks(facts: &PrFacts, policy: &CheckPolicy, now: Time) -> CheckReading {
-    let checks = &facts.checks;
+///
+/// A review agent that says it was limited, skipped or broke has its check waived, whatever its colour.
+pub fn read_checks(
+    facts: &PrFacts,
+    policy: &CheckPolicy,
+    review: &Policy,
+    now: Time,
+) -> CheckReading {
+    let (checks, reviewers) = (&facts.checks, reviewer_states(facts, review, now));
     if let (Some(commit), Some(head)) = (&checks.commit, &facts.head_sha)
         && commit != head
     {
         let gap = format!("the checks are for {}, not the head {}", commit.short(), head.short());
-        return CheckReading { gap: Some(gap), ..CheckReading::default() };
+        return CheckReading { gap: Some(gap), reviewers, ..CheckReading::default() };
     }
 
     let current = Current::of(checks);
@@ -87,6 +40,10 @@ pub fn read_checks(facts: &PrFacts, policy: &CheckPolicy, now: Time) -> CheckRea
         facts.rules.seen().required_checks.iter().map(Requirement::new).collect();
     let runs: HashMap<u64, &WorkflowRun> = current.runs.iter().map(|run| (run.id, *run)).collect();
 
+    let is_explained = |check: &Check| {
+        let owner = review.reviewer_of_check(check);
+        reviewers.iter().any(|it| Some(it.name.as_str()) == owner && it.explains(check))
+    };
     let others = current.rows.iter().filter(|(row, _)| Some(*row) != own_row);
     let mut judged: Vec<JudgedCheck> = others
         .map(|&(row, check)| JudgedCheck {
@@ -95,8 +52,8 @@ pub fn read_checks(facts: &PrFacts, policy: &CheckPolicy, now: Time) -> CheckRea
             outcome: Outcome::of_check(check),
             state: check.state.clone(),
             required: requirements.iter().any(|requirement| requirement.is_met_by(check)),
-            waived: false,
-            reviewer: None,
+            waived: is_explained(check),
+            reviewer: review.reviewer_of_check(check).map(str::to_owned),
             url: check.url.clone(),
             row: Some(row),
             run_id: check.run_id,
@@ -130,8 +87,9 @@ pub fn read_checks(facts: &PrFacts, policy: &CheckPolicy, now: Time) -> CheckRea
         gap: gap.map(str::to_owned),
         set_aside_unpassed: current.replaced_unpassed
             || own_row.is_some()
-            || judged.iter().any(|check| check.waived),
+            || judged.iter().any(|check| check.waived && check.outcome != Outcome::Passed),
         checks: judged,
+        reviewers,
     }
 }
 

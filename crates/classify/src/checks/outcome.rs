@@ -2,26 +2,30 @@
 
 use chrono::TimeDelta;
 use drover_facts::{Annotation, AnnotationLevel, Check, CheckState, Time, WorkflowRun};
-
-use crate::wording::displays_as;
+use schemars::JsonSchema;
+use serde::Serialize;
+use strum::Display;
 
 /// How long a machine is waited for. GitHub itself fails a job that has queued for a day.
 pub(crate) const GRACE: TimeDelta = TimeDelta::hours(24);
 
-displays_as! {
-    /// What a check amounts to.
-    Outcome {
-        /// It failed.
-        Failed = "failed",
-        /// It never ran, for a reason that no change to the code will cure.
-        Blocked = "blocked",
-        /// It cannot be read as any of the others.
-        Unknown = "unknown",
-        /// It has not finished.
-        Pending = "pending",
-        /// It passed, or did not need to run.
-        Passed = "passed",
-    }
+/// What a check amounts to.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Outcome {
+    /// It failed.
+    Failed,
+    /// It never ran, for a reason that no change to the code will cure.
+    Blocked,
+    /// It cannot be read as any of the others.
+    Unknown,
+    /// It has not finished.
+    Pending,
+    /// It passed, or did not need to run.
+    Passed,
 }
 
 impl Outcome {

@@ -5,7 +5,8 @@ use globset::{Glob, GlobMatcher};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{JudgedCheck, Outcome};
+use super::outcome::Outcome;
+use super::reading::JudgedCheck;
 
 /// `drover.checks`, and the job that is asking.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -48,7 +49,8 @@ impl CheckPolicy {
         for check in checks.iter_mut().filter(|it| !it.required && it.outcome != Outcome::Passed) {
             let full_name = check.workflow.as_ref().map(|it| format!("{it} / {}", check.name));
             let names = || std::iter::once(&check.name).chain(&full_name);
-            check.waived = patterns.iter().any(|pattern| names().any(|name| pattern.matches(name)));
+            check.waived |=
+                patterns.iter().any(|pattern| names().any(|name| pattern.matches(name)));
         }
     }
 }
@@ -101,15 +103,4 @@ impl<'a> Pattern<'a> {
 
 fn compile(glob: &str) -> Option<GlobMatcher> {
     Glob::new(glob).ok().map(|glob| glob.compile_matcher())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Pattern;
-
-    #[test]
-    fn a_backslash_in_a_waiver_is_a_backslash() {
-        let pattern = Pattern::starred(r"win\x64*");
-        assert!(pattern.matches(r"win\x64 debug") && !pattern.matches("winx64 debug"));
-    }
 }

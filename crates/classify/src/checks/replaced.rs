@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use drover_facts::{Check, CheckKind, Checks, Time, WorkflowRun};
 
-use super::Outcome;
+use super::outcome::Outcome;
 
 /// The checks that still stand.
 pub(super) struct Current<'a> {

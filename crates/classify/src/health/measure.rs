@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use drover_facts::{BranchRuns, CheckState, Mergeable, PrFacts, Time, one_line};
 
-use super::{Anomaly, Health, Probe, Subject};
+use super::answer::{Anomaly, Health};
+use super::probe::{Probe, Subject};
 
 const FIRST_PARTY: &str = "first_party";
 

@@ -2,7 +2,7 @@
 
 use drover_facts::{Component, StatusPage};
 
-use super::PageState;
+use super::answer::PageState;
 
 /// The state, and the words for it.
 pub(super) fn read(page: &StatusPage, scope: &[String]) -> (PageState, String) {

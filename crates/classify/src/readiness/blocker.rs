@@ -4,8 +4,9 @@ use chrono::TimeDelta;
 use drover_facts::{Section, Time};
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::Display;
 
-use crate::wording::{counted, displays_as};
+use crate::wording::counted;
 
 /// One reason why a pull request may not merge.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
@@ -24,78 +25,109 @@ pub struct Blocker {
     /// Whether the cause lies outside the pull request.
     #[serde(skip)]
     pub(super) is_external: bool,
+    /// What clears it with nobody's attention, if anything does.
+    #[serde(skip)]
+    pub(super) cure: Option<Cure>,
 }
 
-displays_as! {
-    /// Who can clear a blocker. Earlier ones outrank later ones.
-    Needs {
-        /// Whoever writes the code, person or agent.
-        Work = "work",
-        /// A person, with a decision or a permission.
-        Person = "person",
-        /// Nobody: time will.
-        Wait = "wait",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cure {
+    /// Taking in the base, or moving to the right one.
+    Update,
+    /// CI, a review agent or the forge finishing what it is doing.
+    Machine,
 }
 
-displays_as! {
-    /// The kinds of blocker, in the order in which they are best dealt with.
-    Code {
-        /// It was closed without a merge.
-        Closed = "closed",
-        /// The head is not the one expected, or not the tip of its branch.
-        HeadMoved = "head-moved",
-        /// It conflicts with its base.
-        Conflicts = "conflicts",
-        /// A check failed.
-        ChecksFailed = "checks-failed",
-        /// A reviewer asks for changes.
-        ChangesRequested = "changes-requested",
-        /// A thread is open.
-        ThreadsUnresolved = "threads-unresolved",
-        /// A review bot's finding that has no thread has not been answered.
-        FindingsUnanswered = "findings-unanswered",
-        /// It trails its base.
-        Behind = "behind",
-        /// It is a draft.
-        Draft = "draft",
-        /// A check cannot run until someone pays or approves.
-        ChecksBlocked = "checks-blocked",
-        /// The caller has a review of it that is not yet sent.
-        PendingReview = "pending-review",
-        /// The forge refuses, and nothing else explains why.
-        Protection = "protection",
-        /// It stands on another pull request.
-        Stack = "stack",
-        /// A check has not finished.
-        ChecksPending = "checks-pending",
-        /// There are no checks, or a required one has not reported.
-        ChecksMissing = "checks-missing",
-        /// The checks could not be read, or one has no usable result.
-        ChecksUnknown = "checks-unknown",
-        /// The forge has not said whether it can merge.
-        MergeabilityUnknown = "mergeability-unknown",
-        /// A requested or configured reviewer has not finished.
-        ReviewerPending = "reviewer-pending",
-        /// An approval is still needed.
-        ReviewRequired = "review-required",
-        /// Reviews, comments or the policy could not be read.
-        Incomplete = "incomplete",
-    }
+/// Who can clear a blocker. Earlier ones outrank later ones.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Needs {
+    /// Whoever writes the code, person or agent.
+    Work,
+    /// A person, with a decision or a permission.
+    Person,
+    /// Nobody: time will.
+    Wait,
+}
+
+/// The kinds of blocker, in the order in which they are best dealt with.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Code {
+    /// It was closed without a merge.
+    Closed,
+    /// The head is not the one expected, or not the tip of its branch.
+    HeadMoved,
+    /// It conflicts with its base.
+    Conflicts,
+    /// A check failed.
+    ChecksFailed,
+    /// A reviewer asks for changes.
+    ChangesRequested,
+    /// A thread is open.
+    ThreadsUnresolved,
+    /// A review bot's finding that has no thread has not been answered.
+    FindingsUnanswered,
+    /// It trails its base.
+    Behind,
+    /// It is a draft.
+    Draft,
+    /// A check cannot run until someone pays or approves.
+    ChecksBlocked,
+    /// The caller has a review of it that is not yet sent.
+    PendingReview,
+    /// The forge refuses, and nothing else explains why.
+    Protection,
+    /// It stands on another pull request.
+    Stack,
+    /// A check has not finished.
+    ChecksPending,
+    /// There are no checks, or a required one has not reported.
+    ChecksMissing,
+    /// The checks could not be read, or one has no usable result.
+    ChecksUnknown,
+    /// The forge has not said whether it can merge.
+    MergeabilityUnknown,
+    /// A requested or configured reviewer has not finished.
+    ReviewerPending,
+    /// An approval is still needed.
+    ReviewRequired,
+    /// Reviews, comments or the policy could not be read.
+    Incomplete,
 }
 
 impl Blocker {
     pub(super) fn work(code: Code, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
         let (detail, remedy) = (detail.into(), remedy.into());
-        Self { code, needs: Needs::Work, detail, url: None, remedy, is_external: false }
+        Self { code, needs: Needs::Work, detail, url: None, remedy, is_external: false, cure: None }
     }
 
     pub(super) fn person(code: Code, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { needs: Needs::Person, ..Self::work(code, detail, remedy) }
     }
 
+    /// A wait for a machine.
     pub(super) fn wait(code: Code, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { needs: Needs::Wait, ..Self::work(code, detail, remedy) }
+        Self { needs: Needs::Wait, cure: Some(Cure::Machine), ..Self::work(code, detail, remedy) }
+    }
+
+    /// A wait for a person, or for another pull request.
+    pub(super) fn wait_for_others(
+        code: Code,
+        detail: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Self {
+        Self { cure: None, ..Self::wait(code, detail, remedy) }
+    }
+
+    pub(super) fn cured_by_update(self) -> Self {
+        Self { cure: Some(Cure::Update), ..self }
     }
 
     /// The blocker for a gap in `section`, if it has one. Waiting does not cure a refusal.
@@ -127,7 +159,8 @@ impl Blocker {
             Some(waited) => {
                 let days = counted(waited.num_days().unsigned_abs() as usize, "day");
                 let detail = format!("{}; nothing has moved for {days}", self.detail);
-                Self { needs: Needs::Person, detail, remedy: remedy.to_owned(), ..self }
+                let cure = self.cure.filter(|cure| *cure == Cure::Update);
+                Self { needs: Needs::Person, detail, remedy: remedy.to_owned(), cure, ..self }
             }
             None => self,
         }

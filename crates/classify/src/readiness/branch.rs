@@ -3,16 +3,16 @@
 use chrono::TimeDelta;
 use drover_facts::{CheckSource, MergeState, Mergeable};
 
-use super::{Blocker, Code, Gate};
-use crate::checks::GRACE;
+use super::assessment::Assessment;
+use super::blocker::{Blocker, Code};
+use crate::checks::{CheckReading, GRACE, Outcome};
 use crate::verdict::has_conflict;
 use crate::wording::counted;
-use crate::{CheckReading, Outcome};
 
 /// How long after a push to the base the forge may take to work out mergeability again.
 const RECOMPUTING: TimeDelta = TimeDelta::hours(1);
 
-impl Gate<'_> {
+impl Assessment<'_> {
     /// How the head differs from the one that the caller expects, if it does.
     pub(super) fn unexpected_head(&self) -> Option<String> {
         let head = self.facts.head_sha.clone().unwrap_or_default();
@@ -75,18 +75,19 @@ impl Gate<'_> {
             return;
         }
         let forge_insists = state == Some(&MergeState::Behind);
-        let remedy = "Update the branch, as pr-merge does";
+        let behind = |detail| {
+            Blocker::work(Code::Behind, detail, "Update the branch, as pr-merge does")
+                .cured_by_update()
+        };
         match facts.behind {
             Some(count @ 1..) => {
                 let detail = format!("{} behind {base}", counted(count as usize, "commit"));
                 match forge_insists || !self.options.allow_behind {
-                    true => self.blockers.push(Blocker::work(Code::Behind, detail, remedy)),
+                    true => self.blockers.push(behind(detail)),
                     false => self.notes.push(format!("{detail}, which is allowed")),
                 }
             }
-            _ if forge_insists => {
-                self.blockers.push(Blocker::work(Code::Behind, format!("behind {base}"), remedy));
-            }
+            _ if forge_insists => self.blockers.push(behind(format!("behind {base}"))),
             None => self.notes.push(format!("how far it is behind {base} is not known")),
             Some(0) => {}
         }

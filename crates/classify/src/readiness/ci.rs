@@ -2,12 +2,12 @@
 
 use drover_facts::CheckState;
 
-use super::{Blocker, Code, Gate};
-use crate::checks::GRACE;
+use super::assessment::Assessment;
+use super::blocker::{Blocker, Code};
+use crate::checks::{CheckReading, Expect, GRACE, JudgedCheck, Outcome};
 use crate::wording::listed;
-use crate::{CheckReading, Expect, JudgedCheck, Outcome};
 
-impl Gate<'_> {
+impl Assessment<'_> {
     pub(super) fn judge_ci(&mut self, checks: &CheckReading) {
         let (facts, now) = (self.facts, self.now);
         let with = |outcome| checks.with(outcome).collect::<Vec<_>>();

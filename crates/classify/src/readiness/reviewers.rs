@@ -4,37 +4,18 @@ use chrono::TimeDelta;
 use drover_facts::format_time;
 use drover_review::{ReviewerState, ReviewerStatus, blocking_findings};
 
+use super::assessment::Assessment;
+use super::blocker::{Blocker, Code};
 use super::reviews::APPROVAL_GRACE;
-use super::{Blocker, Code, Gate};
-use crate::checks::GRACE;
+use crate::checks::{CheckReading, GRACE};
 use crate::wording::{counted, listed};
-use crate::{CheckReading, Outcome};
 
 /// How long a review may trail the check that said it was done.
 const LAST_WORD: TimeDelta = TimeDelta::minutes(10);
 
-impl Gate<'_> {
-    /// Gives each check to its reviewer, and sets aside those that the reviewer's words outrank.
-    pub(super) fn sort_into_cohorts(
-        &self,
-        checks: &mut CheckReading,
-        reviewers: &[ReviewerStatus],
-    ) {
-        for check in &mut checks.checks {
-            let Some(row) = check.row.and_then(|row| self.facts.checks.rows.seen().get(row)) else {
-                continue;
-            };
-            let name = self.options.review.reviewer_of_check(row);
-            check.reviewer = name.map(str::to_owned);
-            if reviewers.iter().any(|it| Some(it.name.as_str()) == name && it.explains(row)) {
-                check.waived = true;
-                checks.set_aside_unpassed |= check.outcome != Outcome::Passed;
-            }
-        }
-    }
-
-    pub(super) fn judge_reviewers(&mut self, checks: &CheckReading, reviewers: &[ReviewerStatus]) {
-        for reviewer in reviewers {
+impl Assessment<'_> {
+    pub(super) fn judge_reviewers(&mut self, checks: &CheckReading) {
+        for reviewer in &checks.reviewers {
             if reviewer.blocks() {
                 let blocker = self.wait_for(reviewer).at(reviewer.url.as_ref());
                 self.blockers.push(blocker);
@@ -59,7 +40,8 @@ impl Gate<'_> {
                 _ => format!("Wait for the approval of {name}"),
             };
             let overdue = format!("Remind {name}, or name another reviewer");
-            return wait(remedy).overdue_after(APPROVAL_GRACE, since, self.now, &overdue);
+            let wait = Blocker::wait_for_others(Code::ReviewerPending, &detail, remedy);
+            return wait.overdue_after(APPROVAL_GRACE, since, self.now, &overdue);
         }
 
         let overdue = format!("Get {name} to review, or go on without it by {ask}");
@@ -87,10 +69,8 @@ impl Gate<'_> {
 
     /// Going on without a reviewer does not lift the base's demand for its check.
     fn judge_required_checks(&mut self, checks: &CheckReading, reviewer: &ReviewerStatus) {
-        let held = checks.checks.iter().filter(|check| {
-            check.reviewer.as_ref() == Some(&reviewer.name)
-                && (check.required && check.waived && check.outcome != Outcome::Passed)
-        });
+        let held =
+            checks.still_required().filter(|it| it.reviewer.as_ref() == Some(&reviewer.name));
         let (names, name) = (listed(held.map(|check| check.name.as_str())), &reviewer.name);
         if !names.is_empty() {
             let detail = format!("{names}: required, and {name} is {}", reviewer.state);

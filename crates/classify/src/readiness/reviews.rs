@@ -4,14 +4,15 @@ use chrono::TimeDelta;
 use drover_facts::{Activity, ReviewDecision, ReviewState};
 use drover_review::{OpenThread, Standing, open_threads, standing_verdicts};
 
-use super::{Blocker, Code, Gate};
+use super::assessment::Assessment;
+use super::blocker::{Blocker, Code};
 use crate::feedback::change_requests;
 use crate::wording::{counted, listed};
 
 /// How long a person's approval is waited for.
 pub(super) const APPROVAL_GRACE: TimeDelta = TimeDelta::days(7);
 
-impl Gate<'_> {
+impl Assessment<'_> {
     pub(super) fn judge_reviews(&mut self) {
         let facts = self.facts;
         let unread = Blocker::unread(Code::Incomplete, "the threads", &facts.threads)
@@ -63,7 +64,8 @@ impl Gate<'_> {
             None | Some(ReviewDecision::ReviewRequired) => "an approval is required".to_owned(),
             Some(other) => format!("the review decision `{other}` is not one that Drover knows"),
         };
-        let blocker = Blocker::wait(Code::ReviewRequired, detail, "Wait for an approval");
+        let blocker =
+            Blocker::wait_for_others(Code::ReviewRequired, detail, "Wait for an approval");
         let remedy = "Find someone to review it";
         self.blockers.push(blocker.overdue_after(
             APPROVAL_GRACE,

@@ -2,8 +2,9 @@
 
 use drover_facts::{Layer, PrFacts, PrState};
 
+use super::assessment::Assessment;
+use super::blocker::{Blocker, Code};
 use super::reviews::APPROVAL_GRACE;
-use super::{Blocker, Code, Gate};
 use crate::checks::GRACE;
 
 /// Why a pull request's place in a stack keeps it from merging.
@@ -32,7 +33,7 @@ pub fn stack_hold(facts: &PrFacts) -> Option<StackHold<'_>> {
         .or(merged_parent.map(StackHold::ParentMerged))
 }
 
-impl Gate<'_> {
+impl Assessment<'_> {
     pub(super) fn judge_stack(&mut self) {
         let (facts, now) = (self.facts, self.now);
         // Its base is the layer beneath, so work on that layer counts as movement.
@@ -46,7 +47,8 @@ impl Gate<'_> {
             )),
             StackHold::LowerOpen(Layer { number, .. }) => {
                 let detail = format!("it stands on #{number}, which is open");
-                let blocker = Blocker::wait(Code::Stack, detail, format!("Merge #{number} first"));
+                let blocker =
+                    Blocker::wait_for_others(Code::Stack, detail, format!("Merge #{number} first"));
                 let remedy =
                     format!("Get #{number} merged, or give this pull request another base");
                 Some(blocker.external().overdue_after(APPROVAL_GRACE, since, now, &remedy))
@@ -59,7 +61,7 @@ impl Gate<'_> {
             StackHold::ParentMerged(Layer { number, .. }) => {
                 let detail = format!("its base is the branch of #{number}, which has merged");
                 let remedy = format!("Retarget it to the base of #{number}, as pr-merge does");
-                let blocker = Blocker::wait(Code::Stack, detail, &remedy);
+                let blocker = Blocker::wait(Code::Stack, detail, &remedy).cured_by_update();
                 Some(blocker.overdue_after(GRACE, since, now, &remedy))
             }
         }));

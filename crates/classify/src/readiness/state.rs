@@ -1,36 +1,41 @@
 //! Where a pull request stands, in one word.
 
 use drover_facts::PrState;
+use schemars::JsonSchema;
+use serde::Serialize;
+use strum::Display;
 
-use super::{Blocker, Needs};
-use crate::wording::displays_as;
+use super::blocker::{Blocker, Needs};
 
-displays_as! {
-    /// Where a pull request stands.
-    FinalState {
-        /// It has landed.
-        Merged = "merged",
-        /// It was closed without a merge.
-        Closed = "closed",
-        /// Every gate passes.
-        ReadyGatesClean = "ready-gates-clean",
-        /// Every gate passes, and nobody has given the authority to merge.
-        ReadyNoMergeAuthority = "ready-no-merge-authority",
-        /// Every gate passes, and the policy wants a maintainer's decision for this head.
-        ReadyHumanReviewRequired = "ready-human-review-required",
-        /// Every gate passes, and the evidence for merging it unattended is missing.
-        AutonomousMergeEvidenceUnknown = "autonomous-merge-evidence-unknown",
-        /// There is no pull request.
-        NoPrEvidence = "no-pr-evidence",
-        /// There is something to fix or answer.
-        NeedsWork = "needs-work",
-        /// A person must decide or permit something.
-        BlockedUserInput = "blocked-user-input",
-        /// A person must mend something outside the pull request.
-        ExternalGateFailing = "external-gate-failing",
-        /// Checks or reviews are still to come.
-        WaitingOnChecksOrReview = "waiting-on-checks-or-review",
-    }
+/// Where a pull request stands.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum FinalState {
+    /// It has landed.
+    Merged,
+    /// It was closed without a merge.
+    Closed,
+    /// Every gate passes.
+    ReadyGatesClean,
+    /// Every gate passes, and nobody has given the authority to merge.
+    ReadyNoMergeAuthority,
+    /// Every gate passes, and the policy wants a maintainer's decision for this head.
+    ReadyHumanReviewRequired,
+    /// Every gate passes, and the evidence for merging it unattended is missing.
+    AutonomousMergeEvidenceUnknown,
+    /// There is no pull request.
+    NoPrEvidence,
+    /// There is something to fix or answer.
+    NeedsWork,
+    /// A person must decide or permit something.
+    BlockedUserInput,
+    /// A person must mend something outside the pull request.
+    ExternalGateFailing,
+    /// Checks or reviews are still to come.
+    WaitingOnChecksOrReview,
 }
 
 impl FinalState {

@@ -7,7 +7,7 @@ use crate::pull::{Change, UNPAID, annotate, check, green_but, hours_ago, now, re
 
 /// Everything that holds the head, as `name:outcome`.
 fn held(facts: &PrFacts, policy: &CheckPolicy) -> String {
-    let reading = read_checks(facts, policy, now());
+    let reading = read_checks(facts, policy, &Default::default(), now());
     let checks = reading.checks.iter().filter(|it| it.outcome != Outcome::Passed && !it.waived);
     let missing = reading.missing.iter().map(|name| format!("{name}:missing"));
     checks
@@ -29,7 +29,8 @@ fn each_word_has_one_outcome() {
         for word in words.split(' ') {
             let facts = green_but(|it| _ = check(it, "test", word));
             assert_eq!(
-                read_checks(&facts, &CheckPolicy::default(), now()).checks[1].outcome,
+                read_checks(&facts, &CheckPolicy::default(), &Default::default(), now()).checks[1]
+                    .outcome,
                 outcome,
                 "{word}"
             );

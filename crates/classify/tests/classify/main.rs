@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod checks;
+mod differences;
+mod health;
 mod properties;
 mod pull;
 mod readiness;

@@ -1,9 +1,9 @@
 //! Review agents and named people, as they bear on readiness.
 
 use chrono::TimeDelta;
-use drover_classify::facts::{Activity, Actor, MergeState, PrFacts, build};
+use drover_classify::facts::{Activity, Actor, Layer, MergeState, PrFacts, PrState, build};
 use drover_classify::review::Policy;
-use drover_classify::{Readiness, ReadinessOptions, assess};
+use drover_classify::{FinalState, Readiness, ReadinessOptions, assess};
 
 use crate::pull::{Change, check, comment, green_but, hours_ago, now, require, review};
 use crate::readiness::blockers;
@@ -117,4 +117,43 @@ fn an_agents_finding_with_no_thread_holds_the_merge() {
                 `7-7`: **Close the pool first.**\n\n\
                 </blockquote></details>\n</blockquote></details>\n";
     assert_eq!(blockers(&judge("", |it| _ = rabbit_says(it, body))), "findings-unanswered:work");
+}
+
+#[test]
+fn it_says_whether_only_an_update_or_only_machines_hold_it() {
+    fn running(facts: &mut PrFacts) {
+        check(facts, "e2e", "in_progress");
+    }
+    fn on(facts: &mut PrFacts, state: PrState) {
+        facts.stack.seen_mut().below.push(build!(Layer { state, head_ref: "main".into() }));
+    }
+    // Ready once updated; being tested; waits for machines.
+    #[rustfmt::skip]
+    let table: &[(&str, [bool; 3], Change)] = &[
+        ("", [true, false, false], |_| ()),
+        ("", [true, false, false], |it| it.behind = Some(1)),
+        ("", [true, false, false], |it| on(it, PrState::Merged)),
+        ("", [false, false, false], |it| on(it, PrState::Open)),
+        ("", [false, false, false], |it| it.state = PrState::Merged),
+        ("", [false, false, false], |it| (it.behind, it.is_draft) = (Some(1), true)),
+        ("", [false, true, true], running),
+        ("coderabbit", [false, true, true], |_| ()),
+        ("human:alice", [false, false, true], running),
+        ("", [false, false, true], |it| { running(it); it.behind = Some(1); }),
+        ("", [false, false, true], |it| { running(it); it.rules.seen_mut().required_approvals = 1; }),
+        ("", [false, false, false], |it| { running(it); it.updated_at = hours_ago(25); }),
+    ];
+    for (named, expected, change) in table {
+        let it = judge(named, change);
+        let said = [it.is_ready_once_updated(), it.is_being_tested(), it.waits_for_machines()];
+        assert_eq!(said, *expected, "{}", blockers(&it));
+    }
+}
+
+#[test]
+fn a_callers_own_conclusion_carries_no_proof() {
+    let ready = judge("", |_| ());
+    assert!(ready.proof().is_some());
+    let report = ready.concluded(FinalState::ReadyNoMergeAuthority, "Ask".into(), "none".into());
+    assert_eq!((report.state, report.proof()), (FinalState::ReadyNoMergeAuthority, None));
 }

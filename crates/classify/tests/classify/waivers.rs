@@ -100,3 +100,12 @@ fn a_waiver_is_noted() {
     let facts = green_but(|it| _ = check(it, "lint", "failure"));
     assert_eq!(assess(&facts, &options, now()).notes, ["waived by checks.ignore: lint"]);
 }
+
+#[test]
+fn a_backslash_in_a_waiver_is_a_backslash() {
+    let checks = CheckPolicy { ignore: vec![r"win\x64*".into()], ..Default::default() };
+    let options = build!(ReadinessOptions { checks });
+    let is_waived =
+        |name| assess(&green_but(|it| _ = check(it, name, "failure")), &options, now()).ready;
+    assert!(is_waived(r"win\x64 debug") && !is_waived("winx64 debug"));
+}

@@ -37,20 +37,12 @@ pub struct Decision {
 pub enum Action {
     /// Wake: the last wake has not been acknowledged.
     RedeliverPendingWake,
-    /// This acknowledgement came with an observation that is already in.
-    SuppressAcknowledgementRetry,
-    /// This observation is already in.
-    SuppressReplayedProbe,
-    /// A later observation is already in.
-    SuppressStaleProbe,
     /// The monitor had stopped.
     AlreadyStopped,
-    /// The monitor is paused, or the host cannot wait.
+    /// The monitor is paused.
     ManualResumeRequired,
     /// The task has finished.
     StopTaskTerminal,
-    /// The task cannot be woken.
-    StopTaskNotResumable,
     /// The task needs an answer.
     PauseUserInput,
     /// Wake: what was waited for is over.
@@ -59,8 +51,6 @@ pub enum Action {
     WakeStateChange,
     /// A ceiling has been reached.
     PauseBudget,
-    /// Wake: nothing has changed, and only the model can look again.
-    FallbackModelPoll,
     /// Nothing has changed.
     SuppressUnchanged,
     /// This was the first observation.
@@ -98,12 +88,9 @@ pub struct Handoff {
     pub question: Option<String>,
 }
 
-/// A monitor declines an observation, and is left as it was.
+/// Why a monitor will not go on. It is left as it was.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    /// One sequence number came with two states.
-    #[error("probe-replay-mismatch: observation {0} is in already, with another state")]
-    ReplayMismatch(u64),
     /// The stored state is another monitor's.
     #[error("monitor-id-collision: the stored state belongs to `{0}`; choose another id")]
     IdCollision(String),

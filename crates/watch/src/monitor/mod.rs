@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub use self::decision::{Action, Decision, Handoff, MonitorStatus, Refusal};
-pub use self::observation::{Capability, Limits, Observation, TaskStatus, Usage};
+pub use self::observation::{Limits, Observation, TaskStatus, Usage};
 use crate::{Delta, fingerprint};
 
 /// All that a monitor remembers. Store it after each observation, before acting on the decision.
@@ -80,12 +80,7 @@ impl Monitor {
         self.pending_wake.is_some()
     }
 
-    /// The number for a new observation.
-    pub(crate) fn next_sequence(&self) -> u64 {
-        self.seen.as_ref().map_or(0, |seen| seen.probe_sequence.saturating_add(1))
-    }
-
-    /// The pause before that observation.
+    /// The pause before the next observation.
     pub fn interval(&self, limits: &Limits) -> Duration {
         limits.interval(self.unchanged_runs)
     }
@@ -111,18 +106,10 @@ impl Monitor {
     }
 
     /// Decides on one observation.
-    pub fn observe(&mut self, new: &Observation, limits: &Limits) -> Result<Decision, Refusal> {
-        let mut next = self.clone();
-        if let Some(wake_id) = &new.acknowledged_wake_id {
-            next.acknowledge(wake_id)?;
-        }
-        let action = match next.suppression(new)? {
-            Some(action) => action,
-            None => next.take_in(new, limits),
-        };
-        *self = next;
+    pub fn observe(&mut self, new: &Observation, limits: &Limits) -> Decision {
+        let action = self.suppression(new).unwrap_or_else(|| self.take_in(new, limits));
         let is_active = self.status == MonitorStatus::Active;
-        Ok(Decision {
+        Decision {
             action,
             fingerprint: self.seen.iter().map(|seen| seen.fingerprint.as_str()).collect(),
             wake_parent: self.pending_wake.is_some(),
@@ -131,36 +118,24 @@ impl Monitor {
             next_interval_seconds: is_active.then(|| self.interval(limits).as_secs()),
             state_delta: self.pending_wake.as_ref().and_then(|wake| wake.state_delta.clone()),
             handoff: self.handoff.clone(),
-        })
+        }
     }
 
     /// Why an observation is not taken in, if it is not.
-    fn suppression(&self, new: &Observation) -> Result<Option<Action>, Refusal> {
-        let Some(seen) = &self.seen else { return Ok(None) };
-        let is_newer = new.probe_sequence > seen.probe_sequence;
-        let is_terminal = new.is_dependency_terminal
-            || matches!(new.task_status, TaskStatus::Terminal | TaskStatus::NotResumable);
-        let overtakes = is_newer && is_terminal && self.status != MonitorStatus::Stopped;
-        Ok(Some(match self.status {
-            _ if overtakes => return Ok(None),
-            _ if self.pending_wake.is_some() => Action::RedeliverPendingWake,
-            _ if !is_newer && new.acknowledged_wake_id.is_some() => {
-                Action::SuppressAcknowledgementRetry
-            }
-            _ if new.probe_sequence < seen.probe_sequence => Action::SuppressStaleProbe,
-            _ if !is_newer && fingerprint(&new.blocker_state) != seen.fingerprint => {
-                return Err(Refusal::ReplayMismatch(new.probe_sequence));
-            }
-            _ if !is_newer => Action::SuppressReplayedProbe,
-            MonitorStatus::Stopped => Action::AlreadyStopped,
-            MonitorStatus::Paused => Action::ManualResumeRequired,
-            MonitorStatus::Active => return Ok(None),
-        }))
+    fn suppression(&self, new: &Observation) -> Option<Action> {
+        let is_terminal = new.is_dependency_terminal || new.task_status == TaskStatus::Terminal;
+        match self.status {
+            MonitorStatus::Active | MonitorStatus::Paused if is_terminal => None,
+            _ if self.pending_wake.is_some() => Some(Action::RedeliverPendingWake),
+            MonitorStatus::Stopped => Some(Action::AlreadyStopped),
+            MonitorStatus::Paused => Some(Action::ManualResumeRequired),
+            MonitorStatus::Active => None,
+        }
     }
 
     fn take_in(&mut self, new: &Observation, limits: &Limits) -> Action {
         let seen = Seen {
-            probe_sequence: new.probe_sequence,
+            probe_sequence: self.seen.as_ref().map_or(0, |it| it.probe_sequence.saturating_add(1)),
             fingerprint: fingerprint(&new.blocker_state),
             blocker_state: new.blocker_state.clone(),
         };
@@ -174,10 +149,7 @@ impl Monitor {
         self.usage.tokens = self.usage.tokens.saturating_add(new.usage_delta.tokens);
 
         let (action, status, reason) = self.choose(new, limits, last.is_none(), changed.is_some());
-        let wakes = matches!(
-            action,
-            Action::StopDependencyTerminal | Action::WakeStateChange | Action::FallbackModelPoll
-        );
+        let wakes = matches!(action, Action::StopDependencyTerminal | Action::WakeStateChange);
         self.status = status;
         self.pending_wake = wakes.then(|| Wake {
             wake_id: fingerprint(&json!({
@@ -213,20 +185,13 @@ impl Monitor {
         use Action::*;
         use MonitorStatus::{Active, Paused, Stopped};
         let ceiling = limits.reached(self.unchanged_runs, self.usage);
-        match (&new.task_status, new.capability) {
-            (TaskStatus::Terminal, _) => (StopTaskTerminal, Stopped, Some("task-terminal")),
-            (TaskStatus::NotResumable, _) => {
-                (StopTaskNotResumable, Stopped, Some("task-not-resumable"))
-            }
-            (TaskStatus::BlockedUserInput(_), _) => {
-                (PauseUserInput, Paused, Some("blocked-user-input"))
-            }
-            (_, Capability::Unsupported) => (ManualResumeRequired, Paused, Some("unsupported")),
+        match &new.task_status {
+            TaskStatus::Terminal => (StopTaskTerminal, Stopped, Some("task-terminal")),
+            TaskStatus::BlockedUserInput(_) => (PauseUserInput, Paused, Some("blocked-user-input")),
             _ if new.is_dependency_terminal => (StopDependencyTerminal, Stopped, None),
             _ if has_changed => (WakeStateChange, Active, None),
             _ if ceiling.is_some() => (PauseBudget, Paused, ceiling),
             _ if is_first => (BaselineRecorded, Active, None),
-            (_, Capability::ModelPollingOnly) => (FallbackModelPoll, Active, None),
             _ => (SuppressUnchanged, Active, None),
         }
     }

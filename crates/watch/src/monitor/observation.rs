@@ -13,34 +13,16 @@ const MAX_DOUBLINGS: u32 = 4;
 /// One look at whatever blocks a task.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Observation {
-    /// Its place among this monitor's observations; a later one has a higher number.
-    pub probe_sequence: u64,
     /// What was seen.
     pub blocker_state: Value,
     /// How to take the task up again, should this observation end in a handoff.
     pub resume_instruction: String,
-    /// What the host can do.
-    pub capability: Capability,
     /// The state of the task that waits.
     pub task_status: TaskStatus,
     /// Whether what it waits for is over, for good or ill.
     pub is_dependency_terminal: bool,
     /// What the task has spent since the last observation.
     pub usage_delta: Usage,
-    /// The wake that the task has taken in.
-    pub acknowledged_wake_id: Option<String>,
-}
-
-/// How a host can wait.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Capability {
-    /// It probes without a model.
-    #[default]
-    DeterministicWatcher,
-    /// Each probe takes a turn of the model.
-    ModelPollingOnly,
-    /// It cannot wait at all.
-    Unsupported,
 }
 
 /// The state of the task that waits.
@@ -51,8 +33,6 @@ pub enum TaskStatus {
     Resumable,
     /// It has finished.
     Terminal,
-    /// It has not finished, and no wake can continue it.
-    NotResumable,
     /// It needs the answer to this question.
     BlockedUserInput(String),
 }

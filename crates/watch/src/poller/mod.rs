@@ -10,7 +10,6 @@ use drover_forge::{ForgeError, Probe, ReadFleet, Targets};
 
 pub use self::pace::Meter;
 use self::source::Source;
-pub(crate) use self::source::has_passing_gap;
 
 /// How long a forge may fail in passing ways before the failure is taken to last.
 const PATIENCE: Duration = Duration::from_mins(30);

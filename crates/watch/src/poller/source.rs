@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use drover_facts::{MergeState, Mergeable, PrFacts, PrNumber, PrState, Time};
 use drover_forge::{ChangeProbe, ForgeError, PrSummary, Probe, ProbeMemory, ReadFleet, Targets};
 
-use crate::snapshot::may_close;
+use crate::gaps::has_passing_gap;
 
 /// How long a reading is trusted on the word of probes alone.
 const TRUSTED_FOR: TimeDelta = TimeDelta::minutes(30);
@@ -151,16 +151,4 @@ impl Track {
         self.due_in = Some((1 << self.failures.min(MAX_DOUBLINGS)) - 1);
         self.failures = self.failures.saturating_add(1);
     }
-}
-
-/// Whether reading again may show more.
-pub(crate) fn has_passing_gap(facts: &PrFacts) -> bool {
-    may_close(&facts.checks.rows)
-        || may_close(&facts.checks.runs)
-        || may_close(&facts.rules)
-        || may_close(&facts.review_requests)
-        || may_close(&facts.activity)
-        || may_close(&facts.threads)
-        || may_close(&facts.stack)
-        || may_close(&facts.policy)
 }

@@ -10,7 +10,7 @@ use drover_review::{
 use drover_store::{Locked, StoreError, Stored, Versioned};
 use serde::{Deserialize, Serialize};
 
-use super::LOCK_PATIENCE;
+use super::quotas::LOCK_PATIENCE;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Memory {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use drover_facts::Time;
 use drover_review::{ReviewerState, ReviewerStatus};
 use drover_store::{Locked, StoreError, Stored, Versioned};
 use serde::{Deserialize, Serialize};
 
-use super::LOCK_PATIENCE;
+pub(super) const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 
 /// When each bot's quota returns, so that one limit is not run into again on every pull request.
 #[derive(Debug, Clone)]

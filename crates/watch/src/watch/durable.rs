@@ -9,7 +9,7 @@ use drover_store::{Locked, Stored};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Watch, WatchError};
+use super::run::{Watch, WatchError};
 use crate::monitor::{
     Action, Decision, Limits, Monitor, MonitorStatus, Observation, Refusal, TaskStatus, Usage,
 };
@@ -74,15 +74,13 @@ impl<F: Probe + ReadFleet + ReadLanding + ?Sized, E> Watch<'_, F, E> {
             };
             if let Some(blocker_state) = blocker_state {
                 let observation = Observation {
-                    probe_sequence: monitor.next_sequence(),
                     blocker_state,
                     resume_instruction: run.resume_instruction.clone(),
                     task_status: run.task_status.clone(),
                     is_dependency_terminal: self.settled().is_some(),
                     usage_delta: std::mem::take(&mut usage_delta),
-                    ..Default::default()
                 };
-                let decision = monitor.observe(&observation, &run.limits)?;
+                let decision = monitor.observe(&observation, &run.limits);
                 file.write(&monitor)?;
                 if let Some(ending) = self.ending_by(&decision) {
                     return Ok((ending, Some(decision)));

@@ -4,7 +4,7 @@ use drover_classify::Readiness;
 use drover_facts::{PrFacts, PrState, Sha, Time};
 use drover_forge::{ForgeError, QueueRemoval};
 
-use super::Plan;
+use super::options::WatchOptions;
 use crate::{Delta, Snapshot, Standing};
 
 /// The latest that is known of one pull request.
@@ -78,13 +78,13 @@ impl Row {
         readiness: Readiness,
         snapshot: Snapshot,
         queue: Queue,
-        plan: &Plan,
+        options: &WatchOptions,
     ) -> Self {
         let ejection = match &queue {
             Queue::Left(_, why) => Some(why.as_str()),
             _ => None,
         };
-        let standing = plan.until.judge(&readiness, ejection, plan.fail_fast);
+        let standing = options.until.judge(&readiness, ejection, options.fail_fast);
         let (delta, changed_at) = (Delta::default(), None);
         Self { name, readiness, standing, snapshot, delta, changed_at, queue }
     }

@@ -6,7 +6,7 @@ use drover_facts::PrNumber;
 use drover_fake_github::Conclusion::{Failure, Success};
 use drover_fake_github::{Fault, Mergeable, Pr, StatusState, TokenKind, VIEWER, When};
 use drover_forge::Targets;
-use drover_watch::{Ending, Plan, Until};
+use drover_watch::{Ending, Until, WatchOptions};
 
 use crate::scene::{Change, Scene};
 
@@ -45,7 +45,7 @@ fn each_change_that_leaves_updated_at_alone_is_seen_on_the_next_tick() {
         for targets in [Targets::Open, Targets::Named(vec![PrNumber(1)])] {
             let scene = Scene::new(busy);
             let play = |pause| _ = (pause == 1).then(|| scene.pr(change));
-            let outcome = scene.watch(targets, Plan::default(), 5, &play);
+            let outcome = scene.watch(targets, WatchOptions::default(), 5, &play);
             assert_eq!((outcome.ending, outcome.ticks), (Ending::Happened, 3), "{index}: {path}");
             assert!(outcome.paths().iter().any(|it| it.starts_with(path)), "{outcome:#?}");
         }
@@ -75,7 +75,7 @@ fn lapsed_mergeability_drafts_and_our_own_notes_wake_nobody() {
 #[test]
 fn a_change_during_an_outage_is_seen_after_it() {
     let scene = Scene::new(busy);
-    let outcome = scene.watch(Targets::Open, Plan::default(), 30, &|pause| match pause {
+    let outcome = scene.watch(Targets::Open, WatchOptions::default(), 30, &|pause| match pause {
         0 => {
             scene.pr(|pr| _ = pr.comments[0].edit("Looks wrong."));
             scene.fake.fault(When::containing("PullFacts").always(), Fault::BadGateway);
@@ -90,7 +90,7 @@ fn a_change_during_an_outage_is_seen_after_it() {
 fn a_pull_request_that_opens_is_a_change_even_where_there_was_none() {
     let scene = Scene::new(|pr| _ = pr.close());
     let open = |_| scene.repo(|repo| _ = repo.open_pr(2, "other"));
-    let outcome = scene.watch(Targets::Open, Plan::default(), 5, &open);
+    let outcome = scene.watch(Targets::Open, WatchOptions::default(), 5, &open);
     assert_eq!((outcome.ticks, outcome.paths()), (2, vec!["/state"]));
 }
 
@@ -98,7 +98,7 @@ fn a_pull_request_that_opens_is_a_change_even_where_there_was_none() {
 fn a_raised_flag_ends_the_wait_within_the_pause() {
     let scene = Scene { stop: Some(AtomicBool::new(false)), ..Scene::new(busy) };
     let raise = |_| scene.stop.as_ref().unwrap().store(true, Relaxed);
-    let outcome = scene.watch(Targets::Open, Plan::default(), 5, &raise);
+    let outcome = scene.watch(Targets::Open, WatchOptions::default(), 5, &raise);
     assert_eq!((outcome.ending, outcome.ticks, outcome.sleeps.len()), (Ending::Cancelled, 1, 1));
 }
 
@@ -117,6 +117,7 @@ fn a_reviewer_whose_state_changes_by_the_clock_alone_wakes_the_wait() {
 
 #[test]
 fn a_wait_for_a_change_in_nothing_cannot_succeed() {
-    let outcome = Scene::new(|_| ()).watch(Targets::Named(Vec::new()), Plan::default(), 5, &|_| ());
+    let outcome =
+        Scene::new(|_| ()).watch(Targets::Named(Vec::new()), WatchOptions::default(), 5, &|_| ());
     assert_eq!((outcome.ending, outcome.ticks), (Ending::Impossible, 1));
 }

@@ -1,21 +1,15 @@
 //! The monitor's reducer.
 
 use drover_watch::monitor::{
-    Action::*, Capability, Decision, Limits, Monitor, MonitorStatus, Observation, Refusal,
-    TaskStatus, Usage,
+    Action::*, Decision, Limits, Monitor, MonitorStatus, Observation, Refusal, TaskStatus, Usage,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
-fn seen(probe_sequence: u64, state: u8) -> Observation {
+fn seen(state: u8) -> Observation {
     let blocker_state = json!({ "ci": state });
-    Observation {
-        probe_sequence,
-        blocker_state,
-        resume_instruction: "Go on".into(),
-        ..Default::default()
-    }
+    Observation { blocker_state, resume_instruction: "Go on".into(), ..Default::default() }
 }
 
 fn with(mut observation: Observation, change: impl FnOnce(&mut Observation)) -> Observation {
@@ -26,35 +20,25 @@ fn with(mut observation: Observation, change: impl FnOnce(&mut Observation)) -> 
 /// Each observation is made by a new process, which has only what was stored.
 fn observe(monitor: &mut Monitor, observation: Observation) -> Decision {
     *monitor = serde_json::from_value(json!(monitor)).unwrap();
-    monitor.observe(&observation, &Limits::default()).unwrap()
+    monitor.observe(&observation, &Limits::default())
 }
 
 fn started() -> Monitor {
     let mut monitor = Monitor::new("m", "#1");
-    assert_eq!(observe(&mut monitor, seen(1, 0)).action, BaselineRecorded);
+    assert_eq!(observe(&mut monitor, seen(0)).action, BaselineRecorded);
     monitor
 }
 
 #[test]
 fn the_first_rule_that_matches_decides() {
-    let task = |status| with(seen(2, 1), |it| it.task_status = status);
-    let host = |capability| with(seen(2, 0), |it| it.capability = capability);
-    let spent = |usage| with(seen(2, 0), |it| it.usage_delta = usage);
+    let task = |status| with(seen(1), |it| it.task_status = status);
+    let spent = |usage| with(seen(0), |it| it.usage_delta = usage);
     let question = TaskStatus::BlockedUserInput("May I?".into());
     let cases = [
-        (seen(1, 0), SuppressReplayedProbe, false, None),
-        (seen(0, 1), SuppressStaleProbe, false, None),
         (task(TaskStatus::Terminal), StopTaskTerminal, false, Some("task-terminal")),
-        (task(TaskStatus::NotResumable), StopTaskNotResumable, false, Some("task-not-resumable")),
         (task(question), PauseUserInput, false, Some("blocked-user-input")),
-        (host(Capability::Unsupported), ManualResumeRequired, false, Some("unsupported")),
-        (
-            with(seen(2, 1), |it| it.is_dependency_terminal = true),
-            StopDependencyTerminal,
-            true,
-            None,
-        ),
-        (with(seen(2, 1), |it| it.usage_delta.tokens = u64::MAX), WakeStateChange, true, None),
+        (with(seen(1), |it| it.is_dependency_terminal = true), StopDependencyTerminal, true, None),
+        (with(seen(1), |it| it.usage_delta.tokens = u64::MAX), WakeStateChange, true, None),
         (
             spent(Usage { model_calls: 16, ..Default::default() }),
             PauseBudget,
@@ -67,8 +51,7 @@ fn the_first_rule_that_matches_decides() {
             false,
             Some("token-ceiling"),
         ),
-        (host(Capability::ModelPollingOnly), FallbackModelPoll, true, None),
-        (seen(2, 0), SuppressUnchanged, false, None),
+        (seen(0), SuppressUnchanged, false, None),
     ];
     for (observation, action, wakes, reason) in cases {
         let decision = observe(&mut started(), observation);
@@ -80,40 +63,36 @@ fn the_first_rule_that_matches_decides() {
 #[test]
 fn it_looks_often_at_first_then_backs_off_then_hands_over() {
     let mut monitor = started();
-    let quiet: Vec<_> = (2..=33).map(|sequence| observe(&mut monitor, seen(sequence, 0))).collect();
+    let quiet: Vec<_> = (2..=33).map(|_| observe(&mut monitor, seen(0))).collect();
     let minutes = quiet.iter().take(8).map(|it| it.next_interval_seconds.unwrap() / 60);
     assert_eq!(minutes.collect::<Vec<_>>(), [15, 15, 15, 30, 60, 120, 240, 240]);
     assert_eq!((quiet[30].action, quiet[31].action), (SuppressUnchanged, PauseBudget));
 
-    let later = observe(&mut monitor, with(seen(34, 1), |it| it.resume_instruction.clear()));
+    let later = observe(&mut monitor, with(seen(1), |it| it.resume_instruction.clear()));
     assert_eq!((later.action, &later.handoff), (ManualResumeRequired, &quiet[31].handoff));
     monitor.resume();
-    let woken = observe(&mut monitor, seen(35, 1));
+    let woken = observe(&mut monitor, seen(1));
     assert_eq!((woken.action, woken.next_interval_seconds), (WakeStateChange, Some(900)));
 }
 
 #[test]
 fn an_ending_replaces_a_pending_wake_and_is_itself_redelivered() {
     let mut monitor = started();
-    let ended = |sequence| with(seen(sequence, 2), |it| it.is_dependency_terminal = true);
-    let change = observe(&mut monitor, seen(2, 1));
-    let end = observe(&mut monitor, ended(3));
+    let ended = || with(seen(2), |it| it.is_dependency_terminal = true);
+    let change = observe(&mut monitor, seen(1));
+    let end = observe(&mut monitor, ended());
     assert_eq!((end.action, end.monitor_status), (StopDependencyTerminal, MonitorStatus::Stopped));
     assert_ne!(end.wake_id, change.wake_id);
-    assert_eq!(observe(&mut monitor, ended(4)).wake_id, end.wake_id);
+    assert_eq!(observe(&mut monitor, ended()).wake_id, end.wake_id);
 
-    let acknowledged = |it| with(it, |it| it.acknowledged_wake_id.clone_from(&end.wake_id));
-    assert_eq!(observe(&mut monitor, acknowledged(ended(3))).action, SuppressAcknowledgementRetry);
-    assert_eq!(observe(&mut monitor, acknowledged(ended(5))).action, AlreadyStopped);
+    monitor.acknowledge(&end.wake_id.unwrap()).unwrap();
+    assert_eq!(observe(&mut monitor, ended()).action, AlreadyStopped);
 }
 
 #[test]
 fn what_it_refuses_leaves_it_as_it_was() {
     let mut monitor = started();
-    let unknown = with(seen(2, 1), |it| it.acknowledged_wake_id = Some("nope".into()));
-    let mut refusal = |it| monitor.observe(&it, &Limits::default()).unwrap_err();
-    assert_eq!(refusal(unknown), Refusal::InvalidAcknowledgement("nope".into()));
-    assert_eq!(refusal(seen(1, 1)), Refusal::ReplayMismatch(1));
+    assert_eq!(monitor.acknowledge("nope"), Err(Refusal::InvalidAcknowledgement("nope".into())));
     assert_eq!(monitor, started());
     assert_eq!(monitor.verify("other", "#1"), Err(Refusal::IdCollision("m".into())));
     assert_eq!(monitor.verify("m", "#2"), Err(Refusal::ConfigurationDrift("#1".into())));
@@ -124,18 +103,18 @@ proptest! {
 
     #[test]
     fn a_wake_is_never_lost_stale_or_doubled(
-        steps in prop::collection::vec((0..3u8, any::<bool>(), any::<bool>()), 1..30),
+        steps in prop::collection::vec((0..3u8, any::<bool>()), 1..30),
     ) {
         let mut monitor = started();
         let (mut told, mut pending, mut ids) = (0, None::<String>, Vec::new());
-        for (sequence, (state, acknowledges, is_late)) in (2..).zip(steps) {
-            let acknowledged = pending.take_if(|_| acknowledges);
-            let observation = seen(if is_late { 0 } else { sequence }, state);
-            let observation = with(observation, |it| it.acknowledged_wake_id = acknowledged);
-            let decision = observe(&mut monitor, observation);
+        for (state, acknowledges) in steps {
+            if let Some(wake_id) = pending.take_if(|_| acknowledges) {
+                monitor.acknowledge(&wake_id).unwrap();
+            }
+            let decision = observe(&mut monitor, seen(state));
             if pending.is_some() {
                 prop_assert_eq!(&decision.wake_id, &pending);
-            } else if state == told || is_late {
+            } else if state == told {
                 prop_assert!(!decision.wake_parent);
             } else {
                 let change = &decision.state_delta.unwrap().changes[0];

@@ -6,7 +6,7 @@ use drover_facts::{Clock, PrFacts, PrNumber, Time};
 use drover_forge::{
     ChangeProbe, ForgeError, GitHub, PrSummary, Probe, ProbeMemory, ReadFleet, Targets,
 };
-use drover_watch::{Ending, Meter, Plan, Poller};
+use drover_watch::{Ending, Meter, Poller, WatchOptions};
 
 use crate::scene::{MINUTE, Scene, VirtualClock};
 
@@ -37,7 +37,7 @@ fn a_hundred_idle_pull_requests_cost_five_points_a_tick_at_most_and_no_rest_quot
 fn near_the_last_fifth_of_the_quota_the_next_tick_waits_for_the_reset() {
     let scene = Scene::new(|_| ());
     scene.fake.edit(|world| world.graphql_budget.leave(1002, 1800));
-    let outcome = scene.watch(Targets::Open, Plan::default(), 20, &|_| ());
+    let outcome = scene.watch(Targets::Open, WatchOptions::default(), 20, &|_| ());
     assert_eq!((outcome.ending, outcome.ticks), (Ending::Ceiling, 1));
 }
 

@@ -8,7 +8,7 @@ use drover_classify::{ReadinessOptions, assess};
 use drover_facts::{Clock, PrFacts, PrNumber, SystemClock, Time};
 use drover_fake_github::{Conclusion, FakeGitHub, Pr, Repo};
 use drover_forge::{Connection, GitHub, Targets, Token};
-use drover_watch::{Cancellable, Ending, Meter, Plan, Row, Until, Watch};
+use drover_watch::{Cancellable, Ending, Meter, Row, Until, Watch, WatchOptions};
 
 const REPO: &str = "acme/widgets";
 pub(crate) const MINUTE: Duration = Duration::from_mins(1);
@@ -86,7 +86,7 @@ impl Scene {
 
     /// Watches pull request 1 for five minutes, and makes one of the changes in each pause.
     pub(crate) fn watch_one(&self, until: Until, fail_fast: bool, script: &[Change]) -> Outcome {
-        let plan = Plan { until, fail_fast, ..Default::default() };
+        let plan = WatchOptions { until, fail_fast, ..Default::default() };
         let play = |pause| script.get(pause).into_iter().for_each(|it: &Change| self.pr(*it));
         self.watch(Targets::Named(vec![PrNumber(1)]), plan, 5, &play)
     }
@@ -94,7 +94,7 @@ impl Scene {
     pub(crate) fn watch(
         &self,
         targets: Targets,
-        mut plan: Plan,
+        mut plan: WatchOptions,
         minutes: u32,
         on_sleep: &(dyn Fn(usize) + Sync),
     ) -> Outcome {

@@ -4,7 +4,7 @@ use drover_facts::PrNumber;
 use drover_fake_github::Conclusion::{ActionRequired, Failure, Success};
 use drover_forge::Targets;
 use drover_watch::Ending::{self, Ceiling, Happened, Impossible};
-use drover_watch::{Plan, Standing, Until};
+use drover_watch::{Standing, Until, WatchOptions};
 
 use crate::scene::{Change, Scene};
 
@@ -13,7 +13,9 @@ fn endings(until: Until, state: Change) -> [Ending; 2] {
     let scene = Scene::new(state);
     [false, true].map(|fail_fast| {
         let named = Targets::Named(vec![PrNumber(1)]);
-        scene.watch(named, Plan { until, fail_fast, ..Default::default() }, 0, &|_| ()).ending
+        scene
+            .watch(named, WatchOptions { until, fail_fast, ..Default::default() }, 0, &|_| ())
+            .ending
     })
 }
 

@@ -1,6 +1,11 @@
-use drover_facts::{BranchRun, Check, CheckState, Component, Incident, Mergeable, Section, build};
+//! Whether it is the platform or us.
 
-use super::*;
+use chrono::TimeDelta;
+use drover_classify::health::*;
+use drover_facts::{
+    BranchRun, BranchRuns, Check, CheckState, Component, Incident, Mergeable, PrFacts, Section,
+    StatusPage, Time, build,
+};
 
 const NOW: Time = Time::UNIX_EPOCH;
 const WHOLE: &[&str] = &["new CI pull_request", "old CI pull_request"];
@@ -56,7 +61,9 @@ fn page(actions: &str) -> StatusPage {
 
 #[test]
 fn the_two_signals_give_four_verdicts_and_only_an_anomaly_explains() {
-    use Verdict::{DegradedAttributed as Them, DegradedUnattributed as Unsaid, Healthy, Unknown};
+    use HealthVerdict::{
+        DegradedAttributed as Them, DegradedUnattributed as Unsaid, Healthy, Unknown,
+    };
     for (runs, explains, verdicts) in [
         (&WHOLE[1..], "a stall", [Them, Unsaid, Unsaid]),
         (WHOLE, "nothing", [Them, Healthy, Unknown]),
@@ -133,6 +140,11 @@ fn pushes_to_our_branch_are_no_baseline_for_a_forks() {
 #[test]
 fn only_components_in_scope_attribute() {
     use PageState::{Incident as Open, Operational, Unknown};
+    let read = |page, scope: &str| {
+        let probe =
+            Probe { page: Some(Ok(page)), components: vec![scope.into()], ..Probe::default() };
+        assess(&probe, NOW).status_page
+    };
     for (scope, status, named, indicator, state) in [
         ("actions", "investigating", &["GitHub Actions"][..], "none", Open),
         ("actions", "resolved", &["GitHub Actions"], "none", Operational),
@@ -147,9 +159,9 @@ fn only_components_in_scope_attribute() {
         let mut page = page("operational");
         page.incidents.push(build!(Incident { status: status.into(), components }));
         page.indicator = indicator.into();
-        assert_eq!(page::read(&page, &[scope.into()]).0, state, "{scope} {status} {named:?}");
+        assert_eq!(read(page, scope), state, "{scope} {status} {named:?}");
     }
-    assert_eq!(page::read(&page(""), &["actions".into()]).0, Unknown);
+    assert_eq!(read(page(""), "actions"), Unknown);
 }
 
 #[test]

@@ -1,0 +1,153 @@
+//! The answer, and the proof that goes with it.
+
+use drover_facts::{PrFacts, PrNumber, PrState, Sha};
+use drover_review::{ReviewerState, ReviewerStatus};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::blocker::{Blocker, Code, Cure, Needs};
+use super::state::FinalState;
+use crate::checks::JudgedCheck;
+
+/// The answer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Readiness {
+    /// The pull request's number.
+    pub number: PrNumber,
+    /// Its repository, as `owner/name`.
+    pub repository: String,
+    /// Its page.
+    pub url: String,
+    /// Its title, which is untrusted.
+    pub title: String,
+    /// The commit that was judged.
+    pub head_sha: Option<Sha>,
+    /// Whether it is open and nothing blocks it.
+    pub ready: bool,
+    /// Where it stands, in one word.
+    pub state: FinalState,
+    /// Every reason why it may not merge, gravest first.
+    pub blockers: Vec<Blocker>,
+    /// The smallest step that moves it on.
+    pub next: String,
+    /// What a person must do, or `none`.
+    pub action_needed: String,
+    /// What was accepted without being the best evidence.
+    pub notes: Vec<String>,
+    /// The checks that stand, gravest first.
+    pub checks: Vec<JudgedCheck>,
+    /// Each reviewer that is awaited or has shown itself.
+    pub reviewers: Vec<ReviewerStatus>,
+    #[serde(skip)]
+    proof: Option<Ready>,
+}
+
+/// Proof that one head of one pull request was judged ready. Only [`assess`](crate::assess) can make it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Ready {
+    number: PrNumber,
+    head: Sha,
+}
+
+impl Readiness {
+    /// The answer for a pull request that could not be judged. `facts` holds what little is known,
+    /// and `is_transient` says whether trying again could help.
+    pub fn unreadable(facts: &PrFacts, cause: &str, is_transient: bool) -> Self {
+        let blocker = match is_transient {
+            true => Blocker::wait(Code::Incomplete, cause, "Ask again"),
+            false => Blocker::person(Code::Incomplete, cause, "Mend what keeps it from being read"),
+        };
+        Self::of(facts, &facts.url, vec![blocker])
+    }
+
+    /// The proof that merging takes, if it is ready.
+    pub fn proof(&self) -> Option<&Ready> {
+        self.proof.as_ref()
+    }
+
+    /// Who must act next; `None` when it is ready or merged.
+    pub fn needs(&self) -> Option<Needs> {
+        self.blockers.iter().map(|blocker| blocker.needs).min()
+    }
+
+    /// Whether a blocker has this code.
+    pub fn has(&self, code: Code) -> bool {
+        self.blockers.iter().any(|blocker| blocker.code == code)
+    }
+
+    /// The reviewers that it goes on without. While there are any, only a person may merge it.
+    pub fn dropped_reviewers(&self) -> impl Iterator<Item = &ReviewerStatus> {
+        self.reviewers.iter().filter(|reviewer| reviewer.state == ReviewerState::Dropped)
+    }
+
+    /// Whether it is open, and at most an update or a retarget stands between it and ready.
+    ///
+    /// This is no proof: the checks must pass again afterwards.
+    pub fn is_ready_once_updated(&self) -> bool {
+        self.ready || self.is_held_only_by(Cure::Update)
+    }
+
+    /// Whether it is up to date and only machines hold it, so that it is about to merge. One that
+    /// awaits a person or another pull request is not.
+    pub fn is_being_tested(&self) -> bool {
+        self.is_held_only_by(Cure::Machine)
+    }
+
+    /// Whether a machine has yet to finish something, whatever else holds it.
+    pub fn waits_for_machines(&self) -> bool {
+        self.blockers.iter().any(|blocker| blocker.cure == Some(Cure::Machine))
+    }
+
+    /// The same findings under the caller's own conclusion, for a report. It carries no proof.
+    #[must_use]
+    pub fn concluded(self, state: FinalState, next: String, action_needed: String) -> Self {
+        Self { state, next, action_needed, proof: None, ..self }
+    }
+
+    fn is_held_only_by(&self, cure: Cure) -> bool {
+        !self.blockers.is_empty() && self.blockers.iter().all(|it| it.cure == Some(cure))
+    }
+
+    pub(super) fn of(facts: &PrFacts, name: &str, mut blockers: Vec<Blocker>) -> Self {
+        blockers.sort_by_key(|blocker| (blocker.needs, blocker.code));
+        let ready = facts.state == PrState::Open && blockers.is_empty();
+        let next = match (blockers.first(), &facts.queue_entry) {
+            (Some(gravest), _) => gravest.remedy.clone(),
+            (None, _) if !ready => "Nothing; pr-teardown removes what is left locally".to_owned(),
+            (None, Some(_)) => "Wait for the merge queue".to_owned(),
+            (None, None) => format!("Merge it with pr-merge {name}"),
+        };
+        let for_a_person = blockers.iter().filter(|blocker| blocker.needs == Needs::Person);
+        let actions: Vec<_> = for_a_person.map(|blocker| blocker.remedy.as_str()).collect();
+        let proof = facts.head_sha.clone().filter(|_| ready);
+        Self {
+            number: facts.number,
+            repository: facts.repository.name_with_owner.clone(),
+            url: facts.url.clone(),
+            title: facts.title.clone(),
+            head_sha: facts.head_sha.clone(),
+            ready,
+            state: FinalState::of(facts.state, &blockers),
+            next,
+            action_needed: if actions.is_empty() { "none".to_owned() } else { actions.join(". ") },
+            blockers,
+            notes: Vec::new(),
+            checks: Vec::new(),
+            reviewers: Vec::new(),
+            proof: proof.map(|head| Ready { number: facts.number, head }),
+        }
+    }
+}
+
+impl Ready {
+    /// The pull request that was judged.
+    pub fn number(&self) -> PrNumber {
+        self.number
+    }
+
+    /// The head that was judged, to which a merge must be pinned.
+    pub fn head(&self) -> &Sha {
+        &self.head
+    }
+}

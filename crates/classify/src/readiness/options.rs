@@ -1,0 +1,22 @@
+//! What readiness is judged under.
+
+use drover_facts::Sha;
+
+use crate::checks::CheckPolicy;
+
+/// The policy and the caller's wishes.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ReadinessOptions {
+    /// How checks are read.
+    pub checks: CheckPolicy,
+    /// Who reviews, and whose words count.
+    pub review: drover_review::Policy,
+    /// Whether a head that trails its base may merge, where the forge allows it.
+    pub allow_behind: bool,
+    /// The commit that the head must be, or the start of its id.
+    pub expected_head: Option<Sha>,
+    /// Whether a bare number would mean another repository's pull request to the caller, so that
+    /// the commands that are suggested must give its URL.
+    pub is_elsewhere: bool,
+}
