@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use drover_autopilot::Record;
 use drover_autopilot::authority::Assessment;
-use drover_autopilot::fixer::CommandLine;
+use drover_config::CommandLine;
 use drover_config::PrCheck;
 use drover_facts::{Activity, PrFacts, build};
 use proptest::prelude::*;

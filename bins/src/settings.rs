@@ -1,13 +1,11 @@
 //! The `drover:` block of the base's `sdlc.yaml`, joined with the environment.
 
-use drover_autopilot::OnConflict;
-use drover_autopilot::authority::{Authority, Eligibility};
-use drover_autopilot::fixer::CommandLine;
 use drover_classify::{CheckPolicy, OwnJob, ReadinessOptions};
+use drover_config::CommandLine;
 use drover_config::Mistake;
 use drover_facts::{MergeMethod, PrFacts, build};
+use drover_gate::{Authority, CoupledPaths, Eligibility, OnConflict};
 use drover_review::{Policy, PolicyError, Resolving, ReviewerEntry, Trust};
-use drover_shepherd::CoupledPaths;
 use schemars::JsonSchema;
 use serde::Deserialize;
 

@@ -5,11 +5,11 @@
 
 mod bench;
 mod census;
-mod command_line;
 mod environment;
 mod guards;
 mod inspect;
 mod ledger;
+mod presets;
 mod remote;
 mod round;
 mod script;
@@ -20,15 +20,16 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use drover_config::CommandLine;
 use drover_facts::{PrFacts, PrNumber, Sha};
 use drover_forge::OpenPulls;
 use drover_worktree::{Git, GitError};
 
 use self::bench::FixerWorktree;
-pub use self::command_line::{CommandLine, InvalidCommandLine};
 pub use self::guards::{Change, Conflict, judge_changes, risky_paths};
 pub use self::ledger::judge_ledger;
 use self::round::Round;
+pub use self::script::{anchored, missing_program};
 use crate::{Brief, Fix, Guard, Push, Stop, Workshop};
 
 /// What a [`GitWorkshop`] works with.

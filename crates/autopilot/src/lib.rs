@@ -32,5 +32,5 @@ pub use report::{LoopSummary, Merge, Report, Threads};
 pub use round::{Round, Row, Stage};
 pub use step::{Permissions, Step, Task, next_step};
 pub use stop::{Guard, Stop};
-pub use terms::{LoopPolicy, OnConflict};
+pub use terms::LoopPolicy;
 pub use workshop::{Fix, Push, Workshop};

@@ -2,11 +2,11 @@
 
 use drover_classify::{Blocker, Code, Needs, StackHold, stack_hold};
 use drover_facts::{PrState, Sha, Time};
+use drover_gate::{Authority, OnConflict};
 use drover_review::{Finding, Occasion, Retrigger, ReviewerState, retrigger};
 
-use crate::authority::Authority;
 use crate::wording::counted;
-use crate::{BriefKind, Guard, OnConflict, Reading, Record, Round, Stage, Stop, progress, wave};
+use crate::{BriefKind, Guard, Reading, Record, Round, Stage, Stop, progress, wave};
 
 /// What the caller is able to do to one pull request.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -2,12 +2,8 @@
 
 use drover_classify::ReadinessOptions;
 use drover_facts::MergeMethod;
+use drover_gate::{Authority, CoupledPaths, Eligibility, OnConflict};
 use drover_review::{Deadlines, Resolving};
-use drover_shepherd::CoupledPaths;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::authority::{Authority, Eligibility};
 
 /// The policy that governs the loop on one pull request.
 #[derive(Debug, Clone)]
@@ -30,18 +26,6 @@ pub struct LoopPolicy {
     pub on_conflict: OnConflict,
     /// How long a quiet reviewer is waited for.
     pub deadlines: Deadlines,
-}
-
-/// What the loop does about a conflict with the base.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum OnConflict {
-    /// Merge the base in, and have the fixer resolve it.
-    #[default]
-    Merge,
-    /// Stop, and report it.
-    #[serde(alias = "report")]
-    Stop,
 }
 
 impl Default for LoopPolicy {

@@ -7,17 +7,21 @@
 //!
 //! This is the only crate that knows YAML, and it reads no file.
 
+mod command_line;
 mod gh_hosts;
 mod limits;
 mod locate;
 mod mistake;
+mod pattern;
 mod pr_check;
 mod yaml;
 
 use serde::de::DeserializeOwned;
 
+pub use command_line::{CommandLine, InvalidCommandLine};
 pub use gh_hosts::gh_hosts;
 pub use mistake::Mistake;
+pub use pattern::{InvalidPattern, PathPattern};
 pub use pr_check::{AuthorComments, PrCheck};
 
 /// The configuration's name, at the root of a repository.

@@ -19,8 +19,8 @@ mod step;
 use drover_classify::Readiness;
 use drover_facts::{Clock, MergeMethod, PrFacts};
 use drover_forge::{ReadFleet, ReadLanding, ReadPulls, WriteLanding};
+use drover_gate::CoupledPaths;
 
-pub use coupling::CoupledPaths;
 pub use landing::{Landing, Status};
 pub use lane::Lanes;
 pub use stack::{StackEntry, StackLayout, StackPlace, place_in_stack};

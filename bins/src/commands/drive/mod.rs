@@ -9,9 +9,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use drover_autopilot::Report;
-use drover_autopilot::authority::Authority;
-use drover_autopilot::fixer::CommandLine;
+use drover_config::CommandLine;
 use drover_facts::{PrNumber, Sha};
+use drover_gate::Authority;
 use schemars::JsonSchema;
 use serde::Serialize;
 

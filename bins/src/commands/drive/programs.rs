@@ -1,7 +1,7 @@
 //! The commands that the loop runs. None of them ever comes from a pull request.
 
-use drover_autopilot::fixer::CommandLine;
-use drover_config::FILE_NAME;
+use drover_autopilot::fixer::{anchored, missing_program};
+use drover_config::{CommandLine, FILE_NAME};
 use drover_facts::decode_text;
 use drover_worktree::Git;
 
@@ -20,7 +20,7 @@ pub(super) fn choose(
     remote: Option<&str>,
 ) -> Result<Programs, Error> {
     let here = std::env::current_dir().unwrap_or_default();
-    let fixer = args.fixer.clone().map(|fixer| fixer.anchored(&here));
+    let fixer = args.fixer.clone().map(|fixer| anchored(&fixer, &here));
     let named = [("fixer", &fixer), ("verify", &args.verify), ("walkthrough", &args.walkthrough)];
     for (flag, command) in named {
         if let Some(fault) = fault(context, command.as_ref()) {
@@ -33,7 +33,7 @@ pub(super) fn choose(
     let first = |pick: fn(&Programs) -> &Option<CommandLine>| {
         layers.iter().find_map(|layer| pick(layer).clone()).and_then(CommandLine::or_none)
     };
-    let mut fixer = first(|it| &it.fixer).map(|fixer| fixer.anchored(context.main_root()));
+    let mut fixer = first(|it| &it.fixer).map(|fixer| anchored(&fixer, context.main_root()));
     let verify = first(|it| &it.verify);
     // A machine that lacks the team's agent can still wait and merge.
     if fixer.is_some()
@@ -47,7 +47,7 @@ pub(super) fn choose(
 
 /// Found only in a round, a mistyped name would cost that round and the fixer's work.
 fn fault(context: &Context, command: Option<&CommandLine>) -> Option<String> {
-    let program = command?.missing_program(context.environment.get("PATH")?.as_ref())?;
+    let program = missing_program(command?, context.environment.get("PATH")?.as_ref())?;
     let cure = match program.contains('/') {
         true => "check that it exists and is executable",
         false => "check that it is installed and on PATH",

@@ -2,10 +2,11 @@
 
 use drover_classify::{FinalState, Readiness};
 use drover_facts::{PrFacts, Sha, one_line};
+use drover_gate::{Authority, Eligibility};
 use serde::Serialize;
 
 use super::gates::Repair;
-use super::{Assessment, Authority, Eligibility, Evidence, Report, Verdict, comment, qa};
+use super::{Assessment, Evidence, Report, Verdict, comment, qa};
 
 /// The fewest characters of a commit id that approve it.
 const SHORTEST_APPROVAL: usize = 7;
@@ -102,7 +103,7 @@ pub fn authorise(
         let state = FinalState::WaitingOnChecksOrReview;
         return Decision::Hold(Hold::new(state, "another head was judged", "Ask again"));
     }
-    let runs = eligibility.0.hosted_qa.iter().chain(&grants.qa_runs);
+    let runs = eligibility.rules().hosted_qa.iter().chain(&grants.qa_runs);
     let held = runs.filter_map(|name| qa::hold(name, facts, readiness));
     if let Some(hold) = held.min_by_key(|hold| hold.is_transient) {
         return Decision::Hold(hold);
@@ -133,7 +134,8 @@ pub fn authorise(
         Authority::Auto => {
             let unread = Evidence::default();
             let evidence = evidence.unwrap_or(&unread);
-            let report = Box::new(Report::of(facts, readiness, &eligibility.0, evidence, grants));
+            let report =
+                Box::new(Report::of(facts, readiness, eligibility.rules(), evidence, grants));
             let hold = match report.verdict {
                 Verdict::AutonomousMergeEligible | Verdict::HumanApprovedForCurrentHead => {
                     return Decision::Merge(Some(report));

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use drover_classify::Readiness;
 use drover_facts::{ActivityKind, PrFacts, one_line};
+use drover_gate::EligibilityRules;
 use drover_review::findings;
 
-use super::eligibility::Rules;
+use super::SafeClass;
 use super::{Evidence, Grants, Metrics, PathMatch, Report, Verdict, comment};
 
 const POLICY_CHANGE: &str = "autonomous-merge-policy-change";
@@ -32,7 +33,7 @@ impl Report {
     pub(super) fn of(
         facts: &PrFacts,
         readiness: &Readiness,
-        rules: &Rules,
+        rules: &EligibilityRules,
         evidence: &Evidence,
         grants: &Grants,
     ) -> Self {
@@ -87,7 +88,7 @@ impl Report {
         });
     }
 
-    fn measure(&mut self, facts: &PrFacts, rules: &Rules, evidence: &Evidence) {
+    fn measure(&mut self, facts: &PrFacts, rules: &EligibilityRules, evidence: &Evidence) {
         let totals = evidence.totals_of(facts);
         match (&evidence.failure, totals) {
             (Some(failure), _) => self.fail(Repair::unless(evidence.is_transient), failure),
@@ -122,7 +123,7 @@ impl Report {
         self.metrics = Some(metrics);
     }
 
-    fn match_paths(&mut self, rules: &Rules, evidence: &Evidence) {
+    fn match_paths(&mut self, rules: &EligibilityRules, evidence: &Evidence) {
         for path in evidence.files.iter().flat_map(|file| file.names()) {
             let mut add = |gate: Option<String>, reason: String| {
                 self.triggered_gates.extend(gate.clone());
@@ -140,7 +141,7 @@ impl Report {
         }
     }
 
-    fn apply_assessment(&mut self, rules: &Rules, evidence: &Evidence, grants: &Grants) {
+    fn apply_assessment(&mut self, rules: &EligibilityRules, evidence: &Evidence, grants: &Grants) {
         let failure = match &grants.assessment {
             None if !rules.require_assessment => return,
             None => "the policy demands an assessment, and none was given".to_owned(),
@@ -153,7 +154,12 @@ impl Report {
                 self.rollback_assessment = Some(found.rollback);
                 self.triggered_gates.extend(found.gates.iter().map(|&gate| gate.to_owned()));
                 let mut paths = evidence.files.iter().flat_map(|file| file.names());
-                if paths.all(|path| rules.fits(found.safe_class, path)) {
+                let group = match found.safe_class {
+                    SafeClass::Documentation => Some(&rules.safe_path_groups.documentation),
+                    SafeClass::Tests => Some(&rules.safe_path_groups.tests),
+                    SafeClass::None | SafeClass::FormattingComments => None,
+                };
+                if group.is_none_or(|group| paths.all(|path| group.holds(path))) {
                     return;
                 }
                 "a changed file is outside the `safe_path_groups` of the safe class".to_owned()

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use drover_classify::{Code, FinalState};
 use drover_facts::{PrFacts, PrNumber, PrState};
+use drover_gate::Authority;
 use drover_review::find_note;
 use drover_shepherd::{Judgement, Landing, MergeOptions, Shepherd, Status};
 
 use super::Autopilot;
 use super::pilot::{Phase, Pilot, Wish};
-use crate::authority::{self, Authority, Decision, DiffIdentity, Evidence, Hold};
+use crate::authority::{self, Decision, DiffIdentity, Evidence, Hold};
 use crate::report::Ending;
 use crate::step::actions_token;
 use crate::{Merge, Reading, Step, next_step};

@@ -1,10 +1,11 @@
 //! The guards that judge a round's changes. They know nothing of git.
 
+use drover_config::CommandLine;
 use drover_facts::{PrFacts, Sha, one_line};
 use drover_review::{ChangedFile, Policy, RiskKind, Strictness, preflight};
 
-use super::CommandLine;
 use super::census::{Test, TestCounts};
+use super::script::runs;
 use crate::{Guard, Stop};
 
 /// The folders and files that define CI, in lower case and each with a final slash.
@@ -74,7 +75,7 @@ pub fn judge_changes(changes: &[Change]) -> Result<(), Stop> {
 
 /// A fixer that rewrites the verify command's script would be its own judge.
 pub(super) fn judge_verifier(verify: &CommandLine, changes: &[Change]) -> Result<(), Stop> {
-    let paths = changes.iter().map(|change| &change.path).filter(|path| verify.runs(path));
+    let paths = changes.iter().map(|change| &change.path).filter(|path| runs(verify, path));
     let Some(paths) = list(paths) else { return Ok(()) };
     let detail = format!(
         "the fixer changed {paths}, which the verify command runs; a person must make that change"

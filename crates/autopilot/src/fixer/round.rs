@@ -4,15 +4,16 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use drover_config::CommandLine;
 use drover_exec::{Captured, Exec};
 use drover_facts::{PrFacts, Sha, one_line};
 use drover_review::Disposition;
 
 use super::bench::FixerWorktree;
-use super::command_line::Places;
 use super::environment::{Variables, sealed};
 use super::guards::{is_workflow, judge_changes, judge_verifier, list, unresolved};
-use super::{CommandLine, GitWorkshop, inspect, ledger};
+use super::presets::{self, Places};
+use super::{GitWorkshop, anchored, inspect, ledger};
 use crate::{Brief, BriefKind, Fix, Guard, Stop};
 
 const OUTPUT_KEPT: usize = 64 << 10;
@@ -114,7 +115,7 @@ impl Round<'_> {
             git_folder: &self.bench.git_folder()?,
             objects: &self.bench.objects()?,
         };
-        let fixer = fixer.as_fixer(&places).anchored(&setup.checkout);
+        let fixer = anchored(&presets::expand(fixer, &places), &setup.checkout);
         let mut brief = serde_json::to_vec(&self.brief).map_err(|it| failed(it.to_string()))?;
         brief.push(b'\n');
         Ok(self.run(&fixer, environment, &brief, setup.fixer_deadline))

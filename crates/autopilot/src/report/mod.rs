@@ -6,6 +6,7 @@ mod way_on;
 
 use drover_classify::{FinalState, Needs, Readiness};
 use drover_facts::{PrFacts, PrNumber, Sha, build};
+use drover_gate::Authority;
 use drover_review::Verdict;
 use drover_worktree::teardown;
 use schemars::JsonSchema;
@@ -13,7 +14,7 @@ use serde::Serialize;
 
 pub(crate) use self::comment::comment;
 pub(crate) use self::ending::Ending;
-use crate::authority::{self, Authority};
+use crate::authority::{self};
 use crate::coordinate::Declaration;
 use crate::wording::counted;
 use crate::{Brief, Reading, Record, Row, Stage, Stop};

@@ -1,11 +1,12 @@
 //! A ready pull request to tell stories with.
 
 use drover_autopilot::authority::{
-    Assessment, Authority, Decision, Eligibility, Evidence, Grants, Hold, Report, authorise,
+    Assessment, Decision, Evidence, Grants, Hold, Report, authorise,
 };
 use drover_classify::{Readiness, ReadinessOptions, assess};
 use drover_facts::{Activity, Actor, Check, MergeState, Mergeable, PrFacts, PrNumber, Time, build};
 use drover_forge::{ChangeTotals, FileChange};
+use drover_gate::{Authority, Eligibility};
 use serde_json::Value;
 
 pub(crate) const HEAD: &str = "1234567890123456789012345678901234567890";

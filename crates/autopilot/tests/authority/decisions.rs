@@ -1,9 +1,10 @@
 //! The maintainer's decision comment.
 
-use drover_autopilot::authority::{Authority::Auto, Verdict};
+use drover_autopilot::authority::Verdict;
 use drover_classify::FinalState::*;
 use drover_facts::{Activity, Actor};
 use drover_forge::ForgeError;
+use drover_gate::Authority::Auto;
 
 use crate::case::{Case, HEAD, filled, now};
 

@@ -1,8 +1,9 @@
 //! What fires a gate under `auto`, and what counts as missing evidence.
 
-use drover_autopilot::authority::{Authority::Auto, Decision, Verdict, authorise};
+use drover_autopilot::authority::{Decision, Verdict, authorise};
 use drover_classify::FinalState::*;
 use drover_facts::{ActivityKind, PolicyFile, ReviewState, build};
+use drover_gate::Authority::Auto;
 use drover_review::{ReviewerState, ReviewerStatus};
 use serde_json::json;
 

@@ -1,6 +1,7 @@
 //! Mistakes in the policy and in an assessment.
 
-use drover_autopilot::authority::{Assessment, Authority};
+use drover_autopilot::authority::Assessment;
+use drover_gate::Authority;
 use serde_json::json;
 
 use crate::case::{ASSESSMENT, assessment, policy};
@@ -26,13 +27,8 @@ fn a_policy_that_would_protect_less_than_it_seems_to_is_refused() {
         (rule("id: a, reason: release, detail: x"), "only with `other`"),
         (rule("id: a b, reason: release"), "one word"),
         (rule("id: a, reason: release}, {id: a, pattern: b, reason: policy"), "two"),
-        (pattern("db/"), "/**"),
-        (pattern("/db/**"), "root"),
-        (pattern("./db/**"), "root"),
-        (pattern("db\\*"), "separate folders"),
-        (pattern("**.sql"), "stand alone"),
-        (pattern("*.{a,b}"), "braces"),
-        (pattern("!db"), "braces"),
+        (pattern("../db/**"), "names no path"),
+        (pattern("!db"), "not supported"),
     ] {
         let mistake = policy(&yaml).unwrap_err();
         assert!(mistake.contains(words), "{yaml}: {mistake}");

@@ -1,8 +1,9 @@
 //! `none`, `ask`, the walkthrough and the hosted QA gate.
 
 use chrono::TimeDelta;
-use drover_autopilot::authority::{Authority, DiffIdentity, walkthrough};
+use drover_autopilot::authority::{DiffIdentity, walkthrough};
 use drover_classify::FinalState::*;
+use drover_gate::Authority;
 
 use crate::case::{Case, HEAD, now};
 

@@ -1,6 +1,7 @@
 //! What holds for any input.
 
-use drover_autopilot::authority::{Authority::Auto, walkthrough};
+use drover_autopilot::authority::walkthrough;
+use drover_gate::Authority::Auto;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

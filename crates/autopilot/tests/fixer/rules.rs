@@ -1,6 +1,6 @@
 //! The pure parts, as tables.
 
-use drover_autopilot::fixer::{Change, CommandLine, judge_changes, judge_ledger, risky_paths};
+use drover_autopilot::fixer::{Change, judge_changes, judge_ledger, risky_paths};
 use drover_facts::Sha;
 use proptest::prelude::*;
 use serde_json::json;
@@ -151,25 +151,6 @@ fn a_ledger_answers_each_finding_with_its_evidence() {
     let row = |key| json!({"dedup_key": key, "verdict": "fixed", "commit_sha": "ABCDEF0"});
     assert!(judge(&json!([row("k"), row("x")])).unwrap_err().detail.contains("no finding x"));
     assert_eq!(judge(&row("k")).unwrap()[0].commit_sha.as_deref(), Some("abcdef0123456789"));
-}
-
-#[test]
-fn a_command_is_split_without_a_shell() {
-    let read = |value| serde_json::from_value::<CommandLine>(value).map_err(|it| it.to_string());
-    assert_eq!(read(json!("fix 'a b' $HOME *")).unwrap().argv(), ["fix", "a b", "$HOME", "*"]);
-    assert_eq!(read(json!("sh -c 'a && b'")).unwrap().argv(), ["sh", "-c", "a && b"]);
-    assert_eq!(read(json!(["make", "-j", 3, "a b"])).unwrap().argv(), ["make", "-j", "3", "a b"]);
-    for none in [json!([]), json!(" "), json!(null)] {
-        assert_eq!(read(none).unwrap().or_none(), None);
-    }
-    for (wrong, said) in [
-        (json!("fix 'a"), "never closed"),
-        (json!("lint && test"), "needs a shell"),
-        (json!(["py", 3.10]), "in quotes"),
-        (json!({}), "a list of strings"),
-    ] {
-        assert!(read(wrong).unwrap_err().contains(said), "{said}");
-    }
 }
 
 proptest! {

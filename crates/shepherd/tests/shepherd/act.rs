@@ -83,7 +83,10 @@ fn on_merged(world: &mut World) -> &mut World {
 }
 
 fn coupled<'a>(world: &'a mut World, ours: &'static str, queued: &'static str) -> &'a mut World {
-    world.coupled = vec!["db/".to_owned(), "api/".to_owned()].try_into().unwrap();
+    world.coupled = drover_gate::CoupledPaths(vec![
+        "db/".to_owned().try_into().unwrap(),
+        "api/".to_owned().try_into().unwrap(),
+    ]);
     world.paths = [(1, ours), (2, queued)].into();
     world.enter_queue(2)
 }

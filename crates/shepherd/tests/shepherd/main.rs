@@ -3,7 +3,6 @@
 
 mod act;
 mod branch;
-mod coupling;
 mod forge;
 mod place;
 mod pull;

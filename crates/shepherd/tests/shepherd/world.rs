@@ -7,7 +7,8 @@ use std::time::Duration;
 use drover_classify::{ReadinessOptions, assess};
 use drover_facts::{Layer, PrFacts, PrNumber, PrState, QueueEntry, Time, build};
 use drover_forge::{Branch, ForgeError, QueueRemoval, WriteError};
-use drover_shepherd::{CoupledPaths, Judgement, Landing, Lanes, MergeOptions, Shepherd};
+use drover_gate::CoupledPaths;
+use drover_shepherd::{Judgement, Landing, Lanes, MergeOptions, Shepherd};
 
 use crate::forge::Forge;
 use crate::pull::{Case, check};

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use drover_autopilot::authority::Authority;
 use drover_autopilot::{
     Brief, BriefKind, CheckFailure, Fix, Guard, Host, LoopPolicy, Push, Reading, Stop, Workshop,
 };
 use drover_facts::{Check, CheckState, Clock, PrFacts, PrNumber, Sha, Time, build};
+use drover_gate::Authority;
 use drover_review::{Disposition, Finding, Policy, Trust, Verdict};
 use drover_worktree::teardown;
 use serde_json::json;

@@ -1,0 +1,113 @@
+//! From facts and a policy to a judgement.
+
+use drover_classify::{Readiness, assess};
+use drover_facts::{PrFacts, Sha, Time, decode_text};
+use drover_forge::ForgeError;
+use drover_review::Policy;
+
+use crate::error::GateError;
+use crate::lookups::Lookups;
+use crate::options::GateOptions;
+use crate::settings::Settings;
+use crate::trust::{TRUST_FILE, TrustError, TrustLists};
+
+/// One pull request, judged.
+#[derive(Debug, Clone)]
+pub struct Judgement {
+    /// What was read, with every look-up that it called for.
+    pub facts: PrFacts,
+    /// The base's policy, with the trust lists and the caller's options.
+    pub settings: Settings,
+    /// Whether it may merge.
+    pub readiness: Readiness,
+    /// The time as of which it was judged.
+    pub at: Time,
+}
+
+impl Judgement {
+    /// Judges facts that were saved, as of when they were read. No forge is asked.
+    pub fn of_saved(facts: PrFacts, options: &GateOptions, now: Time) -> Result<Self, GateError> {
+        let settings = policy_of(&facts)?;
+        Self::make(facts, settings, options, None, now)
+    }
+
+    /// The same, but ready only if the head is this commit, where one is given.
+    #[must_use]
+    pub fn expecting(mut self, head: Option<&Sha>) -> Self {
+        if head.is_some() {
+            self.settings.readiness.expected_head = head.cloned();
+            self.readiness = assess(&self.facts, &self.settings.readiness, self.at);
+        }
+        self
+    }
+
+    /// Who reviews, and whose words count.
+    pub fn review_policy(&self) -> &Policy {
+        &self.settings.readiness.review
+    }
+
+    pub(crate) fn make(
+        mut facts: PrFacts,
+        settings: Settings,
+        options: &GateOptions,
+        lookups: Option<&Lookups<'_>>,
+        now: Time,
+    ) -> Result<Self, GateError> {
+        let at = facts.read_at.unwrap_or(now);
+        let mut settings = options.lay_over(settings, &facts)?;
+        let mut review = settings.readiness.review;
+        if let Some(lists) = trust_lists(&mut facts, &review, options, lookups)? {
+            review = lists.replace_in(review, &facts)?;
+        }
+        if let Some(lookups) = lookups {
+            review = lookups.complete(&mut facts, review, at);
+        }
+        settings.readiness.review = review;
+        let readiness = assess(&facts, &settings.readiness, at);
+        Ok(Self { facts, settings, readiness, at })
+    }
+}
+
+/// A policy that could not be read gives the defaults, and holds readiness by itself.
+pub(crate) fn policy_of(facts: &PrFacts) -> Result<Settings, GateError> {
+    let Some(file) = facts.policy.seen() else { return Ok(Settings::default()) };
+    Settings::parse(&file.text).map_err(|mistake| GateError::Policy(mistake, file.branch.clone()))
+}
+
+/// The first lists that are found: the caller's, `drover.trust`, the trunk's file, then the user's
+/// own. They are never merged.
+///
+/// A source that cannot be read is not passed over, since the next may trust more. It leaves a gap
+/// in the facts' policy, which holds readiness.
+fn trust_lists(
+    facts: &mut PrFacts,
+    policy: &Policy,
+    options: &GateOptions,
+    lookups: Option<&Lookups<'_>>,
+) -> Result<Option<TrustLists>, TrustError> {
+    if options.trust.is_some() || policy.has_trust_lists() || facts.policy.gap().is_some() {
+        return Ok(options.trust.clone());
+    }
+    // Among the repository's own people no list changes anything, which saves the request.
+    if policy.hears_outsiders(facts) {
+        let source = format!("{TRUST_FILE} on {}", facts.trunk());
+        let file = match facts.trunk_files.get(TRUST_FILE) {
+            Some(text) => Ok(text.clone().map(String::into_bytes)),
+            None => lookups.map_or(Ok(None), |lookups| lookups.trunk_file(facts, TRUST_FILE)),
+        };
+        match file {
+            Ok(None) => {}
+            Ok(Some(bytes)) => return TrustLists::parse(&source, decode_text(&bytes)).map(Some),
+            Err(error) => {
+                let reason = format!("its trust lists in {source}: {error}");
+                match error {
+                    ForgeError::Forbidden(_) => facts.policy.mark_refused(reason),
+                    _ => facts.policy.mark_unknown(reason),
+                }
+                return Ok(None);
+            }
+        }
+    }
+    let own = options.fallback_trust.clone().transpose()?;
+    Ok(own.map(|lists| lists.within(&facts.repository.name_with_owner)))
+}

@@ -1,0 +1,28 @@
+//! The only way in which anything judges a live pull request.
+//!
+//! A [`Gate`] owns one repository's forge. It joins the base's policy, the trust lists and the
+//! look-ups that only some pull requests need to `drover-classify`, and returns all of them as one
+//! [`Judgement`]. It writes nothing, reads no file and no variable, and is given its clock.
+
+mod authority;
+mod eligibility;
+mod error;
+mod gate;
+mod judgement;
+mod lookups;
+mod options;
+mod settings;
+mod trust;
+
+pub use authority::{Authority, InvalidAuthority};
+pub use eligibility::{
+    Eligibility, EligibilityRules, InvalidEligibility, PathGroup, PathRule, SafeGroups, Thresholds,
+};
+pub use error::GateError;
+pub use gate::Gate;
+pub use judgement::Judgement;
+pub use options::GateOptions;
+pub use settings::{
+    Block, CoupledPaths, LoopSettings, MergeSettings, OnConflict, Programs, Settings,
+};
+pub use trust::{TRUST_FILE, TrustError, TrustLists};

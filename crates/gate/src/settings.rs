@@ -1,0 +1,139 @@
+//! The `drover:` block of `sdlc.yaml`.
+
+use drover_classify::{CheckPolicy, ReadinessOptions};
+use drover_config::{CommandLine, Mistake, PathPattern};
+use drover_facts::{MergeMethod, build};
+use drover_review::{Policy, PolicyError, Resolving, ReviewerEntry, Trust};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::authority::Authority;
+use crate::eligibility::Eligibility;
+
+/// The policy that governs one pull request.
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    /// What makes it ready.
+    pub readiness: ReadinessOptions,
+    /// How it merges.
+    pub merge: MergeSettings,
+    /// How the loop works on it.
+    pub rounds: LoopSettings,
+}
+
+/// The `drover:` block. It is read from the base, never from a pull request's head.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Block {
+    checks: CheckPolicy,
+    reviewers: Vec<ReviewerEntry>,
+    trust: Trust,
+    merge: MergeSettings,
+    #[serde(rename = "loop")]
+    rounds: LoopSettings,
+    events: EventSettings,
+}
+
+/// `drover.merge`.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct MergeSettings {
+    /// How to merge; by default the first of squash, merge and rebase that is allowed.
+    pub method: Option<MergeMethod>,
+    allow_behind: bool,
+    /// Paths whose pull requests go one at a time.
+    pub coupled: CoupledPaths,
+    /// Whether the loop may merge.
+    pub authority: Authority,
+    /// What may merge with no person.
+    pub eligibility: Eligibility,
+}
+
+/// `drover.merge.coupled`. Two pull requests are coupled when one pattern matches a path of each.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+pub struct CoupledPaths(pub Vec<PathPattern>);
+
+/// `drover.loop`. Its commands are private, since a pull request's base may be another's head.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LoopSettings {
+    fixer: Option<CommandLine>,
+    verify: Option<CommandLine>,
+    /// How often the fixer may be called for one pull request.
+    pub max_rounds: Option<usize>,
+    /// Which threads may be resolved.
+    pub resolve_threads: Resolving,
+    /// What to do about a conflict.
+    pub on_conflict: OnConflict,
+}
+
+/// What the loop does about a conflict with the base.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OnConflict {
+    /// Merge the base in, and have the fixer resolve it.
+    #[default]
+    Merge,
+    /// Stop, and report it.
+    #[serde(alias = "report")]
+    Stop,
+}
+
+/// `drover.events`.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct EventSettings {
+    command: Option<CommandLine>,
+}
+
+/// The commands that one file names.
+#[derive(Debug, Clone, Default)]
+pub struct Programs {
+    /// `drover.loop.fixer`.
+    pub fixer: Option<CommandLine>,
+    /// `drover.loop.verify`.
+    pub verify: Option<CommandLine>,
+    /// `drover.events.command`.
+    pub events: Option<CommandLine>,
+}
+
+impl Programs {
+    /// Reads the text of an `sdlc.yaml` that the caller trusts to name commands.
+    pub fn parse(text: &str) -> Result<Self, Mistake> {
+        let Block { rounds, events, .. } = drover_config::drover_block(text)?;
+        let named = |command: Option<CommandLine>| command.and_then(CommandLine::or_none);
+        Ok(Self {
+            fixer: named(rounds.fixer),
+            verify: named(rounds.verify),
+            events: named(events.command),
+        })
+    }
+}
+
+impl Settings {
+    /// Reads the text of an `sdlc.yaml`.
+    pub fn parse(text: &str) -> Result<Self, Mistake> {
+        let block: Block = drover_config::drover_block(text)?;
+        let review = Policy::new(block.reviewers, block.trust).map_err(|error| {
+            let key =
+                if matches!(error, PolicyError::TrustedAndNot(_)) { "trust" } else { "reviewers" };
+            Mistake::at(text, &["drover", key], &error.to_string())
+        })?;
+        let allow_behind = block.merge.allow_behind;
+        let readiness = build!(ReadinessOptions { checks: block.checks, review, allow_behind });
+        Ok(Self { readiness, merge: block.merge, rounds: block.rounds })
+    }
+}
+
+impl CoupledPaths {
+    /// Whether nothing is coupled.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The patterns that match any of these paths.
+    pub fn touched_by(&self, paths: &[String]) -> Vec<&str> {
+        let touched = self.0.iter().filter(|pattern| paths.iter().any(|it| pattern.matches(it)));
+        touched.map(PathPattern::as_str).collect()
+    }
+}
