@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use drover_config::CommandLine;
 use drover_facts::{PrFacts, PrNumber, Sha};
-use drover_forge::OpenPulls;
+use drover_forge::ReadForge;
 use drover_worktree::{Git, GitError};
 
 use self::bench::FixerWorktree;
@@ -54,7 +54,7 @@ pub struct Setup {
     /// Untrusted heads that a person has read, whole or abbreviated.
     pub trusted_heads: Vec<Sha>,
     /// Says where a fork is. Without it, nothing is pushed to one.
-    pub forge: Option<Arc<dyn OpenPulls + Send + Sync>>,
+    pub forge: Option<Arc<dyn ReadForge>>,
 }
 
 impl Default for Setup {

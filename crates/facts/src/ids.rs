@@ -60,9 +60,22 @@ impl Sha {
         &self.0
     }
 
+    /// Whether `prefix` is this id or its start, in any case. An empty one names no commit.
+    pub fn starts_with(&self, prefix: impl AsRef<str>) -> bool {
+        let prefix = prefix.as_ref();
+        !prefix.is_empty()
+            && self.0.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    }
+
     /// The first eight characters, for people to read.
     pub fn short(&self) -> &str {
         self.0.get(..8).unwrap_or(&self.0)
+    }
+}
+
+impl AsRef<str> for Sha {
+    fn as_ref(&self) -> &str {
+        &self.0
     }
 }
 

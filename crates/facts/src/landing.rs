@@ -124,6 +124,22 @@ pub struct QueueEntry {
     pub state: String,
 }
 
+open_enum! {
+    /// Why a pull request left the merge queue.
+    RemovalReason {
+        /// The queue merged it.
+        Merged = "merged",
+        /// Somebody took it out.
+        Manual = "manual",
+        /// It conflicts with what is ahead of it.
+        MergeConflict = "merge_conflict",
+        /// Its group failed a check.
+        FailedChecks = "failed_checks",
+        /// Its group's checks did not report in time.
+        ChecksTimedOut = "checks_timed_out",
+    }
+}
+
 /// What a pull request stands on. The default is a pull request that stands on nothing.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]

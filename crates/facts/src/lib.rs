@@ -14,6 +14,7 @@
 //! ```
 
 mod activity;
+mod check;
 mod checks;
 mod clock;
 mod decode;
@@ -31,22 +32,20 @@ pub use activity::{
     Activity, ActivityKind, Actor, Association, Location, Reaction, ReviewDecision, ReviewRequest,
     ReviewState, Thread,
 };
-pub use checks::{
-    Annotation, AnnotationLevel, App, Check, CheckKind, CheckSource, CheckState, Checks,
-    WorkflowRun,
-};
+pub use check::{Annotation, AnnotationLevel, App, Check, CheckKind, CheckState, WorkflowRun};
+pub use checks::{CheckSource, Checks};
 pub use clock::{Clock, SystemClock};
 pub use decode::{NotText, decode_text};
 pub use fixture::FixtureError;
 pub use ids::{InvalidPrNumber, PrNumber, Sha};
 pub use landing::{
     BranchRules, Layer, MergeMethod, MergeState, Mergeable, NativeStack, PolicyFile, QueueEntry,
-    Repository, RequiredCheck, Stack,
+    RemovalReason, Repository, RequiredCheck, Stack,
 };
 pub use platform::{BranchRun, BranchRuns, Component, Incident, StatusPage};
 pub use pull_request::{PrFacts, PrState};
 pub use section::Section;
-pub use text::one_line;
+pub use text::{counted, listed, one_line};
 pub use time::{Time, format_time, parse_time};
 
 /// Builds a `#[non_exhaustive]` struct from the fields named; the rest take their defaults.

@@ -118,16 +118,42 @@ fn every_spelling_of_a_time_with_one_meaning_is_read() {
 }
 
 #[test]
-fn utf8_and_utf16_decode_alike_and_other_encodings_are_named() {
-    for text in ["a: é\r\n", "\u{feff}a: é\r\n"] {
+fn a_mark_decides_the_encoding_and_whatever_is_not_utf8_without_one_is_named() {
+    let encodings = |text: &str| {
         let utf16 = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
-        for bytes in [text.as_bytes().to_vec(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
-            assert_eq!(decode_text(&bytes).unwrap(), "a: é\r\n");
-        }
+        [text.as_bytes().to_vec(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]
+    };
+    for bytes in encodings("\u{feff}a: é \u{fffd}\r\n") {
+        assert_eq!(decode_text(&bytes).unwrap(), "a: é \u{fffd}\r\n");
     }
-    assert!(
-        decode_text(b"a: 1\nb: \xe9").unwrap_err().to_string().starts_with("line 2 is neither")
-    );
+    let [utf8, little, big] = encodings("a: 1\n");
+    assert_eq!(decode_text(&utf8).unwrap(), "a: 1\n");
+    for (bytes, line) in [(little, 1), (big, 1), (b"a: 1\nb: \xe9".to_vec(), 2)] {
+        let error = decode_text(&bytes).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("line {line} is neither")), "{error}");
+    }
+}
+
+#[test]
+fn a_commit_is_named_by_any_start_of_its_id_but_the_empty_one() {
+    let commit = drover_facts::Sha::from("AB12cd");
+    for (prefix, expected) in [
+        ("ab1", true),
+        ("AB12CD", true),
+        ("", false),
+        ("b1", false),
+        ("ab12cd0", false),
+        ("aé", false),
+    ] {
+        assert_eq!(commit.starts_with(prefix), expected, "{prefix}");
+    }
+}
+
+#[test]
+fn lists_and_counts_read_as_english() {
+    use drover_facts::{counted, listed};
+    assert_eq!([listed(1..3, 2), listed(1..6, 2)], ["1, 2", "1, 2 and 3 more"]);
+    assert_eq!([0, 1, 2].map(|count| counted(count, "run")), ["0 runs", "1 run", "2 runs"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use drover_facts::{CheckState, Time};
 use serde::Deserialize;
 
-use crate::Step;
+use crate::JobStep;
 
 #[derive(Deserialize)]
 pub(crate) struct Job {
@@ -13,11 +13,11 @@ pub(crate) struct Job {
     status: String,
     conclusion: Option<String>,
     html_url: Option<String>,
-    steps: Option<Vec<JobStep>>,
+    steps: Option<Vec<Step>>,
 }
 
 #[derive(Deserialize)]
-struct JobStep {
+struct Step {
     name: String,
     conclusion: Option<String>,
     started_at: Option<Time>,
@@ -36,7 +36,7 @@ impl From<Job> for crate::Job {
             state: CheckState::from(conclusion.unwrap_or(job.status)),
             url: job.html_url,
             failed_step: failed
-                .map(|step| Step { name: step.name.clone(), started_at: step.started_at }),
+                .map(|step| JobStep { name: step.name.clone(), started_at: step.started_at }),
         }
     }
 }

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::FileChange;
+use crate::reviews::added_lines;
 
 #[derive(Deserialize)]
 pub(crate) struct WireFile {
@@ -10,11 +11,18 @@ pub(crate) struct WireFile {
     previous_filename: Option<String>,
     additions: u64,
     deletions: u64,
+    /// Only GitHub gives it here.
+    patch: Option<String>,
 }
 
 impl From<WireFile> for FileChange {
     fn from(file: WireFile) -> Self {
         Self {
+            added: file
+                .patch
+                .as_deref()
+                .map(added_lines)
+                .or((file.additions == 0).then(String::new)),
             path: file.filename,
             previous_path: file.previous_filename.filter(|path| !path.is_empty()),
             additions: file.additions,

@@ -1,8 +1,8 @@
-//! GitHub and Gitea behind one set of traits.
+//! GitHub and Gitea behind one trait to read and one to write.
 //!
 //! An adapter is bound to one repository and made from a [`Connection`]: `GitHub::new(connection,
 //! repo)` or `Gitea::new(connection, repo)`, each behind the feature of its name. It reads
-//! [`drover_facts`] through the `Read*` traits and acts through the `Write*` traits, so a function's
+//! [`drover_facts`] through [`ReadForge`] and acts through [`WriteForge`], so a function's
 //! bounds show whether it can change anything. Wire types never leave an adapter.
 //!
 //! Reads are retried. A write is sent again only when it cannot have arrived; after an error for
@@ -11,7 +11,10 @@
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod actions;
 #[cfg(any(feature = "github", feature = "gitea"))]
+mod adapter;
+#[cfg(any(feature = "github", feature = "gitea"))]
 mod changes;
+mod confirm;
 #[cfg_attr(not(any(feature = "github", feature = "gitea")), allow(dead_code))]
 mod connection;
 mod error;
@@ -31,7 +34,9 @@ mod reviews;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod status_site;
 mod traits;
+mod types;
 
+pub use confirm::{WriteFailure, WritePolicy, Written, write_and_confirm};
 pub use connection::{Connection, Exchange, InvalidToken, Observer, Quota, Token};
 pub use error::ForgeError;
 #[cfg(feature = "gitea")]
@@ -41,4 +46,5 @@ pub use github::GitHub;
 pub use repo::{InvalidRepo, RepoName};
 #[cfg(any(feature = "github", feature = "gitea"))]
 pub use status_site::read_status_page;
-pub use traits::*;
+pub use traits::{Forge, ReadForge, WriteForge};
+pub use types::*;

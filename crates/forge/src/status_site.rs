@@ -4,12 +4,12 @@ use std::io::Read;
 use std::time::Duration;
 
 use drover_facts::{Component, Incident, StatusPage, build};
-use reqwest::blocking::Client;
+
 use serde::Deserialize;
-use url::{Host, Url};
+use url::Url;
 
 use crate::ForgeError;
-use crate::http::root_cause;
+use crate::http::{Route, root_cause};
 
 const MAX_BYTES: u64 = 4 << 20;
 
@@ -28,23 +28,11 @@ struct Status {
 /// Reads a Statuspage `summary.json` once, over HTTPS unless it is on this machine.
 /// A redirect is not followed.
 pub fn read_status_page(url: &Url, timeout: Duration) -> Result<StatusPage, ForgeError> {
-    let is_local = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    let mut client = Client::builder()
-        .user_agent(concat!("drover/", env!("CARGO_PKG_VERSION")))
-        .redirect(reqwest::redirect::Policy::none());
-    match (url.scheme(), is_local) {
-        ("https", _) => {}
-        ("http", true) => client = client.tls_certs_only([]),
-        _ => return Err(ForgeError::Rejected("the status page must use https".to_owned())),
+    let route = Route::to(url);
+    if !(route.is_secure || route.is_local && url.scheme() == "http") {
+        return Err(ForgeError::Rejected("the status page must use https".to_owned()));
     }
-    if is_local {
-        client = client.no_proxy();
-    }
-    let response = (client.build().and_then(|it| it.get(url.clone()).timeout(timeout).send()))
+    let response = (route.client()?.get(url.clone()).timeout(timeout).send())
         .map_err(|error| ForgeError::Unreachable(root_cause(&error.without_url())))?;
     let unusable = |why: String| ForgeError::Rejected(format!("the status page {why}"));
     if !response.status().is_success() {

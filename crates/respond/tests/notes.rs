@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use drover_facts::{Clock, PrNumber, SystemClock, Time};
 use drover_fake_github::{FakeGitHub, Fault, When};
-use drover_forge::{Connection, GitHub, ReadPulls, Scope, Token};
+use drover_forge::{Connection, GitHub, ReadForge, Scope, Token};
 use drover_respond::Responder;
 use drover_review::note;
 

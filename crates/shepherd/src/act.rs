@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use drover_classify::{ReadinessOptions, assess};
 use drover_facts::{PrFacts, PrNumber, PrState};
-use drover_forge::{ForgeError, QueueRemoval, Scope, WriteError};
+use drover_forge::{Forge, ForgeError, QueueRemoval, Scope, WriteError};
 use drover_store::StoreError;
 
-use crate::{Judgement, Landing, MergeForge, Shepherd, Status, Step, next_step};
+use crate::{Judgement, Landing, Shepherd, Status, Step, next_step};
 
 /// How many times a write is tried, each after a fresh judgement.
 const ATTEMPTS: u32 = 4;
@@ -58,7 +58,7 @@ impl View {
     }
 }
 
-impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
+impl<F: Forge + ?Sized> Shepherd<'_, F> {
     pub(crate) fn view(
         &self,
         number: PrNumber,

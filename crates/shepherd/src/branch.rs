@@ -1,11 +1,11 @@
 //! What becomes of a merged pull request's branch on the forge.
 
 use drover_facts::PrFacts;
-use drover_forge::{ForgeError, Scope, WriteError};
+use drover_forge::{Forge, ForgeError, Scope, WriteError};
 
-use crate::{MergeForge, Shepherd, Status, Step};
+use crate::{Shepherd, Status, Step};
 
-impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
+impl<F: Forge + ?Sized> Shepherd<'_, F> {
     /// Why a child must stay on its merged parent's branch: that branch has gained commits since, so
     /// it may be a lasting one, and retargeting could carry them into the trunk.
     pub(crate) fn base_has_moved_on(&self, child: &PrFacts) -> Result<Option<Step>, ForgeError> {

@@ -18,18 +18,13 @@ mod step;
 
 use drover_classify::Readiness;
 use drover_facts::{Clock, MergeMethod, PrFacts};
-use drover_forge::{ReadFleet, ReadLanding, ReadPulls, WriteLanding};
+use drover_forge::Forge;
 use drover_gate::CoupledPaths;
 
 pub use landing::{Landing, Status};
 pub use lane::Lanes;
 pub use stack::{StackEntry, StackLayout, StackPlace, place_in_stack};
 pub use step::{MergeOptions, Regime, Step, next_step};
-
-/// What merging asks of a forge.
-pub trait MergeForge: ReadPulls + ReadFleet + ReadLanding + WriteLanding {}
-
-impl<T: ReadPulls + ReadFleet + ReadLanding + WriteLanding + ?Sized> MergeForge for T {}
 
 /// A pull request's readiness, and how its policy says to merge it.
 #[derive(Debug, Clone)]
@@ -62,7 +57,7 @@ pub struct Shepherd<'a, F: ?Sized> {
     wishes: MergeOptions,
 }
 
-impl<'a, F: MergeForge + ?Sized> Shepherd<'a, F> {
+impl<'a, F: Forge + ?Sized> Shepherd<'a, F> {
     /// A shepherd that has done nothing yet.
     pub fn new(
         forge: &'a F,

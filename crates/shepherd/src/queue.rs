@@ -1,7 +1,7 @@
 //! What a departure from the merge queue means.
 
 use drover_classify::{CheckPolicy, Outcome, read_checks};
-use drover_facts::{PrFacts, build};
+use drover_facts::{PrFacts, RemovalReason, build};
 use drover_forge::QueueRemoval;
 
 use crate::{Status, Step};
@@ -21,33 +21,33 @@ pub(crate) fn bar_to_entry(removals: &[QueueRemoval]) -> Option<Step> {
 
 /// The status of a pull request that has just left the queue, and why it left.
 pub(crate) fn departure(removal: &QueueRemoval) -> (Status, String) {
-    let reason = removal.reason.as_deref().unwrap_or("no reason given");
+    let reason = removal.reason.as_ref().map_or("no reason given", RemovalReason::as_str);
     let failing = failing_checks(removal);
     let ejected = match failing.as_str() {
         "" => format!("ejected from the merge queue ({reason})"),
         names => format!("ejected from the merge queue ({reason}); failing in its group: {names}"),
     };
-    match reason {
+    match removal.reason {
         // The entry goes before the pull request's state follows.
-        "merged" => {
+        Some(RemovalReason::Merged) => {
             (Status::Waiting, "the queue has merged it, and the forge has yet to say so".into())
         }
-        "manual" => {
+        Some(RemovalReason::Manual) => {
             let who = removal.actor.as_ref().map_or("a person", |actor| &actor.login);
             (
                 Status::Held,
                 format!("{who} took it out of the merge queue; ask them before it goes back"),
             )
         }
-        "merge_conflict" => (Status::Conflict, ejected),
-        "failed_checks" | "checks_timed_out" => (Status::Red, ejected),
+        Some(RemovalReason::MergeConflict) => (Status::Conflict, ejected),
+        Some(RemovalReason::FailedChecks | RemovalReason::ChecksTimedOut) => (Status::Red, ejected),
         _ if !failing.is_empty() => (Status::Red, ejected),
         _ => (Status::Held, ejected),
     }
 }
 
 fn is_ejection(removal: &QueueRemoval) -> bool {
-    !matches!(removal.reason.as_deref(), Some("merged" | "manual"))
+    !matches!(removal.reason, Some(RemovalReason::Merged | RemovalReason::Manual))
 }
 
 fn failing_checks(removal: &QueueRemoval) -> String {

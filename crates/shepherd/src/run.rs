@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use drover_facts::PrNumber;
-use drover_forge::PrSummary;
+use drover_forge::{Forge, PrSummary};
 
 use crate::act::View;
 use crate::progress::Progress;
-use crate::{Landing, MergeForge, Shepherd, Status, Step};
+use crate::{Landing, Shepherd, Status, Step};
 
-impl<F: MergeForge + ?Sized> Shepherd<'_, F> {
+impl<F: Forge + ?Sized> Shepherd<'_, F> {
     /// Takes each pull request as far as it can go now. The answers are in the order given.
     pub fn advance(&self, numbers: &[PrNumber]) -> Vec<Landing> {
         self.watch(numbers, Duration::ZERO, Duration::ZERO)

@@ -1,7 +1,7 @@
 //! A pull request's place in its stack, with the layers above it too.
 
 use drover_facts::{Layer, PrFacts, PrNumber, PrState, build};
-use drover_forge::{ForgeError, ReadFleet, ReadLanding, ReadPulls, Scope};
+use drover_forge::{ForgeError, ReadForge, Scope};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -62,7 +62,7 @@ pub struct StackEntry {
 /// Reads a pull request's place. A probe that is inconclusive is an error, never "not stacked".
 pub fn place_in_stack<F>(forge: &F, number: PrNumber) -> Result<StackPlace, ForgeError>
 where
-    F: ReadPulls + ReadFleet + ReadLanding + ?Sized,
+    F: ReadForge + ?Sized,
 {
     let facts = forge.pull_request(number, Scope::Full)?;
     if let Some(gap) = facts.stack.gap() {
@@ -115,7 +115,7 @@ fn add_children<F>(
     entries: &mut Vec<StackEntry>,
 ) -> Result<bool, ForgeError>
 where
-    F: ReadPulls + ReadFleet + ReadLanding + ?Sized,
+    F: ReadForge + ?Sized,
 {
     let branch = &parent.head_ref;
     if parent.is_fork || parent.repository.default_branch.as_ref() == Some(branch) {

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use drover_facts::{Clock, PrFacts, PrNumber, PrState, Sha, Time};
-use drover_forge::{ForgeError, Probe, ReadFleet, ReadPulls, Scope, Targets};
+use drover_forge::{ForgeError, ReadForge, Scope, Targets};
 use drover_review::{
     Deadlines, Occasion, Policy, Retrigger, ReviewerClass, ReviewerStatus, WaitVerdict,
     reviewer_states,
@@ -78,7 +78,7 @@ pub struct Waiter<'a, F: ?Sized> {
     folder: &'a Path,
 }
 
-impl<'a, F: Probe + ReadFleet + ReadPulls + ?Sized> Waiter<'a, F> {
+impl<'a, F: ReadForge + ?Sized> Waiter<'a, F> {
     /// A waiter that keeps its memory in the repository's state `folder`.
     pub fn new(forge: &'a F, clock: &'a dyn Clock, meter: Meter, folder: &'a Path) -> Self {
         Self { forge, clock, meter, folder }

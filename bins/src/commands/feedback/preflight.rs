@@ -65,7 +65,7 @@ pub(super) fn describe(risk: &Risk) -> String {
 
 fn changed_files(pull: &Pull, facts: &PrFacts) -> Section<Vec<ChangedFile>> {
     let mut files = Section::<Vec<ChangedFile>>::default();
-    let diff = pull.site.forge.diff(facts).inspect_err(|error| {
+    let diff = pull.site.forge.file_changes(facts.number).inspect_err(|error| {
         output::warning(format_args!("the diff was not read: {error}"));
         error.mark(&mut files);
     });

@@ -76,8 +76,7 @@ enum Provenance {
 impl Assessment {
     /// Reads the JSON of an assessment file.
     pub fn parse(text: &str) -> Result<Self, InvalidAssessment> {
-        let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(InvalidAssessment::of_json)?;
+        let file: File = serde_json::from_str(text).map_err(InvalidAssessment::of_json)?;
         if let Some(fault) = file.fault() {
             return Err(InvalidAssessment(fault.to_owned()));
         }

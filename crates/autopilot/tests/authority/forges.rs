@@ -3,7 +3,7 @@
 use drover_autopilot::authority::Evidence;
 use drover_facts::PrNumber;
 use drover_fake_github::{Conclusion, FakeGitHub, Permission, When};
-use drover_forge::{Connection, Forge, GitHub, ReadChanges, ReadPulls, Scope, Token};
+use drover_forge::{Connection, Forge, GitHub, ReadForge, Scope, Token};
 use drover_gate::Authority::Auto;
 use drover_testkit::{Gitea, Sandbox, User};
 use serde_json::json;

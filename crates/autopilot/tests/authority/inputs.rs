@@ -65,5 +65,6 @@ fn an_assessment_must_be_whole_and_consistent() {
 #[test]
 fn an_assessment_saved_on_windows_reads_the_same() {
     let saved = format!("\u{feff}{}", ASSESSMENT.replace('\n', "\r\n"));
+    let saved = drover_facts::decode_text(saved.as_bytes()).unwrap();
     assert_eq!(Assessment::parse(&saved).unwrap(), Assessment::parse(ASSESSMENT).unwrap());
 }

@@ -21,7 +21,7 @@ impl Gitea {
         let number = pull.number.to_string();
         let (comments, viewer, reviews) = thread::scope(|scope| {
             let comments = scope.spawn(|| self.list(|| self.get(&["issues", &number, "comments"])));
-            let viewer = scope.spawn(|| self.account());
+            let viewer = scope.spawn(|| self.viewer());
             let reviews = self.list::<wire::Review>(|| self.get(&["pulls", &number, "reviews"]));
             (parallel::join(comments), parallel::join(viewer), reviews)
         });

@@ -1,14 +1,16 @@
 //! The size of a change, and an account's permission.
 
+use std::collections::HashMap;
 use std::hash::Hash;
 
 use drover_facts::{PrNumber, Sha};
 use serde::Deserialize;
 
+use super::diff::added_by_path;
 use super::paging::Row;
 use super::{Gitea, wire};
 use crate::changes::{WireFile, WirePermission};
-use crate::{ChangeTotals, FileChange, ForgeError, ReadChanges};
+use crate::{ChangeTotals, FileChange, ForgeError};
 
 /// The answer to asking for the teams of a repository that a person owns.
 const HAS_NO_TEAMS: u16 = 405;
@@ -34,8 +36,8 @@ struct Object {
     sha: Sha,
 }
 
-impl ReadChanges for Gitea {
-    fn change_totals(&self, number: PrNumber) -> Result<ChangeTotals, ForgeError> {
+impl Gitea {
+    pub(crate) fn change_totals(&self, number: PrNumber) -> Result<ChangeTotals, ForgeError> {
         let totals: Totals = self.read(&self.get(&["pulls", &number.to_string()]))?;
         // The files are those of this ref, which trails `head.sha` after a push.
         let name = format!("refs/pull/{number}/head");
@@ -54,12 +56,20 @@ impl ReadChanges for Gitea {
         })
     }
 
-    fn file_changes(&self, number: PrNumber) -> Result<Vec<FileChange>, ForgeError> {
+    pub(crate) fn file_changes(&self, number: PrNumber) -> Result<Vec<FileChange>, ForgeError> {
         let files = self.list::<WireFile>(|| self.get(&["pulls", &number.to_string(), "files"]));
-        Ok(files.whole()?.into_iter().map(FileChange::from).collect())
+        let files = files.whole()?.into_iter().map(FileChange::from);
+        let mut added = match self.http.send(&self.get(&["pulls", &format!("{number}.diff")])) {
+            // A diff that is too large to send leaves the names and counts good.
+            Err(ForgeError::Overloaded(_)) => HashMap::new(),
+            reply => added_by_path(&String::from_utf8_lossy(&reply?.success()?.body)),
+        };
+        Ok(files
+            .map(|file| FileChange { added: added.remove(&file.path).or(file.added), ..file })
+            .collect())
     }
 
-    fn may_write(&self, login: &str) -> Result<bool, ForgeError> {
+    pub(crate) fn may_write(&self, login: &str) -> Result<bool, ForgeError> {
         let refusal = match self.http.fetch(&self.get(&["collaborators", login, "permission"])) {
             Err(refusal @ ForgeError::Forbidden(_)) => refusal,
             other => return Ok(other?.is_some_and(WirePermission::may_write)),

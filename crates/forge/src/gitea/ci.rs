@@ -9,7 +9,7 @@ use url::Url;
 
 use super::Gitea;
 use super::paging::Row;
-use crate::{Attempt, ForgeError, Job, ReadCi, WriteCi, actions};
+use crate::{Attempt, ForgeError, Job, actions};
 
 const RUNS_PAGE_SIZE: usize = 50;
 const NO_RERUN: ForgeError = ForgeError::Unsupported("re-run a job; do that on the job's page");
@@ -41,9 +41,9 @@ struct Commit {
     created: Option<Time>,
 }
 
-impl ReadCi for Gitea {
+impl Gitea {
     /// The numbers in the link are not those of the API, so the job is found by the link itself.
-    fn job(&self, head: &Sha, check: &Check) -> Result<Option<Job>, ForgeError> {
+    pub(crate) fn job(&self, head: &Sha, check: &Check) -> Result<Option<Job>, ForgeError> {
         let page = check.url.as_deref().and_then(path_of);
         let Some(page) = page.filter(|page| page.contains("/actions/runs/")) else {
             return Ok(None);
@@ -58,21 +58,21 @@ impl ReadCi for Gitea {
         Ok(jobs.find(|job| job.url.as_deref().and_then(path_of).as_ref() == Some(&page)))
     }
 
-    fn jobs(&self, run_id: u64) -> Result<Vec<Job>, ForgeError> {
+    pub(crate) fn jobs(&self, run_id: u64) -> Result<Vec<Job>, ForgeError> {
         let request = || self.get(&["actions/runs", &run_id.to_string(), "jobs"]);
         Ok(self.list::<actions::Job>(request).whole()?.into_iter().map(Job::from).collect())
     }
 
-    fn job_log(&self, job_id: u64) -> Result<Option<Box<dyn Read + Send>>, ForgeError> {
+    pub(crate) fn job_log(&self, job_id: u64) -> Result<Option<Box<dyn Read + Send>>, ForgeError> {
         self.http.download(&self.get(&["actions/jobs", &job_id.to_string(), "logs"]))
     }
 
-    fn annotations(&self, _: u64) -> Result<Vec<Annotation>, ForgeError> {
+    pub(crate) fn annotations(&self, _: u64) -> Result<Vec<Annotation>, ForgeError> {
         Ok(Vec::new())
     }
 
     /// No filter selects a pull request's runs, so they are picked from the repository's latest.
-    fn branch_runs(&self, pr: &PrFacts) -> Result<BranchRuns, ForgeError> {
+    pub(crate) fn branch_runs(&self, pr: &PrFacts) -> Result<BranchRuns, ForgeError> {
         let refs =
             [format!("@refs/pull/{}/head", pr.number), format!("@refs/heads/{}", pr.head_ref)];
         let request = self.get(&["actions/runs"]).query("limit", RUNS_PAGE_SIZE).query("page", 1);
@@ -88,14 +88,14 @@ impl ReadCi for Gitea {
         Ok(build!(BranchRuns { runs: runs.collect(), truncated }))
     }
 
-    fn commit_time(&self, commit: &Sha) -> Result<Option<Time>, ForgeError> {
+    pub(crate) fn commit_time(&self, commit: &Sha) -> Result<Option<Time>, ForgeError> {
         let request = self.get(&["git/commits", commit.as_str()]);
         let brief = ["stat", "files", "verification"].into_iter();
         let request = brief.fold(request, |request, part| request.query(part, false));
         Ok(self.read::<Commit>(&request)?.created)
     }
 
-    fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
+    pub(crate) fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
         let mut rows = Vec::new();
         for pull in self.recent_pulls()? {
             rows.extend(self.checks(&pull.head.sha).rows.known().cloned().ok_or_else(|| {
@@ -104,14 +104,12 @@ impl ReadCi for Gitea {
         }
         Ok(rows)
     }
-}
 
-impl WriteCi for Gitea {
-    fn attempts(&self, _: &Sha) -> Result<Vec<Attempt>, ForgeError> {
+    pub(crate) fn attempts(&self, _: &Sha) -> Result<Vec<Attempt>, ForgeError> {
         Err(NO_RERUN)
     }
 
-    fn rerun_failed_jobs(&self, _: u64) -> Result<(), ForgeError> {
+    pub(crate) fn rerun_failed_jobs(&self, _: u64) -> Result<(), ForgeError> {
         Err(NO_RERUN)
     }
 }

@@ -6,7 +6,7 @@ use drover_facts::{PrFacts, PrNumber, PrState, Sha};
 use serde::Deserialize;
 
 use super::{Gitea, commits, wire};
-use crate::{Branch, ForgeError, MergedPull, QueueRemoval, ReadLanding};
+use crate::{Branch, ForgeError, MergedPull, QueueRemoval};
 
 #[derive(Deserialize)]
 struct Reference {
@@ -18,25 +18,21 @@ struct Object {
     sha: Sha,
 }
 
-impl ReadLanding for Gitea {
-    fn default_branch(&self) -> Result<String, ForgeError> {
+impl Gitea {
+    pub(crate) fn default_branch(&self) -> Result<String, ForgeError> {
         Ok(self.repository()?.default_branch)
     }
 
-    fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
+    pub(crate) fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
         let found = self.find_branch(name)?;
         Ok(found.map(|branch| Branch { tip: branch.commit.id, protected: branch.protected }))
     }
 
-    fn has_native_stacks(&self) -> Result<bool, ForgeError> {
+    pub(crate) fn has_native_stacks(&self) -> Result<bool, ForgeError> {
         Ok(false)
     }
 
-    fn changed_paths(&self, number: PrNumber) -> Result<Vec<String>, ForgeError> {
-        Ok(self.paths_of(number)?.into_iter().collect())
-    }
-
-    fn merged_pulls(
+    pub(crate) fn merged_pulls(
         &self,
         branch: Option<&str>,
         commit: &Sha,
@@ -57,12 +53,10 @@ impl ReadLanding for Gitea {
         candidates.into_iter().map(merged).collect()
     }
 
-    fn queue_removals(&self, _: &PrFacts) -> Result<Vec<QueueRemoval>, ForgeError> {
+    pub(crate) fn queue_removals(&self, _: &PrFacts) -> Result<Vec<QueueRemoval>, ForgeError> {
         Ok(Vec::new())
     }
-}
 
-impl Gitea {
     /// The head, or what it was at the merge. `head.sha` goes on following a branch that is kept,
     /// and would pass off later commits as landed.
     pub(super) fn proposed_head(&self, pull: &wire::Pull) -> Result<Sha, ForgeError> {

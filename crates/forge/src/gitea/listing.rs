@@ -4,13 +4,13 @@ use drover_facts::{PrFacts, PrNumber};
 
 use super::branches::fits_in_a_path;
 use super::{Gitea, parallel, wire};
-use crate::{ForgeError, PrSummary, ReadFleet, ReadPulls, Scope};
+use crate::{ForgeError, PrSummary, Scope};
 
 /// How far back the closed pull requests are searched.
 const CLOSED_PAGES: usize = 4;
 
-impl ReadFleet for Gitea {
-    fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
+impl Gitea {
+    pub(crate) fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
         let summary = |pull: wire::Pull| PrSummary {
             number: pull.number,
             author: wire::actor(pull.user.as_ref()),
@@ -22,7 +22,7 @@ impl ReadFleet for Gitea {
         Ok(self.open(base)?.into_iter().map(summary).collect())
     }
 
-    fn read_each(
+    pub(crate) fn read_each(
         &self,
         pulls: &[PrSummary],
         each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
@@ -30,9 +30,7 @@ impl ReadFleet for Gitea {
         let read = |pull: &PrSummary| self.pull_request(pull.number, Scope::Full);
         parallel::for_each(pulls, read, |index, facts| each(pulls[index].number, facts));
     }
-}
 
-impl Gitea {
     /// The open pull requests, oldest first.
     pub(super) fn open(&self, base: Option<&str>) -> Result<Vec<wire::Pull>, ForgeError> {
         let request = || {

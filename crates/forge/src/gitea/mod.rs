@@ -9,6 +9,7 @@ mod branches;
 mod changes;
 mod ci;
 mod commits;
+mod diff;
 mod landing;
 mod listing;
 mod mergeability;
@@ -85,3 +86,5 @@ impl Gitea {
         self.repository().err().unwrap_or_else(absent)
     }
 }
+
+crate::adapter::impl_forge!(Gitea);

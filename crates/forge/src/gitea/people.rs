@@ -7,7 +7,7 @@ use crate::ForgeError;
 use crate::http::Request;
 
 impl Gitea {
-    pub(super) fn account(&self) -> Result<Actor, ForgeError> {
+    pub(crate) fn viewer(&self) -> Result<Actor, ForgeError> {
         if let Some(known) = self.viewer.get() {
             return known.clone();
         }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::paging::Row;
 use super::{Gitea, parallel, wire};
 use crate::feed::{digest, parent};
-use crate::{ChangeProbe, ForgeError, Probe, ProbeMemory, Targets};
+use crate::{ChangeProbe, ForgeError, ProbeMemory, Targets};
 
 /// Up to this many pull requests, their threads are read on each probe: nothing else shows that
 /// one was resolved or edited.
@@ -31,8 +31,8 @@ impl Row for Comment {
     }
 }
 
-impl Probe for Gitea {
-    fn probe(
+impl Gitea {
+    pub(crate) fn probe(
         &self,
         targets: &Targets,
         memory: &mut ProbeMemory,
@@ -68,9 +68,7 @@ impl Probe for Gitea {
         };
         Ok(digests.into_iter().map(glimpse).collect())
     }
-}
 
-impl Gitea {
     fn outline(&self, pull: &wire::Pull, is_close: bool) -> u64 {
         let said = is_close.then(|| self.conversation(pull));
         digest(&json!([

@@ -3,18 +3,22 @@
 use std::thread;
 
 use chrono::Utc;
-use drover_facts::{Actor, MergeState, PrFacts, PrNumber, PrState, Repository, Section, build};
+use drover_facts::{MergeState, PrFacts, PrNumber, PrState, Repository, Section, build};
 
 use super::branches::Protection;
 use super::mergeability::Settled;
 use super::{Gitea, parallel, reviews, wire};
-use crate::{ForgeError, ReadCi, ReadPulls, Scope};
+use crate::{ForgeError, Scope};
 
 const ATTEMPTS: usize = 3;
 const NOT_ASKED_FOR: &str = "not read for a verdict";
 
-impl ReadPulls for Gitea {
-    fn pull_request(&self, number: PrNumber, scope: Scope) -> Result<PrFacts, ForgeError> {
+impl Gitea {
+    pub(crate) fn pull_request(
+        &self,
+        number: PrNumber,
+        scope: Scope,
+    ) -> Result<PrFacts, ForgeError> {
         for _ in 0..ATTEMPTS {
             let first = self.pull(number)?;
             let (mut facts, protection) = self.sections(&first, scope)?;
@@ -39,7 +43,7 @@ impl ReadPulls for Gitea {
         Err(ForgeError::HeadKeptMoving)
     }
 
-    fn find_by_branch(
+    pub(crate) fn find_by_branch(
         &self,
         owner: Option<&str>,
         branch: &str,
@@ -47,12 +51,6 @@ impl ReadPulls for Gitea {
         Ok(self.pull_from(owner, branch)?.map(|pull| pull.number))
     }
 
-    fn viewer(&self) -> Result<Actor, ForgeError> {
-        self.account()
-    }
-}
-
-impl Gitea {
     /// Everything that takes requests of its own.
     fn sections(
         &self,

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use super::{Gitea, activity};
 use crate::http::{Method, Reply, Request};
-use crate::{ForgeError, WriteComments, WriteError, WriteLanding};
+use crate::{ForgeError, WriteError};
 
 const STILL_CHECKING: &str = "Gitea is still checking the pull request, or has found a conflict";
 
-impl WriteComments for Gitea {
-    fn post_comment(&self, pr: &PrFacts, body: &str) -> Result<Activity, ForgeError> {
+impl Gitea {
+    pub(crate) fn post_comment(&self, pr: &PrFacts, body: &str) -> Result<Activity, ForgeError> {
         let path = ["issues", &pr.number.to_string(), "comments"];
         let reply = self.write(Method::POST, &path, Some(json!({"body": body})))?;
         if reply.status == 404 {
@@ -20,10 +20,13 @@ impl WriteComments for Gitea {
         posted.by_viewer = true;
         Ok(posted)
     }
-}
 
-impl WriteLanding for Gitea {
-    fn merge(&self, pr: &PrFacts, head: &Sha, method: MergeMethod) -> Result<(), WriteError> {
+    pub(crate) fn merge(
+        &self,
+        pr: &PrFacts,
+        head: &Sha,
+        method: MergeMethod,
+    ) -> Result<(), WriteError> {
         // To Gitea an empty pin is no pin.
         if head.as_str().is_empty() {
             return Err(WriteError::HeadMoved);
@@ -42,11 +45,11 @@ impl WriteLanding for Gitea {
         })
     }
 
-    fn enqueue(&self, _: &PrFacts, _: &Sha) -> Result<(), WriteError> {
+    pub(crate) fn enqueue(&self, _: &PrFacts, _: &Sha) -> Result<(), WriteError> {
         Err(ForgeError::Unsupported("queue a merge").into())
     }
 
-    fn update_branch(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError> {
+    pub(crate) fn update_branch(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError> {
         // Gitea takes no pin here, so the head is checked a moment before.
         let pull = self.pull(pr.number)?;
         if pull.state() != PrState::Open {
@@ -67,13 +70,13 @@ impl WriteLanding for Gitea {
         })
     }
 
-    fn retarget(&self, number: PrNumber, base: &str) -> Result<(), WriteError> {
+    pub(crate) fn retarget(&self, number: PrNumber, base: &str) -> Result<(), WriteError> {
         let change = Some(json!({"base": base}));
         let reply = self.write(Method::PATCH, &["pulls", &number.to_string()], change)?;
         accepted(&reply, |_, _| None)
     }
 
-    fn delete_branch(&self, name: &str, tip: &Sha) -> Result<(), WriteError> {
+    pub(crate) fn delete_branch(&self, name: &str, tip: &Sha) -> Result<(), WriteError> {
         // Gitea takes no pin here either.
         let Some(branch) = self.find_branch(name)? else { return Ok(()) };
         if branch.commit.id != *tip {
@@ -88,9 +91,7 @@ impl WriteLanding for Gitea {
             (status == 403 && is_guarded).then(|| WriteError::Refused(message.to_owned()))
         })
     }
-}
 
-impl Gitea {
     /// Gitea words two lasting refusals as passing ones, which would be waited on for ever.
     fn lasting_cause(&self, pr: &PrFacts, head: &Sha, error: &WriteError) -> Option<String> {
         match error {

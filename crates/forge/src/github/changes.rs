@@ -7,7 +7,7 @@ use serde_json::json;
 use super::GitHub;
 use super::graphql::Call;
 use crate::changes::{WireFile, WirePermission};
-use crate::{ChangeTotals, FileChange, ForgeError, ReadChanges};
+use crate::{ChangeTotals, FileChange, ForgeError};
 
 const TOTALS: &str = "query ChangeTotals($owner: String!, $name: String!, $number: Int!) {
     rateLimit { cost }
@@ -37,8 +37,8 @@ struct Count {
     total_count: u64,
 }
 
-impl ReadChanges for GitHub {
-    fn change_totals(&self, number: PrNumber) -> Result<ChangeTotals, ForgeError> {
+impl GitHub {
+    pub(crate) fn change_totals(&self, number: PrNumber) -> Result<ChangeTotals, ForgeError> {
         let call = Call::read("ChangeTotals", TOTALS, json!({ "number": number }));
         let totals: Totals = self.graphql(&call)?.whole("/repository/pullRequest")?;
         Ok(ChangeTotals {
@@ -51,7 +51,7 @@ impl ReadChanges for GitHub {
         })
     }
 
-    fn file_changes(&self, number: PrNumber) -> Result<Vec<FileChange>, ForgeError> {
+    pub(crate) fn file_changes(&self, number: PrNumber) -> Result<Vec<FileChange>, ForgeError> {
         // Only REST gives a renamed file's former name.
         let request = || self.get(&["pulls", &number.to_string(), "files"]);
         let files = self.bare_list::<WireFile>("list 3,000 files or more", request)?;
@@ -60,7 +60,7 @@ impl ReadChanges for GitHub {
         Ok(files.into_iter().map(FileChange::from).collect())
     }
 
-    fn may_write(&self, login: &str) -> Result<bool, ForgeError> {
+    pub(crate) fn may_write(&self, login: &str) -> Result<bool, ForgeError> {
         let request = self.get(&["collaborators", login, "permission"]);
         Ok(self.http.fetch(&request)?.is_some_and(WirePermission::may_write))
     }

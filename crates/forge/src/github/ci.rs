@@ -14,7 +14,7 @@ use super::graphql::{Call, decode};
 use super::read::checks;
 use super::rest::PAGE_SIZE;
 use crate::http::Method;
-use crate::{Attempt, ForgeError, Job, ReadCi, WriteCi, actions};
+use crate::{Attempt, ForgeError, Job, actions};
 
 const COMMIT_TIME: &str = "query CommitTime($owner: String!, $name: String!, $commit: GitObjectID!) {
     rateLimit { cost }
@@ -56,8 +56,8 @@ struct Note {
     message: Option<String>,
 }
 
-impl ReadCi for GitHub {
-    fn job(&self, _: &Sha, check: &Check) -> Result<Option<Job>, ForgeError> {
+impl GitHub {
+    pub(crate) fn job(&self, _: &Sha, check: &Check) -> Result<Option<Job>, ForgeError> {
         let is_job = check.kind == CheckKind::CheckRun && check.run_id.is_some();
         let Some(id) = check.id.filter(|_| is_job) else { return Ok(None) };
         // A check that a step created shares the run's suite, and is no job.
@@ -65,16 +65,16 @@ impl ReadCi for GitHub {
         Ok(self.http.fetch::<actions::Job>(&request)?.map(Job::from))
     }
 
-    fn jobs(&self, run_id: u64) -> Result<Vec<Job>, ForgeError> {
+    pub(crate) fn jobs(&self, run_id: u64) -> Result<Vec<Job>, ForgeError> {
         let request = || self.get(&["actions", "runs", &run_id.to_string(), "jobs"]);
         Ok(self.counted_list::<actions::Job>("jobs", request)?.into_iter().map(Job::from).collect())
     }
 
-    fn job_log(&self, job_id: u64) -> Result<Option<Box<dyn Read + Send>>, ForgeError> {
+    pub(crate) fn job_log(&self, job_id: u64) -> Result<Option<Box<dyn Read + Send>>, ForgeError> {
         self.http.download(&self.get(&["actions", "jobs", &job_id.to_string(), "logs"]))
     }
 
-    fn annotations(&self, check_id: u64) -> Result<Vec<Annotation>, ForgeError> {
+    pub(crate) fn annotations(&self, check_id: u64) -> Result<Vec<Annotation>, ForgeError> {
         let request = self.get(&["check-runs", &check_id.to_string(), "annotations"]);
         let request = request.query("per_page", PAGE_SIZE);
         let notes: Vec<Note> = self.http.exchange(&request, |reply| reply.success()?.json())?;
@@ -89,7 +89,7 @@ impl ReadCi for GitHub {
         Ok(notes.into_iter().map(convert).collect())
     }
 
-    fn branch_runs(&self, pr: &PrFacts) -> Result<BranchRuns, ForgeError> {
+    pub(crate) fn branch_runs(&self, pr: &PrFacts) -> Result<BranchRuns, ForgeError> {
         let request = self.get(&["actions", "runs"]).query("branch", &pr.head_ref);
         let request = request.query("per_page", PAGE_SIZE);
         let page: Runs = self.http.exchange(&request, |reply| reply.success()?.json())?;
@@ -105,12 +105,12 @@ impl ReadCi for GitHub {
         Ok(build!(BranchRuns { runs: runs.collect(), truncated }))
     }
 
-    fn commit_time(&self, commit: &Sha) -> Result<Option<Time>, ForgeError> {
+    pub(crate) fn commit_time(&self, commit: &Sha) -> Result<Option<Time>, ForgeError> {
         let call = Call::read("CommitTime", COMMIT_TIME, json!({ "commit": commit }));
         self.graphql(&call)?.whole("/repository/object/committedDate")
     }
 
-    fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
+    pub(crate) fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
         let call = Call::read("CheckSample", SAMPLE, json!({ "size": 10 }));
         let answer = self.graphql(&Call { omitted: &["annotations", "checkSuites"], ..call })?;
         let pulls: Vec<Value> = answer.whole("/repository/pullRequests/nodes")?;
@@ -121,10 +121,8 @@ impl ReadCi for GitHub {
         }
         Ok(rows)
     }
-}
 
-impl WriteCi for GitHub {
-    fn attempts(&self, head: &Sha) -> Result<Vec<Attempt>, ForgeError> {
+    pub(crate) fn attempts(&self, head: &Sha) -> Result<Vec<Attempt>, ForgeError> {
         let request = || self.get(&["actions", "runs"]).query("head_sha", head);
         let attempt = |run: Run| {
             let uncounted = ForgeError::Unsupported("count a run's attempts");
@@ -134,7 +132,7 @@ impl WriteCi for GitHub {
         self.counted_list("workflow_runs", request)?.into_iter().map(attempt).collect()
     }
 
-    fn rerun_failed_jobs(&self, run_id: u64) -> Result<(), ForgeError> {
+    pub(crate) fn rerun_failed_jobs(&self, run_id: u64) -> Result<(), ForgeError> {
         let path = ["actions", "runs", &run_id.to_string(), "rerun-failed-jobs"];
         self.http.send(&self.change(Method::POST, &path, json!({})))?.success().map(drop)
     }

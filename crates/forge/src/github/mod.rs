@@ -43,3 +43,5 @@ impl GitHub {
         Self { http: Http::new(connection), graphql_url, repo, lacked: Mutex::default() }
     }
 }
+
+crate::adapter::impl_forge!(GitHub);

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use super::GitHub;
 use super::graphql::decode;
 use crate::http::Method;
-use crate::{ForgeError, NewPull, OpenPulls, RepoName};
+use crate::{ForgeError, NewPull, RepoName};
 
-impl OpenPulls for GitHub {
-    fn open_pull(&self, pull: &NewPull) -> Result<PrNumber, ForgeError> {
+impl GitHub {
+    pub(crate) fn open_pull(&self, pull: &NewPull) -> Result<PrNumber, ForgeError> {
         let NewPull { base, title, body, draft, .. } = pull;
         let order = json!({
             "head": pull.head(), "base": base, "title": title, "body": body, "draft": draft,
@@ -34,7 +34,7 @@ impl OpenPulls for GitHub {
         }
     }
 
-    fn head_repository(&self, number: PrNumber) -> Result<Option<RepoName>, ForgeError> {
+    pub(crate) fn head_repository(&self, number: PrNumber) -> Result<Option<RepoName>, ForgeError> {
         let pull: Option<Value> = self.http.fetch(&self.get(&["pulls", &number.to_string()]))?;
         let pull = pull.ok_or_else(|| ForgeError::NoPullRequest(self.repo.to_string(), number))?;
         Ok(pull["head"]["repo"]["full_name"].as_str().and_then(|name| name.parse().ok()))

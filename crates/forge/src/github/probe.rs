@@ -14,7 +14,7 @@ use super::graphql::{Answer, Call, decode};
 use super::pages::Pages;
 use crate::feed::{Feed, digest, parent};
 use crate::http::{Request, Retry};
-use crate::{ChangeProbe, ForgeError, PrSummary, Probe, ProbeMemory, Targets};
+use crate::{ChangeProbe, ForgeError, PrSummary, ProbeMemory, Targets};
 
 const PAGE_SIZE: usize = 25;
 /// A timeout costs extra points, so a size that caused one is not tried again at once.
@@ -50,8 +50,8 @@ const OPEN: &str = "query Probe($owner: String!, $name: String!, $size: Int!, $a
     }
 }";
 
-impl Probe for GitHub {
-    fn probe(
+impl GitHub {
+    pub(crate) fn probe(
         &self,
         targets: &Targets,
         memory: &mut ProbeMemory,

@@ -1,10 +1,11 @@
 //! The transport that both adapters share.
 
+mod client;
 mod reply;
 mod retry;
 
 use std::collections::HashMap;
-use std::error::Error;
+use std::collections::hash_map::Entry;
 use std::io::Read;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -14,15 +15,15 @@ use reqwest::blocking::{Client, Response};
 use reqwest::header::{HeaderMap, LOCATION};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
+use self::client::REQUEST_TIMEOUT;
+pub(crate) use self::client::{Route, root_cause};
 pub(crate) use self::reply::Reply;
 use self::retry::Outage;
 pub(crate) use self::retry::Retry;
 use crate::{Connection, Exchange, ForgeError};
 
-/// Above the ten seconds after which GitHub ends a query itself.
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(12);
 const MAX_REDIRECTS: usize = 5;
 const MAX_REPLY_BYTES: u64 = 128 << 20;
 
@@ -69,8 +70,8 @@ impl Request {
 /// Sends requests to one forge.
 pub(crate) struct Http {
     connection: Connection,
-    /// Built on first use, by whether the address needs TLS and whether it is this machine.
-    clients: Mutex<HashMap<(bool, bool), Client>>,
+    /// Built on first use.
+    clients: Mutex<HashMap<Route, Client>>,
     outage: Outage,
 }
 
@@ -199,31 +200,14 @@ impl Http {
     }
 
     fn client(&self, url: &Url) -> Result<Client, ForgeError> {
-        let is_secure = url.scheme() == "https";
-        let is_local = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
         let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(client) = clients.get(&(is_secure, is_local)) {
-            return Ok(client.clone());
-        }
-        let mut builder = Client::builder()
-            .user_agent(concat!("drover/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none())
-            .timeout(REQUEST_TIMEOUT);
-        if !is_secure {
-            // Loading the system's roots takes milliseconds, and fails where there are none.
-            builder = builder.tls_certs_only([]);
-        }
-        if is_local {
-            builder = builder.no_proxy();
-        }
-        let client =
-            builder.build().map_err(|error| ForgeError::Unreachable(root_cause(&error)))?;
-        clients.insert((is_secure, is_local), client.clone());
-        Ok(client)
+        Ok(match clients.entry(Route::to(url)) {
+            Entry::Occupied(built) => built.get().clone(),
+            Entry::Vacant(place) => {
+                let client = place.key().client()?;
+                place.insert(client).clone()
+            }
+        })
     }
 
     fn observe(&self, request: &Request, started: Instant, reply: Option<&Reply>) {
@@ -244,9 +228,4 @@ fn transport_error(url: &Url, error: reqwest::Error) -> ForgeError {
     let was_sent = !(error.is_connect() || error.is_builder());
     let cause = format!("{origin}: {}", root_cause(&error.without_url()));
     if was_sent { ForgeError::Interrupted(cause) } else { ForgeError::Unreachable(cause) }
-}
-
-/// reqwest's own message hides the reason, such as an unknown certificate issuer.
-pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }

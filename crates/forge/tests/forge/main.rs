@@ -5,3 +5,5 @@
 mod gitea;
 #[cfg(feature = "github")]
 mod github;
+
+mod confirm;

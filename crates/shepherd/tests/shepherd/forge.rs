@@ -3,11 +3,8 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use drover_facts::{Actor, CheckState, Clock, MergeMethod, PrFacts, PrNumber, PrState, Sha, Time};
-use drover_forge::{
-    Branch, ForgeError, MergedPull, PrSummary, QueueRemoval, ReadFleet, ReadLanding, ReadPulls,
-    Scope, WriteError, WriteLanding,
-};
+use drover_facts::*;
+use drover_forge::*;
 
 use crate::world::{Cue, MINUTE, World};
 
@@ -83,7 +80,18 @@ impl Clock for Forge {
     }
 }
 
-impl ReadPulls for Forge {
+type Reply<T> = Result<T, ForgeError>;
+
+/// Methods that merging has no use for.
+macro_rules! unmodelled {
+    ($($name:ident($($type:ty),*) -> $answer:ty;)*) => {$(
+        fn $name(&self, $(_: $type),*) -> $answer {
+            unreachable!(stringify!($name))
+        }
+    )*};
+}
+
+impl ReadForge for Forge {
     fn pull_request(&self, number: PrNumber, scope: Scope) -> Result<PrFacts, ForgeError> {
         let verb = if scope == Scope::Full { "read" } else { "glance" };
         self.read(format!("{verb} {number}"), |world| world.facts(number))
@@ -95,12 +103,6 @@ impl ReadPulls for Forge {
         })
     }
 
-    fn viewer(&self) -> Result<Actor, ForgeError> {
-        unreachable!("merging does not depend on who asks")
-    }
-}
-
-impl ReadFleet for Forge {
     fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
         self.read("list".into(), |world| {
             let open = world.pulls.values().filter(|it| it.state == PrState::Open);
@@ -119,12 +121,6 @@ impl ReadFleet for Forge {
             each(number, self.read(format!("survey {number}"), |world| world.facts(number)));
         }
     }
-}
-
-impl ReadLanding for Forge {
-    fn default_branch(&self) -> Result<String, ForgeError> {
-        unreachable!("the facts name the default branch")
-    }
 
     fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
         self.read(format!("branch {name}"), |world| world.branches.get(name).cloned())
@@ -134,12 +130,10 @@ impl ReadLanding for Forge {
         self.read("stacks".into(), |world| world.has_native_stacks)
     }
 
-    fn changed_paths(&self, number: PrNumber) -> Result<Vec<String>, ForgeError> {
-        self.read(format!("paths {number}"), |world| vec![world.paths[&number.0].to_owned()])
-    }
-
-    fn merged_pulls(&self, _: Option<&str>, _: &Sha) -> Result<Vec<MergedPull>, ForgeError> {
-        unreachable!("only a teardown searches")
+    fn file_changes(&self, number: PrNumber) -> Result<Vec<FileChange>, ForgeError> {
+        self.read(format!("paths {number}"), |world| {
+            vec![FileChange { path: world.paths[&number.0].to_owned(), ..Default::default() }]
+        })
     }
 
     fn queue_removals(&self, pr: &PrFacts) -> Result<Vec<QueueRemoval>, ForgeError> {
@@ -147,9 +141,32 @@ impl ReadLanding for Forge {
             world.removals.get(&pr.number.0).cloned().unwrap_or_default()
         })
     }
+
+    unmodelled! {
+        head_repository(PrNumber) -> Reply<Option<RepoName>>;
+        viewer() -> Reply<Actor>;
+        probe(&Targets, &mut ProbeMemory) -> Reply<Vec<ChangeProbe>>;
+        change_totals(PrNumber) -> Reply<ChangeTotals>;
+        may_write(&str) -> Reply<bool>;
+        review_extras(&PrFacts) -> Reply<ReviewExtras>;
+        variable(&str) -> Reply<Option<String>>;
+        team_members(&str) -> Reply<Vec<String>>;
+        pull_commits(&PrFacts) -> Reply<Vec<PullCommit>>;
+        file_at(&Sha, &str) -> Reply<Option<Vec<u8>>>;
+        job(&Sha, &Check) -> Reply<Option<Job>>;
+        jobs(u64) -> Reply<Vec<Job>>;
+        job_log(u64) -> Reply<Option<Box<dyn std::io::Read + Send>>>;
+        annotations(u64) -> Reply<Vec<Annotation>>;
+        branch_runs(&PrFacts) -> Reply<BranchRuns>;
+        commit_time(&Sha) -> Reply<Option<Time>>;
+        attempts(&Sha) -> Reply<Vec<Attempt>>;
+        recent_checks() -> Reply<Vec<Check>>;
+        default_branch() -> Reply<String>;
+        merged_pulls(Option<&str>, &Sha) -> Reply<Vec<MergedPull>>;
+    }
 }
 
-impl WriteLanding for Forge {
+impl WriteForge for Forge {
     fn merge(&self, pr: &PrFacts, head: &Sha, _: MergeMethod) -> Result<(), WriteError> {
         self.pinned("merge", pr, head, |world, number| _ = world.land(number))
     }
@@ -180,5 +197,16 @@ impl WriteLanding for Forge {
             world.branches.remove(name);
             Ok(())
         })
+    }
+
+    unmodelled! {
+        open_pull(&NewPull) -> Reply<PrNumber>;
+        post_comment(&PrFacts, &str) -> Reply<Activity>;
+        reply(&PrFacts, &Thread, &str) -> Reply<Activity>;
+        resolve_threads(&[String]) -> Reply<Vec<Reply<()>>>;
+        set_body(&PrFacts, &str) -> Reply<()>;
+        edit_comment(&Activity, &str) -> Reply<()>;
+        request_review(&PrFacts, &str) -> Reply<()>;
+        rerun_failed_jobs(u64) -> Reply<()>;
     }
 }

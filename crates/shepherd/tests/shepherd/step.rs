@@ -131,7 +131,7 @@ proptest! {
                 (ready.head().clone(), false, vec![])
             }
             Step::Enqueue(ready) => {
-                prop_assert!(case.removals.last().is_none_or(|it| it.reason.as_deref() != Some("manual")));
+                prop_assert!(case.removals.last().is_none_or(|it| it.reason != Some("manual".into())));
                 (ready.head().clone(), true, vec![])
             }
             Step::UpdateBranch(head) => (head, false, vec![Code::Behind]),

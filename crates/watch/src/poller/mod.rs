@@ -6,7 +6,7 @@ mod source;
 use std::time::Duration;
 
 use drover_facts::{Clock, PrFacts, PrNumber, Time};
-use drover_forge::{ForgeError, Probe, ReadFleet, Targets};
+use drover_forge::{ForgeError, ReadForge, Targets};
 
 pub use self::pace::Meter;
 use self::source::Source;
@@ -44,7 +44,7 @@ struct Outage {
     error: ForgeError,
 }
 
-impl<'a, F: Probe + ReadFleet + ?Sized> Poller<'a, F> {
+impl<'a, F: ReadForge + ?Sized> Poller<'a, F> {
     /// A poller that paces itself by `meter`, which the forges' connections should feed.
     pub fn new(clock: &'a dyn Clock, meter: Meter) -> Self {
         Self { clock, meter, sources: Vec::new(), has_connected: false, outage: None }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 use drover_facts::{MergeState, Mergeable, PrFacts, PrNumber, PrState, Time};
-use drover_forge::{ChangeProbe, ForgeError, PrSummary, Probe, ProbeMemory, ReadFleet, Targets};
+use drover_forge::{ChangeProbe, ForgeError, PrSummary, ProbeMemory, ReadForge, Targets};
 
 use crate::gaps::has_passing_gap;
 
@@ -35,7 +35,7 @@ struct Track {
     failures: u32,
 }
 
-impl<'a, F: Probe + ReadFleet + ?Sized> Source<'a, F> {
+impl<'a, F: ReadForge + ?Sized> Source<'a, F> {
     pub(super) fn new(forge: &'a F, targets: Targets) -> Self {
         Self { forge, targets, memory: ProbeMemory::default(), tracks: BTreeMap::new() }
     }

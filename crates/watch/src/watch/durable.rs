@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use drover_forge::{Probe, ReadFleet, ReadLanding};
+use drover_forge::ReadForge;
 use drover_store::{Locked, Stored};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -43,7 +43,7 @@ pub struct MonitorRun {
     pub resume_instruction: String,
 }
 
-impl<F: Probe + ReadFleet + ReadLanding + ?Sized, E> Watch<'_, F, E> {
+impl<F: ReadForge + ?Sized, E> Watch<'_, F, E> {
     /// Waits until the monitor wakes, pauses or stops. Each decision is stored before it is given.
     ///
     /// There is no decision when time ran out before the forge could be read.

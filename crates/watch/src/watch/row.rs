@@ -1,7 +1,7 @@
 //! One pull request under watch.
 
 use drover_classify::Readiness;
-use drover_facts::{PrFacts, PrState, Sha, Time};
+use drover_facts::{PrFacts, PrState, RemovalReason, Sha, Time};
 use drover_forge::{ForgeError, QueueRemoval};
 
 use super::options::WatchOptions;
@@ -54,9 +54,9 @@ impl Queue {
             Self::Left(ref head, _) if *head == facts.head_sha => self,
             Self::Outside | Self::Left(..) => Self::Outside,
             _ => match removals().map(|mut removals| removals.pop()) {
-                Ok(Some(removal)) => match removal.reason.as_deref() {
-                    Some(why) if why.eq_ignore_ascii_case("merged") => Self::Outside,
-                    why => left(why.unwrap_or("no reason given")),
+                Ok(Some(removal)) => match &removal.reason {
+                    Some(RemovalReason::Merged) => Self::Outside,
+                    why => left(why.as_ref().map_or("no reason given", RemovalReason::as_str)),
                 },
                 Err(error) if error.is_transient() => self,
                 _ if self == Self::Unasked => Self::Outside,

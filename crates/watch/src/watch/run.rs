@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use drover_classify::Readiness;
 use drover_facts::{Clock, PrFacts, PrNumber, Time, build};
-use drover_forge::{ForgeError, Probe, ReadFleet, ReadLanding, Targets};
+use drover_forge::{ForgeError, ReadForge, Targets};
 use drover_store::StoreError;
 use serde_json::json;
 
@@ -64,7 +64,7 @@ pub(super) struct Repository<'a, F: ?Sized> {
     pub(super) is_whole: bool,
 }
 
-impl<'a, F: Probe + ReadFleet + ReadLanding + ?Sized, E> Watch<'a, F, E> {
+impl<'a, F: ReadForge + ?Sized, E> Watch<'a, F, E> {
     /// A watch of nothing yet.
     pub fn new(
         clock: &'a Cancellable<'a>,
@@ -171,7 +171,7 @@ impl<'a, F: Probe + ReadFleet + ReadLanding + ?Sized, E> Watch<'a, F, E> {
     }
 }
 
-impl<F: ReadLanding + ?Sized, E> Board<'_, F, E> {
+impl<F: ReadForge + ?Sized, E> Board<'_, F, E> {
     pub(super) fn name(&self, (source, number): Key) -> String {
         match self.repositories.len() {
             1 => number.to_string(),

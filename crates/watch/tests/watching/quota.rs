@@ -2,10 +2,8 @@
 
 use std::sync::Mutex;
 
-use drover_facts::{Clock, PrFacts, PrNumber, Time};
-use drover_forge::{
-    ChangeProbe, ForgeError, GitHub, PrSummary, Probe, ProbeMemory, ReadFleet, Targets,
-};
+use drover_facts::*;
+use drover_forge::*;
 use drover_watch::{Ending, Meter, Poller, WatchOptions};
 
 use crate::scene::{MINUTE, Scene, VirtualClock};
@@ -49,7 +47,18 @@ struct Limited<'a> {
     refusals: Mutex<u32>,
 }
 
-impl Probe for Limited<'_> {
+type Reply<T> = Result<T, ForgeError>;
+
+/// Methods that polling has no use for.
+macro_rules! unmodelled {
+    ($($name:ident($($type:ty),*) -> $answer:ty;)*) => {$(
+        fn $name(&self, $(_: $type),*) -> $answer {
+            unreachable!(stringify!($name))
+        }
+    )*};
+}
+
+impl ReadForge for Limited<'_> {
     fn probe(
         &self,
         all: &Targets,
@@ -61,9 +70,7 @@ impl Probe for Limited<'_> {
         }
         self.github.probe(all, memory)
     }
-}
 
-impl ReadFleet for Limited<'_> {
     fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
         self.github.open_pulls(base)
     }
@@ -74,6 +81,34 @@ impl ReadFleet for Limited<'_> {
         each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
     ) {
         self.github.read_each(pulls, each);
+    }
+
+    unmodelled! {
+        pull_request(PrNumber, Scope) -> Reply<PrFacts>;
+        find_by_branch(Option<&str>, &str) -> Reply<Option<PrNumber>>;
+        head_repository(PrNumber) -> Reply<Option<RepoName>>;
+        viewer() -> Reply<Actor>;
+        change_totals(PrNumber) -> Reply<ChangeTotals>;
+        file_changes(PrNumber) -> Reply<Vec<FileChange>>;
+        may_write(&str) -> Reply<bool>;
+        review_extras(&PrFacts) -> Reply<ReviewExtras>;
+        variable(&str) -> Reply<Option<String>>;
+        team_members(&str) -> Reply<Vec<String>>;
+        pull_commits(&PrFacts) -> Reply<Vec<PullCommit>>;
+        file_at(&Sha, &str) -> Reply<Option<Vec<u8>>>;
+        job(&Sha, &Check) -> Reply<Option<Job>>;
+        jobs(u64) -> Reply<Vec<Job>>;
+        job_log(u64) -> Reply<Option<Box<dyn std::io::Read + Send>>>;
+        annotations(u64) -> Reply<Vec<Annotation>>;
+        branch_runs(&PrFacts) -> Reply<BranchRuns>;
+        commit_time(&Sha) -> Reply<Option<Time>>;
+        attempts(&Sha) -> Reply<Vec<Attempt>>;
+        recent_checks() -> Reply<Vec<Check>>;
+        default_branch() -> Reply<String>;
+        branch(&str) -> Reply<Option<Branch>>;
+        has_native_stacks() -> Reply<bool>;
+        merged_pulls(Option<&str>, &Sha) -> Reply<Vec<MergedPull>>;
+        queue_removals(&PrFacts) -> Reply<Vec<QueueRemoval>>;
     }
 }
 

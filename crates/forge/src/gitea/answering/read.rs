@@ -5,12 +5,11 @@ use std::hash::Hash;
 use drover_facts::{Activity, PrFacts, Reaction, Sha, Time, build};
 use serde::Deserialize;
 
-use super::diff::added_by_path;
 use crate::gitea::paging::Row;
 use crate::gitea::{Gitea, wire};
 use crate::http::Request;
 use crate::reviews::{no_team, path_parts, team_name};
-use crate::{FileDiff, ForgeError, PullCommit, ReadReviews, ReviewExtras};
+use crate::{ForgeError, PullCommit, ReviewExtras};
 
 #[derive(Deserialize)]
 struct WireReaction {
@@ -24,13 +23,6 @@ struct Commit {
     sha: Sha,
     /// The committer's time.
     created: Option<Time>,
-}
-
-#[derive(Deserialize)]
-struct File {
-    filename: String,
-    previous_filename: Option<String>,
-    additions: u64,
 }
 
 #[derive(Deserialize)]
@@ -49,8 +41,8 @@ struct Variable {
     data: String,
 }
 
-impl ReadReviews for Gitea {
-    fn review_extras(&self, pr: &PrFacts) -> Result<ReviewExtras, ForgeError> {
+impl Gitea {
+    pub(crate) fn review_extras(&self, pr: &PrFacts) -> Result<ReviewExtras, ForgeError> {
         let reactions: Option<Vec<WireReaction>> =
             self.read(&self.get(&["issues", &pr.number.to_string(), "reactions"]))?;
         let reactions = reactions.into_iter().flatten().map(|wire| {
@@ -69,12 +61,12 @@ impl ReadReviews for Gitea {
         })
     }
 
-    fn variable(&self, name: &str) -> Result<Option<String>, ForgeError> {
+    pub(crate) fn variable(&self, name: &str) -> Result<Option<String>, ForgeError> {
         let variable = self.http.fetch::<Variable>(&self.get(&["actions", "variables", name]))?;
         Ok(variable.map(|variable| variable.data))
     }
 
-    fn team_members(&self, team: &str) -> Result<Vec<String>, ForgeError> {
+    pub(crate) fn team_members(&self, team: &str) -> Result<Vec<String>, ForgeError> {
         let (organisation, name) = team_name(team, &self.repo)?;
         let search = Request::get(self.http.url(["orgs", organisation, "teams", "search"]));
         let found = self.http.fetch::<Teams>(&search.query("q", name).query("limit", 50))?;
@@ -86,7 +78,7 @@ impl ReadReviews for Gitea {
         Ok(members.whole()?.into_iter().map(|member| member.login).collect())
     }
 
-    fn pull_commits(&self, pr: &PrFacts) -> Result<Vec<PullCommit>, ForgeError> {
+    pub(crate) fn pull_commits(&self, pr: &PrFacts) -> Result<Vec<PullCommit>, ForgeError> {
         // The pull request's own list trails a push by seconds, so the commits are named instead.
         let (Some(head), Some(base)) = (&pr.head_sha, &pr.base_sha) else { return Ok(Vec::new()) };
         let newest_first = self.list::<Commit>(|| self.log(head).query("not", base)).whole()?;
@@ -94,29 +86,13 @@ impl ReadReviews for Gitea {
         Ok(newest_first.into_iter().rev().map(commit).collect())
     }
 
-    fn file_at(&self, commit: &Sha, path: &str) -> Result<Option<Vec<u8>>, ForgeError> {
+    pub(crate) fn file_at(&self, commit: &Sha, path: &str) -> Result<Option<Vec<u8>>, ForgeError> {
         if path_parts(path).is_none() {
             return Ok(None);
         }
-        let reply = self.http.send(&self.get(&["raw", path]).query("ref", commit))?;
-        if reply.status == 404 { Ok(None) } else { Ok(Some(reply.success()?.body)) }
+        self.file(commit, path)
     }
 
-    fn diff(&self, pr: &PrFacts) -> Result<Vec<FileDiff>, ForgeError> {
-        let number = pr.number.to_string();
-        let files = self.list::<File>(|| self.get(&["pulls", &number, "files"])).whole()?;
-        let diff = self.http.send(&self.get(&["pulls", &format!("{number}.diff")]))?.success()?;
-        let mut added = added_by_path(&String::from_utf8_lossy(&diff.body));
-        let diff = |file: File| FileDiff {
-            added: added.remove(&file.filename).or((file.additions == 0).then(String::new)),
-            path: file.filename,
-            previous_path: file.previous_filename.filter(|path| !path.is_empty()),
-        };
-        Ok(files.into_iter().map(diff).collect())
-    }
-}
-
-impl Gitea {
     fn log(&self, tip: &Sha) -> Request {
         let request = self.get(&["commits"]).query("sha", tip).query("stat", false);
         request.query("files", false).query("verification", false)
@@ -128,13 +104,5 @@ impl Row for Commit {
 
     fn key(&self) -> impl Eq + Hash + use<> {
         self.sha.clone()
-    }
-}
-
-impl Row for File {
-    type Page = Option<Vec<Self>>;
-
-    fn key(&self) -> impl Eq + Hash + use<> {
-        self.filename.clone()
     }
 }

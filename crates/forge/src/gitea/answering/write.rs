@@ -3,13 +3,18 @@
 use drover_facts::{Activity, ActivityKind, PrFacts, ReviewState, Thread};
 use serde_json::{Value, json};
 
+use crate::ForgeError;
 use crate::gitea::{Gitea, activity, wire};
 use crate::http::{Method, Reply, Request};
-use crate::{ForgeError, WriteReviews};
 
-impl WriteReviews for Gitea {
+impl Gitea {
     /// There is no endpoint for it. A review with one comment on the same line joins the thread.
-    fn reply(&self, pr: &PrFacts, thread: &Thread, body: &str) -> Result<Activity, ForgeError> {
+    pub(crate) fn reply(
+        &self,
+        pr: &PrFacts,
+        thread: &Thread,
+        body: &str,
+    ) -> Result<Activity, ForgeError> {
         let number = pr.number.to_string();
         let first = self.first_comment(pr, thread)?;
         self.refuse_beside_a_draft(&number)?;
@@ -38,27 +43,28 @@ impl WriteReviews for Gitea {
         Ok(posted)
     }
 
-    fn resolve_threads(&self, _: &[String]) -> Result<Vec<Result<(), ForgeError>>, ForgeError> {
+    pub(crate) fn resolve_threads(
+        &self,
+        _: &[String],
+    ) -> Result<Vec<Result<(), ForgeError>>, ForgeError> {
         Err(ForgeError::Unsupported("resolve a thread"))
     }
 
-    fn set_body(&self, pr: &PrFacts, body: &str) -> Result<(), ForgeError> {
+    pub(crate) fn set_body(&self, pr: &PrFacts, body: &str) -> Result<(), ForgeError> {
         let path = ["pulls", &pr.number.to_string()];
         self.submit(Method::PATCH, &path, json!({ "body": body })).map(drop)
     }
 
-    fn edit_comment(&self, comment: &Activity, body: &str) -> Result<(), ForgeError> {
+    pub(crate) fn edit_comment(&self, comment: &Activity, body: &str) -> Result<(), ForgeError> {
         let path = ["issues", "comments", &comment.id];
         self.submit(Method::PATCH, &path, json!({ "body": body })).map(drop)
     }
 
-    fn request_review(&self, pr: &PrFacts, login: &str) -> Result<(), ForgeError> {
+    pub(crate) fn request_review(&self, pr: &PrFacts, login: &str) -> Result<(), ForgeError> {
         let path = ["pulls", &pr.number.to_string(), "requested_reviewers"];
         self.submit(Method::POST, &path, json!({ "reviewers": [login] })).map(drop)
     }
-}
 
-impl Gitea {
     fn submit(&self, method: Method, path: &[&str], body: Value) -> Result<Reply, ForgeError> {
         self.http.send(&Request::write(method, self.url(path), Some(body)))?.success()
     }
@@ -90,7 +96,7 @@ impl Gitea {
     fn refuse_beside_a_draft(&self, number: &str) -> Result<(), ForgeError> {
         let reviews = self.list::<wire::Review>(|| self.get(&["pulls", number, "reviews"]));
         let is_ours = |draft: &wire::Review| {
-            self.account().map_or(true, |me| wire::actor(draft.user.as_ref()) == Some(me))
+            self.viewer().map_or(true, |me| wire::actor(draft.user.as_ref()) == Some(me))
         };
         match reviews.whole()?.iter().any(|it| it.state() == ReviewState::Pending && is_ours(it)) {
             false => Ok(()),

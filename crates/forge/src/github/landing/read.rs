@@ -5,23 +5,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::github::graphql::{Call, decode};
-use crate::github::pages::Pages;
+
 use crate::github::read::{actor, branch, checks};
 use crate::github::{GitHub, wire};
-use crate::{Branch, ForgeError, MergedPull, QueueRemoval, ReadLanding};
-
-/// GitHub lists at most 3,000 files.
-const MAX_FILE_PAGES: u32 = 30;
+use crate::{Branch, ForgeError, MergedPull, QueueRemoval};
 
 const DEFAULT_BRANCH: &str = "query DefaultBranch($owner: String!, $name: String!) {
     rateLimit { cost }
     repository(owner: $owner, name: $name) { defaultBranchRef { name } }
-}";
-const FILES: &str = "query Files($owner: String!, $name: String!, $number: Int!, $after: String) {
-    rateLimit { cost }
-    repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-        changedFiles files(first: 100, after: $after) { pageInfo { ...Paging } nodes { path changeType } }
-    } }
 }";
 const MERGED_PULLS: &str = "query MergedPulls($owner: String!, $name: String!, $commit: GitObjectID!
     $branch: String!
@@ -46,13 +37,13 @@ const REMOVALS: &str = "query QueueRemovals($owner: String!, $name: String!, $nu
     } }
 }";
 
-impl ReadLanding for GitHub {
-    fn default_branch(&self) -> Result<String, ForgeError> {
+impl GitHub {
+    pub(crate) fn default_branch(&self) -> Result<String, ForgeError> {
         let answer = self.graphql(&Call::read("DefaultBranch", DEFAULT_BRANCH, json!({})))?;
         answer.whole("/repository/defaultBranchRef/name")
     }
 
-    fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
+    pub(crate) fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
         Ok(self.branch_facts(name)?.map(|facts| {
             let rules = branch::rules(&facts);
             let protected = rules.known().is_none_or(|rules| rules.protected);
@@ -60,39 +51,13 @@ impl ReadLanding for GitHub {
         }))
     }
 
-    fn has_native_stacks(&self) -> Result<bool, ForgeError> {
+    pub(crate) fn has_native_stacks(&self) -> Result<bool, ForgeError> {
         // A rate limit is an error by now, so a 403 can only mean that the feature is off.
         let reply = self.http.send(&self.get(&["stacks"]).query("per_page", 1))?;
         if matches!(reply.status, 403 | 404) { Ok(false) } else { reply.success().map(|_| true) }
     }
 
-    fn changed_paths(&self, number: PrNumber) -> Result<Vec<String>, ForgeError> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct File {
-            path: String,
-            change_type: String,
-        }
-        let (mut files, mut pages, mut after) = (Vec::<File>::new(), Pages::default(), None);
-        for _ in 0..MAX_FILE_PAGES {
-            let call = Call::read("Files", FILES, json!({ "number": number, "after": after }));
-            let pull: Value = self.graphql(&call)?.whole("/repository/pullRequest")?;
-            after = pages.after(&pull["files"])?;
-            files.extend(decode::<Vec<File>>(&pull["files"]["nodes"])?);
-            if files.len() >= decode(&pull["changedFiles"])? {
-                let has_renames = files.iter().any(|file| file.change_type == "RENAMED");
-                let former =
-                    if has_renames { self.former_paths(number, files.len())? } else { vec![] };
-                return Ok(files.into_iter().map(|file| file.path).chain(former).collect());
-            }
-            if after.is_none() {
-                break;
-            }
-        }
-        Err(ForgeError::Rejected(format!("GitHub does not list all the files of #{number}")))
-    }
-
-    fn merged_pulls(
+    pub(crate) fn merged_pulls(
         &self,
         branch: Option<&str>,
         commit: &Sha,
@@ -122,7 +87,7 @@ impl ReadLanding for GitHub {
         Ok(merged)
     }
 
-    fn queue_removals(&self, pr: &PrFacts) -> Result<Vec<QueueRemoval>, ForgeError> {
+    pub(crate) fn queue_removals(&self, pr: &PrFacts) -> Result<Vec<QueueRemoval>, ForgeError> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Removal {
@@ -143,29 +108,11 @@ impl ReadLanding for GitHub {
         let is_push = |event: &Value| event["__typename"] != "RemovedFromMergeQueueEvent";
         let since_last_push = events.rsplit(is_push).next().unwrap_or_default();
         let convert = |removal: Removal| QueueRemoval {
-            reason: removal.reason.map(|reason| reason.to_lowercase()),
+            reason: removal.reason.map(|reason| reason.to_lowercase().into()),
             actor: removal.actor.map(actor),
             at: Some(removal.created_at),
             group_checks: checks::convert(removal.before_commit).0,
         };
         since_last_push.iter().map(|event| decode(event).map(convert)).collect()
-    }
-}
-
-impl GitHub {
-    /// Only REST gives the old name of a renamed file.
-    fn former_paths(&self, number: PrNumber, count: usize) -> Result<Vec<String>, ForgeError> {
-        #[derive(Deserialize)]
-        struct File {
-            previous_filename: Option<String>,
-        }
-        let mut paths = Vec::new();
-        for page in 1..=count.div_ceil(100) {
-            let request = self.get(&["pulls", &number.to_string(), "files"]);
-            let reply = self.http.send(&request.query("per_page", 100).query("page", page))?;
-            let files: Vec<File> = reply.success()?.json()?;
-            paths.extend(files.into_iter().filter_map(|file| file.previous_filename));
-        }
-        Ok(paths)
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::github::GitHub;
 use crate::github::graphql::Call;
 use crate::http::{Method, Reply};
-use crate::{ForgeError, ReadLanding, WriteError, WriteLanding};
+use crate::{ForgeError, WriteError};
 
 const ENQUEUE: &str = "mutation Enqueue($pull: ID!, $head: GitObjectID!) {
     enqueuePullRequest(input: {pullRequestId: $pull, expectedHeadOid: $head}) { mergeQueueEntry { position } }
@@ -20,8 +20,13 @@ const DELETE_REF: &str = "mutation DeleteRef($repository: ID!, $update: RefUpdat
     updateRefs(input: {repositoryId: $repository, refUpdates: [$update]}) { clientMutationId }
 }";
 
-impl WriteLanding for GitHub {
-    fn merge(&self, pr: &PrFacts, head: &Sha, method: MergeMethod) -> Result<(), WriteError> {
+impl GitHub {
+    pub(crate) fn merge(
+        &self,
+        pr: &PrFacts,
+        head: &Sha,
+        method: MergeMethod,
+    ) -> Result<(), WriteError> {
         let number = pr.number.to_string();
         let mut body = json!({ "sha": head, "merge_method": method });
         if pr.stack.seen().native.is_some() {
@@ -31,7 +36,7 @@ impl WriteLanding for GitHub {
         accepted(&self.http.send(&self.change(Method::PUT, &["pulls", &number, "merge"], body))?)
     }
 
-    fn enqueue(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError> {
+    pub(crate) fn enqueue(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError> {
         let call = Call::write("Enqueue", ENQUEUE, json!({ "pull": pr.node_id, "head": head }));
         match self.graphql(&call).and_then(|answer| answer.whole::<Value>("")) {
             Ok(_) => Ok(()),
@@ -40,18 +45,18 @@ impl WriteLanding for GitHub {
         }
     }
 
-    fn update_branch(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError> {
+    pub(crate) fn update_branch(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError> {
         let path = ["pulls", &pr.number.to_string(), "update-branch"];
         let body = json!({ "expected_head_sha": head });
         accepted(&self.http.send(&self.change(Method::PUT, &path, body))?)
     }
 
-    fn retarget(&self, number: PrNumber, base: &str) -> Result<(), WriteError> {
+    pub(crate) fn retarget(&self, number: PrNumber, base: &str) -> Result<(), WriteError> {
         let path = ["pulls", &number.to_string()];
         accepted(&self.http.send(&self.change(Method::PATCH, &path, json!({ "base": base })))?)
     }
 
-    fn delete_branch(&self, name: &str, tip: &Sha) -> Result<(), WriteError> {
+    pub(crate) fn delete_branch(&self, name: &str, tip: &Sha) -> Result<(), WriteError> {
         let call = Call::read("RepositoryId", REPOSITORY_ID, json!({}));
         let repository: String = self.graphql(&call)?.whole("/repository/id")?;
         let update = json!({
@@ -78,9 +83,7 @@ impl WriteLanding for GitHub {
             }
         }
     }
-}
 
-impl GitHub {
     /// A layer of a native stack merges in the background, and is judged only after it is accepted.
     fn merge_stacked(&self, number: &str, head: &Sha, body: Value) -> Result<(), WriteError> {
         let mut reply =

@@ -4,7 +4,7 @@ use drover_facts::{
     Activity, ActivityKind, Actor, Location, ReviewRequest, ReviewState, Section, Thread, build,
 };
 
-use super::facts::{count, nodes};
+use super::nodes::{count, nodes};
 use crate::github::wire::{self, word};
 
 pub(super) fn convert(

@@ -4,7 +4,7 @@ use drover_facts::{
     BranchRules, Layer, MergeMethod, PrNumber, PrState, RequiredCheck, Section, Sha, Time, build,
 };
 
-use super::facts::{count, state};
+use super::nodes::{count, state};
 use crate::ForgeError;
 use crate::github::wire::{self, RepositoryRuleType, RulePageNodesParameters as Parameters};
 

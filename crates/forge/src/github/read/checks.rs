@@ -2,7 +2,7 @@
 
 use drover_facts::{Annotation, App, Check, CheckKind, CheckState, Checks, WorkflowRun, build};
 
-use super::facts::nodes;
+use super::nodes::nodes;
 use crate::github::wire::{self, word};
 
 /// The checks, and the row and node id of each failed job whose annotations are missing.

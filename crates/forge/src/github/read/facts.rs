@@ -1,14 +1,20 @@
 //! Turns a pull request on the wire into facts.
 
 use chrono::{SubsecRound, Utc};
-use drover_facts::{
-    MergeMethod, PrFacts, PrNumber, PrState, QueueEntry, Repository, Section, build,
-};
+use drover_facts::{MergeMethod, PrFacts, PrNumber, QueueEntry, Repository, build};
 use serde_json::Value;
 
-use super::{Reading, activity, branch, checks};
+use super::nodes::{count, state};
+use super::{activity, branch, checks};
 use crate::ForgeError;
 use crate::github::wire::{self, word};
+
+/// A pull request's facts, and what is needed to finish them.
+pub(super) struct Reading {
+    pub(super) facts: PrFacts,
+    /// The failed jobs whose annotations were not asked for: each one's row and node id.
+    pub(super) unexplained: Vec<(usize, String)>,
+}
 
 pub(super) fn convert(
     repository: &wire::RepositoryFacts,
@@ -80,29 +86,6 @@ pub(super) fn fill_omitted_fields(pull: &mut Value) {
     for suite in suites.and_then(Value::as_array_mut).into_iter().flatten() {
         fill(suite.get_mut("workflowRun"), "event", "".into());
     }
-}
-
-pub(super) fn state(state: &wire::PullRequestState) -> Result<PrState, ForgeError> {
-    match state {
-        wire::PullRequestState::OPEN => Ok(PrState::Open),
-        wire::PullRequestState::CLOSED => Ok(PrState::Closed),
-        wire::PullRequestState::MERGED => Ok(PrState::Merged),
-        wire::PullRequestState::Other(word) => Err(ForgeError::Rejected(format!(
-            "the pull request's state is `{word}`, which this version does not know; upgrade Drover"
-        ))),
-    }
-}
-
-/// The nodes of a list. A null one was not read, which leaves a gap in `section`.
-pub(super) fn nodes<N, T>(nodes: Option<Vec<Option<N>>>, section: &mut Section<T>) -> Vec<N> {
-    if nodes.as_ref().is_none_or(|nodes| nodes.iter().any(Option::is_none)) {
-        section.mark_unknown("GitHub left out part of the list");
-    }
-    nodes.into_iter().flatten().flatten().collect()
-}
-
-pub(super) fn count(number: i64) -> u32 {
-    u32::try_from(number).unwrap_or_default()
 }
 
 fn convert_repository(repository: &wire::RepositoryFacts) -> Repository {

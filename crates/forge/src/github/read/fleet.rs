@@ -6,12 +6,15 @@
 use drover_facts::{PrFacts, PrNumber};
 use serde_json::json;
 
+use super::checks;
+use super::facts::Reading;
 use super::lookups::Lookups;
-use super::{Asked, PAGE_SIZES, Reading, checks, is_unsettled};
+use super::paging::{Asked, PAGE_SIZES};
+use super::pull::is_unsettled;
 use crate::github::graphql::{Call, decode};
 use crate::github::{GitHub, wire};
 use crate::http::Retry;
-use crate::{ForgeError, PrSummary, ReadFleet, Scope};
+use crate::{ForgeError, PrSummary, Scope};
 
 /// Larger batches often outlast GitHub's ten seconds.
 const BATCH: usize = 25;
@@ -25,12 +28,8 @@ const ANNOTATIONS: &str = "query Annotations($ids: [ID!]!) {
     nodes(ids: $ids) { ... on CheckRun { annotations(first: 10) { ...Annotations } } }
 }";
 
-impl ReadFleet for GitHub {
-    fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
-        self.summaries(base)
-    }
-
-    fn read_each(
+impl GitHub {
+    pub(crate) fn read_each(
         &self,
         pulls: &[PrSummary],
         each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
@@ -158,7 +157,7 @@ impl<'a> FleetReader<'a> {
         let jobs = readings.iter().flat_map(|reading| &reading.unexplained);
         let ids: Vec<&str> = jobs.map(|(_, id)| id.as_str()).collect();
         let found: Vec<_> =
-            ids.chunks(MAX_NODE_IDS).flat_map(|ids| self.github.annotations(ids)).collect();
+            ids.chunks(MAX_NODE_IDS).flat_map(|ids| self.github.annotations_of(ids)).collect();
         let mut found = found.into_iter();
         for reading in &mut readings {
             for ((row, _), annotations) in reading.unexplained.iter().zip(&mut found) {
@@ -174,7 +173,7 @@ impl<'a> FleetReader<'a> {
 
 impl GitHub {
     /// One entry for each id. Where the look-up fails, a failure stays a failure.
-    fn annotations(&self, ids: &[&str]) -> Vec<Option<wire::Annotations>> {
+    fn annotations_of(&self, ids: &[&str]) -> Vec<Option<wire::Annotations>> {
         let answer = self.graphql(&Call::read("Annotations", ANNOTATIONS, json!({ "ids": ids })));
         let data = answer.map(|answer| answer.data).unwrap_or_default();
         (0..ids.len()).map(|index| decode(&data["nodes"][index]["annotations"]).ok()).collect()

@@ -4,7 +4,8 @@ use drover_facts::{Actor, PrNumber};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{PAGE_SIZES, activity};
+use super::activity;
+use super::paging::PAGE_SIZES;
 use crate::github::graphql::{Call, decode};
 use crate::github::pages::Pages;
 use crate::github::{GitHub, wire};
@@ -18,7 +19,7 @@ const REST_PAGE_SIZE: usize = 100;
 const MAX_REST_PAGES: usize = 100;
 
 impl GitHub {
-    pub(super) fn summaries(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
+    pub(crate) fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
         match self.list_open(base)? {
             Some(pulls) => pulls.iter().map(summary).collect(),
             None => self.list_open_by_rest(base),

@@ -183,15 +183,18 @@ impl GitHub {
         object: Option<&wire::PolicyBlob>,
     ) -> Result<Option<String>, ForgeError> {
         let Some(wire::PolicyBlob::Blob(blob)) = object else { return Ok(None) };
+        let decoded = |bytes: &[u8]| {
+            decode_text(bytes)
+                .map_err(|error| ForgeError::Unusable(format!("on {branch}, {error}")))
+        };
         let is_faithful = |text: &&String| !blob.is_truncated && !text.contains(['\0', '\u{fffd}']);
         if let Some(text) = blob.text.as_ref().filter(is_faithful) {
-            return Ok(Some(text.trim_start_matches('\u{feff}').to_owned()));
+            return Ok(Some(decoded(text.as_bytes())?));
         }
         // GraphQL takes UTF-16 for binary, so fetch the bytes.
         let request = self.get(&["contents", POLICY_FILE]).query("ref", branch);
         let reply = self.http.send(&request.header("accept", "application/vnd.github.raw"))?;
-        let text = decode_text(&reply.success()?.body);
-        text.map(Some).map_err(|error| ForgeError::Unusable(format!("on {branch}, {error}")))
+        decoded(&reply.success()?.body).map(Some)
     }
 
     /// Whether Actions has ever run on a pull request, or any check on a recent one's last commits.

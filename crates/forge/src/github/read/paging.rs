@@ -1,14 +1,16 @@
 //! Reads every list to its end, by appending later pages to the first before it is decoded.
 
+use drover_facts::PrNumber;
 use serde_json::{Value, json};
 
-use super::Asked;
 use super::gaps::Gaps;
-use crate::ForgeError;
 use crate::github::GitHub;
 use crate::github::graphql::Call;
 use crate::github::pages::Pages;
+use crate::{ForgeError, Scope};
 
+/// The page sizes to try in turn while GitHub gives up on the query.
+pub(super) const PAGE_SIZES: [i64; 4] = [100, 50, 25, 10];
 const HEAD_COMMIT: &str = "/commits/nodes/0/commit/oid";
 
 /// Each list of a pull request: where it is, and how to select its next page.
@@ -29,6 +31,17 @@ const LISTS: [(&str, &str); 7] = [
 ];
 const REPLIES: &str =
     "node(id: $thread) { ... on PullRequestReviewThread { comments(PAGE) { ...ReplyPage } } }";
+
+/// How a pull request was asked for, so that its later pages are asked for alike.
+#[derive(Clone, Copy)]
+pub(super) struct Asked<'a> {
+    pub(super) number: PrNumber,
+    /// The key under `repository` that holds it.
+    pub(super) alias: &'a str,
+    pub(super) scope: Scope,
+    pub(super) page_size: i64,
+    pub(super) omitted: &'a [&'static str],
+}
 
 /// How to ask for one list's next page.
 struct NextPage {

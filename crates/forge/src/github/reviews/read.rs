@@ -9,8 +9,8 @@ use crate::github::graphql::{Call, decode};
 use crate::github::pages::Pages;
 use crate::github::reactions::{WireReaction, reaction};
 use crate::http::Request;
-use crate::reviews::{added_lines, no_team, path_parts, team_name};
-use crate::{FileDiff, ForgeError, PullCommit, ReadReviews, ReviewExtras};
+use crate::reviews::{no_team, path_parts, team_name};
+use crate::{ForgeError, PullCommit, ReviewExtras};
 
 /// Where a list of a pull request's commits may have been cut, as REST's always is.
 const MAX_COMMITS: usize = 250;
@@ -65,20 +65,12 @@ struct Commit {
 }
 
 #[derive(Deserialize)]
-struct File {
-    filename: String,
-    previous_filename: Option<String>,
-    additions: u64,
-    patch: Option<String>,
-}
-
-#[derive(Deserialize)]
 struct Variable {
     value: String,
 }
 
-impl ReadReviews for GitHub {
-    fn review_extras(&self, pr: &PrFacts) -> Result<ReviewExtras, ForgeError> {
+impl GitHub {
+    pub(crate) fn review_extras(&self, pr: &PrFacts) -> Result<ReviewExtras, ForgeError> {
         let call = Call::read("ReviewExtras", EXTRAS, json!({ "number": pr.number }));
         let extras: Extras = self.graphql(&call)?.whole("/repository/pullRequest")?;
         let mut commits = extras.commits.nodes.into_iter().map(|node| node.commit);
@@ -90,12 +82,12 @@ impl ReadReviews for GitHub {
         })
     }
 
-    fn variable(&self, name: &str) -> Result<Option<String>, ForgeError> {
+    pub(crate) fn variable(&self, name: &str) -> Result<Option<String>, ForgeError> {
         let variable = self.http.fetch::<Variable>(&self.get(&["actions", "variables", name]))?;
         Ok(variable.map(|variable| variable.value))
     }
 
-    fn team_members(&self, team: &str) -> Result<Vec<String>, ForgeError> {
+    pub(crate) fn team_members(&self, team: &str) -> Result<Vec<String>, ForgeError> {
         let (organisation, name) = team_name(team, &self.repo)?;
         let url = self.http.url(["orgs", organisation, "teams", name, "members"]);
         let members =
@@ -104,7 +96,7 @@ impl ReadReviews for GitHub {
         Ok(members.into_iter().map(|member| member.login).collect())
     }
 
-    fn pull_commits(&self, pr: &PrFacts) -> Result<Vec<PullCommit>, ForgeError> {
+    pub(crate) fn pull_commits(&self, pr: &PrFacts) -> Result<Vec<PullCommit>, ForgeError> {
         let (mut commits, mut pages, mut after) = (Vec::new(), Pages::default(), None);
         loop {
             let variables = json!({ "number": pr.number, "after": after });
@@ -127,25 +119,11 @@ impl ReadReviews for GitHub {
         }
     }
 
-    fn file_at(&self, commit: &Sha, path: &str) -> Result<Option<Vec<u8>>, ForgeError> {
+    pub(crate) fn file_at(&self, commit: &Sha, path: &str) -> Result<Option<Vec<u8>>, ForgeError> {
         let Some(parts) = path_parts(path) else { return Ok(None) };
         let url = self.get(&[&["contents"], parts.as_slice()].concat()).url;
         let request = Request::get(url).header("accept", "application/vnd.github.raw+json");
         let reply = self.http.send(&request.query("ref", commit))?;
         if reply.status == 404 { Ok(None) } else { Ok(Some(reply.success()?.body)) }
-    }
-
-    fn diff(&self, pr: &PrFacts) -> Result<Vec<FileDiff>, ForgeError> {
-        let files = self
-            .bare_list::<File>(TOO_LONG, || self.get(&["pulls", &pr.number.to_string(), "files"]));
-        let files =
-            files?.ok_or_else(|| ForgeError::NoPullRequest(self.repo.to_string(), pr.number))?;
-        let diff = |file: File| FileDiff {
-            added: (file.patch.as_deref().map(added_lines))
-                .or((file.additions == 0).then(String::new)),
-            path: file.filename,
-            previous_path: file.previous_filename,
-        };
-        Ok(files.into_iter().map(diff).collect())
     }
 }

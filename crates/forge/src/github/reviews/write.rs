@@ -5,10 +5,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
+use crate::ForgeError;
 use crate::github::GitHub;
 use crate::github::graphql::Call;
 use crate::http::Method;
-use crate::{ForgeError, WriteReviews};
 
 /// GitHub stops a request after ten seconds, and runs its mutations one after another.
 const THREADS_PER_REQUEST: usize = 25;
@@ -42,8 +42,13 @@ struct Wrapper {
     state: String,
 }
 
-impl WriteReviews for GitHub {
-    fn reply(&self, _: &PrFacts, thread: &Thread, body: &str) -> Result<Activity, ForgeError> {
+impl GitHub {
+    pub(crate) fn reply(
+        &self,
+        _: &PrFacts,
+        thread: &Thread,
+        body: &str,
+    ) -> Result<Activity, ForgeError> {
         let call = Call::write("Reply", REPLY, json!({ "thread": thread.id, "body": body }));
         let posted: Posted =
             self.graphql(&call)?.whole("/addPullRequestReviewThreadReply/comment")?;
@@ -65,7 +70,10 @@ impl WriteReviews for GitHub {
         }))
     }
 
-    fn resolve_threads(&self, ids: &[String]) -> Result<Vec<Result<(), ForgeError>>, ForgeError> {
+    pub(crate) fn resolve_threads(
+        &self,
+        ids: &[String],
+    ) -> Result<Vec<Result<(), ForgeError>>, ForgeError> {
         let mut outcomes = Vec::new();
         for batch in ids.chunks(THREADS_PER_REQUEST) {
             outcomes.extend(self.resolve_batch(batch)?);
@@ -73,25 +81,23 @@ impl WriteReviews for GitHub {
         Ok(outcomes)
     }
 
-    fn set_body(&self, pr: &PrFacts, body: &str) -> Result<(), ForgeError> {
+    pub(crate) fn set_body(&self, pr: &PrFacts, body: &str) -> Result<(), ForgeError> {
         let call = Call::write("SetBody", SET_BODY, json!({ "id": pr.node_id, "body": body }));
         self.graphql(&call)?.whole::<IgnoredAny>("").map(drop)
     }
 
-    fn edit_comment(&self, comment: &Activity, body: &str) -> Result<(), ForgeError> {
+    pub(crate) fn edit_comment(&self, comment: &Activity, body: &str) -> Result<(), ForgeError> {
         let variables = json!({ "id": comment.id, "body": body });
         let call = Call::write("EditComment", EDIT_COMMENT, variables);
         self.graphql(&call)?.whole::<IgnoredAny>("").map(drop)
     }
 
-    fn request_review(&self, pr: &PrFacts, login: &str) -> Result<(), ForgeError> {
+    pub(crate) fn request_review(&self, pr: &PrFacts, login: &str) -> Result<(), ForgeError> {
         let path = ["pulls", &pr.number.to_string(), "requested_reviewers"];
         let request = self.change(Method::POST, &path, json!({ "reviewers": [login] }));
         self.http.send(&request)?.success().map(drop)
     }
-}
 
-impl GitHub {
     fn resolve_batch(&self, ids: &[String]) -> Result<Vec<Result<(), ForgeError>>, ForgeError> {
         let aliases: Vec<String> = (0..ids.len()).map(|place| format!("t{place}")).collect();
         let declared: Vec<String> = aliases.iter().map(|alias| format!("${alias}: ID!")).collect();

@@ -1,7 +1,7 @@
 //! What a review is about, and the answers to it.
 
 use drover_facts::Association;
-use drover_forge::{ReadReviews, WriteComments, WriteReviews};
+use drover_forge::{ReadForge, WriteForge};
 use drover_testkit::Gitea;
 use serde_json::json;
 
@@ -22,7 +22,10 @@ fn a_review_is_read_and_answered_and_a_draft_is_never_sent_by_a_reply() {
     assert_eq!(extras.author_association, Some(Association::Owner));
     let commits = forge.pull_commits(&facts).unwrap();
     assert_eq!((commits.len(), commits[0].committed_at), (1, extras.head_committed_at));
-    assert_eq!(forge.diff(&facts).unwrap()[0].added.as_deref(), Some("one\ntwo\nthree\n"));
+    assert_eq!(
+        forge.file_changes(facts.number).unwrap()[0].added.as_deref(),
+        Some("one\ntwo\nthree\n")
+    );
     assert_eq!(forge.file_at(&commits[0].sha, "absent/file"), Ok(None));
     assert_eq!((forge.variable("ROUNDS"), forge.variable("NO")), (Ok(Some("2".into())), Ok(None)));
     assert!(forge.team_members("nobody/core").unwrap_err().to_string().contains("not found"));

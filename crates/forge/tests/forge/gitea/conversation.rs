@@ -1,6 +1,6 @@
 use chrono::{TimeDelta, Utc};
 use drover_facts::{ActivityKind, Actor, Association, PrFacts};
-use drover_forge::{ForgeError, ReadPulls, WriteComments};
+use drover_forge::{ForgeError, ReadForge, WriteForge};
 use drover_testkit::{Gitea, eventually};
 use serde_json::{Value, json};
 

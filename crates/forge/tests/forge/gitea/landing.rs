@@ -1,5 +1,5 @@
 use drover_facts::{MergeMethod, PrFacts, PrState, Sha};
-use drover_forge::{ForgeError, ReadLanding, ReadPulls, WriteError, WriteLanding};
+use drover_forge::{ForgeError, ReadForge, WriteError, WriteForge};
 use drover_testkit::{Gitea, Sandbox, eventually};
 use serde_json::json;
 
@@ -183,7 +183,8 @@ fn changed_paths_span_pages_and_include_both_names_of_a_rename() {
     clone.git(&["commit", "--message=Many files"]);
     clone.push();
 
-    let paths = forge.changed_paths(number(&repo.open_pr("feature", "main"))).unwrap();
+    let files = forge.file_changes(number(&repo.open_pr("feature", "main"))).unwrap();
+    let paths: Vec<String> = files.iter().flat_map(|it| it.names().map(str::to_owned)).collect();
 
     assert_eq!(paths.len(), 112);
     assert_eq!(paths[..2], ["READ-ME.md", "README.md"]);

@@ -9,7 +9,7 @@ mod reviews;
 mod stacks;
 
 use drover_facts::{PrFacts, PrNumber};
-use drover_forge::{Connection, ReadPulls, Scope, Token};
+use drover_forge::{Connection, ReadForge, Scope, Token};
 use drover_testkit::{Gitea, GiteaPr, GiteaRepo, User};
 
 type Adapter = drover_forge::Gitea;

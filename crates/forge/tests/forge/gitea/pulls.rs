@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex};
 
 use drover_facts::{Actor, MergeMethod, Mergeable, PrNumber, PrState};
-use drover_forge::{ForgeError, ReadFleet, ReadPulls, Scope};
+use drover_forge::{ForgeError, ReadForge, Scope};
 use drover_testkit::{Gitea, User, eventually};
 use serde_json::{Value, json};
 

@@ -1,5 +1,5 @@
 use drover_facts::{PrFacts, PrState};
-use drover_forge::WriteLanding;
+use drover_forge::WriteForge;
 use drover_testkit::Gitea;
 use serde_json::json;
 

@@ -1,7 +1,7 @@
 //! What a review is about, and the answers to it.
 
 use drover_facts::Association;
-use drover_forge::{ReadReviews, WriteReviews};
+use drover_forge::{ReadForge, WriteForge};
 
 use super::Hub;
 
@@ -16,7 +16,7 @@ fn commits_and_files_are_read_to_their_ends() {
     let (forge, facts) = (hub.adapter(), hub.try_read(1).unwrap());
     let commits = forge.pull_commits(&facts).unwrap();
     assert_eq!((commits.len(), Some(&commits[100].sha)), (101, facts.head_sha.as_ref()));
-    let diff = forge.diff(&facts).unwrap();
+    let diff = forge.file_changes(facts.number).unwrap();
     assert_eq!((&diff[0].added, &diff[100].added), (&Some("line\n".repeat(10)), &None));
 }
 

@@ -2,7 +2,7 @@
 
 use chrono::Utc;
 use drover_fake_github::{FakeGitHub, Fault, When};
-use drover_forge::{ForgeError, WriteComments};
+use drover_forge::{ForgeError, WriteForge};
 use serde_json::Value;
 
 use super::Hub;

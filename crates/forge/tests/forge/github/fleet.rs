@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use drover_facts::{Mergeable, PrFacts};
 use drover_fake_github::{Conclusion, Fault, When};
-use drover_forge::{ForgeError, PrSummary, ReadFleet};
+use drover_forge::{ForgeError, PrSummary, ReadForge};
 
 use super::{Hub, undated};
 

@@ -2,7 +2,7 @@
 
 use drover_facts::{MergeMethod, Sha};
 use drover_fake_github::{Fault, Permission, When};
-use drover_forge::{ForgeError, NewPull, OpenPulls, ReadCi, ReadLanding, WriteError, WriteLanding};
+use drover_forge::{ForgeError, NewPull, ReadForge, WriteError, WriteForge};
 use serde_json::json;
 
 use super::Hub;

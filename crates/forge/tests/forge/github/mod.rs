@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use drover_facts::{PrFacts, PrNumber};
 use drover_fake_github::{Conclusion, FakeGitHub, Pr, Repo, Request};
-use drover_forge::{Connection, ForgeError, GitHub, ReadPulls, Scope, Token};
+use drover_forge::{Connection, ForgeError, GitHub, ReadForge, Scope, Token};
 
 const REPO: &str = "acme/widgets";
 

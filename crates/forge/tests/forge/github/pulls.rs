@@ -2,7 +2,7 @@
 
 use drover_facts::{ActivityKind, Actor, CheckState, Mergeable, PrNumber, ReviewRequest};
 use drover_fake_github::{Conclusion, ReviewState, TokenKind, time};
-use drover_forge::{ForgeError, GitHub, ReadPulls, Scope};
+use drover_forge::{ForgeError, GitHub, ReadForge, Scope};
 
 use super::{Hub, REPO, gaps_in};
 

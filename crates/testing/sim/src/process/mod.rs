@@ -3,11 +3,11 @@
 //! A rival runs inside the gate, while the caller stands still. A kill unwinds from it, which
 //! releases the caller's locks and does nothing else, as the death of a process would.
 
-mod forge;
-mod landing;
 mod machine;
 mod programs;
-mod reviews;
+mod reads;
+mod unmodelled;
+mod writes;
 
 use std::fs::{self, File};
 use std::panic::resume_unwind;

@@ -7,7 +7,7 @@ use drover_autopilot::{Autopilot, Guard, Host, LoopOptions, PrLocks};
 use drover_classify::{FinalState, VerdictOptions, assess, classify};
 use drover_cursor::CursorFile;
 use drover_facts::{Clock, PrFacts, PrNumber};
-use drover_forge::{ReadPulls, Scope};
+use drover_forge::{ReadForge, Scope};
 use drover_respond::Responder;
 use drover_shepherd::{Lanes, MergeOptions, Shepherd, Status};
 use drover_watch::Meter;

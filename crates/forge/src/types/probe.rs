@@ -2,20 +2,7 @@
 
 use drover_facts::{MergeState, Mergeable, PrNumber};
 
-use crate::{ForgeError, PrSummary};
-
-/// Looks at many pull requests for far less than it costs to read them.
-pub trait Probe {
-    /// One glimpse of each target, in any order. Pass the same `memory` each time.
-    ///
-    /// A named pull request that is absent or unreadable gets a glimpse too; reading it says why.
-    /// After an error, the next probe still reports whatever this one would have.
-    fn probe(
-        &self,
-        targets: &Targets,
-        memory: &mut ProbeMemory,
-    ) -> Result<Vec<ChangeProbe>, ForgeError>;
-}
+use super::pulls::PrSummary;
 
 /// Which of a repository's pull requests to look at.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,63 +1,64 @@
-//! The forge's merges, its queue and its branches.
+//! What the forge is told to do.
 
 use std::time::Duration;
 
-use drover_facts::{MergeMethod, PrFacts, PrNumber, Sha};
-use drover_forge::{Branch, MergedPull, QueueRemoval, ReadLanding, WriteError, WriteLanding};
+use drover_facts::*;
+use drover_forge::*;
 
-use super::forge::{Reply, unmodelled};
+use super::unmodelled::{Reply, unmodelled};
 use super::{Process, Route};
 use crate::Sabotage;
 use crate::stage::State;
-use crate::world::{Departure, Pull, TRUNK, sha};
+use crate::world::{Author, Place, Pull, TRUNK, activity, points, sha, thread_of};
 
 const QUEUE_TIME: Duration = Duration::from_secs(70);
 
 type Written = Result<(), WriteError>;
 
-impl ReadLanding for Process<'_> {
-    fn default_branch(&self) -> Reply<String> {
-        self.ask("default branch", |_| TRUNK.to_owned())
+impl WriteForge for Process<'_> {
+    fn post_comment(&self, pr: &PrFacts, body: &str) -> Reply<Activity> {
+        self.post("comment", pr, Place::Conversation, body)
     }
 
-    fn branch(&self, name: &str) -> Reply<Option<Branch>> {
-        self.ask("branch", |state| {
-            state
-                .world
-                .on_branch(name)?
-                .branch
-                .map(|tip| Branch { tip: sha(tip), ..Default::default() })
+    fn reply(&self, pr: &PrFacts, thread: &Thread, body: &str) -> Reply<Activity> {
+        self.post("reply", pr, Place::Thread(thread_of(&thread.id)), body)
+    }
+
+    fn resolve_threads(&self, ids: &[String]) -> Reply<Vec<Reply<()>>> {
+        self.send("resolve", Route::Api, |state, _| {
+            for pull in state.world.pulls.clone() {
+                for (place, thread) in pull.threads.iter().enumerate() {
+                    if !thread.is_resolved && ids.iter().any(|id| thread_of(id) == thread.id) {
+                        state.oracle.on_resolve(self.runner, &pull, thread.id);
+                        state.world.change(pull.number).threads[place].is_resolved = true;
+                    }
+                }
+            }
+            vec![Ok(()); ids.len()]
         })
     }
 
-    fn has_native_stacks(&self) -> Reply<bool> {
-        unmodelled()
-    }
-
-    fn changed_paths(&self, _: PrNumber) -> Reply<Vec<String>> {
-        unmodelled()
-    }
-
-    fn merged_pulls(&self, _: Option<&str>, _: &Sha) -> Reply<Vec<MergedPull>> {
-        unmodelled()
-    }
-
-    fn queue_removals(&self, pr: &PrFacts) -> Reply<Vec<QueueRemoval>> {
-        self.ask("removals", |state| {
-            let pull = state.world.pull(pr.number.0);
-            state.oracle.show_departures(self.runner, pull);
-            let reasons = pull.departures.iter().map(|departure| match departure {
-                Departure::Ejected => "failed_checks",
-                Departure::Dequeued => "manual",
-            });
-            reasons
-                .map(|it| QueueRemoval { reason: Some(it.into()), ..Default::default() })
-                .collect()
+    fn set_body(&self, pr: &PrFacts, body: &str) -> Reply<()> {
+        self.send("describe", Route::Api, |state, _| {
+            state.oracle.on_description(pr.number.0, body);
+            body.clone_into(&mut state.world.change(pr.number.0).body);
         })
     }
-}
 
-impl WriteLanding for Process<'_> {
+    fn edit_comment(&self, comment: &Activity, body: &str) -> Reply<()> {
+        self.send("edit", Route::Api, |state, _| {
+            let now = state.world.now;
+            for pull in state.world.pulls.clone() {
+                let mut entries = pull.entries.iter();
+                if let Some(place) = entries.position(|entry| entry.id.to_string() == comment.id) {
+                    state.oracle.on_record(self.runner, pull.number);
+                    let entry = &mut state.world.change(pull.number).entries[place];
+                    (entry.body, entry.edited_at) = (body.to_owned(), Some(now));
+                }
+            }
+        })
+    }
+
     fn merge(&self, pr: &PrFacts, head: &Sha, _: MergeMethod) -> Written {
         self.pinned("merge", pr, head, |state, pull| {
             if state.world.sabotage != Some(Sabotage::SwallowMerges) {
@@ -106,9 +107,29 @@ impl WriteLanding for Process<'_> {
             Ok(())
         })?
     }
+
+    unmodelled! {
+        open_pull(&NewPull) -> Reply<PrNumber>;
+        request_review(&PrFacts, &str) -> Reply<()>;
+        rerun_failed_jobs(u64) -> Reply<()>;
+    }
 }
 
 impl Process<'_> {
+    fn post(&self, name: &str, pr: &PrFacts, place: Place, body: &str) -> Reply<Activity> {
+        self.send(name, Route::Api, |state, is_acknowledged| {
+            let before = state.world.pull(pr.number.0).clone();
+            let entry = state.world.write(before.number, Author::Drover, place, body);
+            let opening = body.lines().next().unwrap_or_default();
+            state.note(format_args!("  post {} in {place:?}: {opening}", entry.id));
+            state.oracle.on_post(self.runner, &before, (entry.id, place, body), is_acknowledged);
+            if points(body).next().is_none() {
+                state.oracle.on_record(self.runner, before.number);
+            }
+            activity(&before, &entry)
+        })
+    }
+
     /// Makes a write that the forge refuses only for a moved head, a conflict or an ended life.
     fn pinned(
         &self,

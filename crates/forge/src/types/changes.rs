@@ -1,20 +1,6 @@
-//! How large a change is, and who may accept it.
+//! How large a change is.
 
-use drover_facts::{PrNumber, Sha};
-
-use crate::ForgeError;
-
-/// Reads what merging without a person depends on.
-pub trait ReadChanges {
-    /// The pull request's own counts, and the commits that they are about.
-    fn change_totals(&self, number: PrNumber) -> Result<ChangeTotals, ForgeError>;
-
-    /// Every file that it changes, with its lines.
-    fn file_changes(&self, number: PrNumber) -> Result<Vec<FileChange>, ForgeError>;
-
-    /// Whether an account may push to the repository.
-    fn may_write(&self, login: &str) -> Result<bool, ForgeError>;
-}
+use drover_facts::Sha;
 
 /// What a pull request says of its own size.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -44,6 +30,8 @@ pub struct FileChange {
     pub additions: u64,
     /// Lines removed.
     pub deletions: u64,
+    /// The lines that it gains; `None` where the forge withholds them, as for a very large change.
+    pub added: Option<String>,
 }
 
 impl FileChange {

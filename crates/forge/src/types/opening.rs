@@ -1,18 +1,5 @@
 //! Opening pull requests.
 
-use drover_facts::PrNumber;
-
-use crate::{ForgeError, RepoName};
-
-/// Opens pull requests, and says where their commits are pushed.
-pub trait OpenPulls {
-    /// Opens one. A forge rejects a second from the same branch into the same base.
-    fn open_pull(&self, pull: &NewPull) -> Result<PrNumber, ForgeError>;
-
-    /// The repository that holds a pull request's branch; `None` once a fork is deleted.
-    fn head_repository(&self, number: PrNumber) -> Result<Option<RepoName>, ForgeError>;
-}
-
 /// A pull request to open.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct NewPull {

@@ -1,0 +1,184 @@
+//! One pull request: one query, then its later pages, then the look-ups that few need.
+
+use std::time::Instant;
+
+use chrono::{TimeDelta, Utc};
+use drover_facts::{Actor, MergeState, Mergeable, PrFacts, PrNumber, PrState};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::extras;
+use super::facts::{self, Reading};
+use super::gaps::Gaps;
+use super::lookups::{self, Lookups};
+use super::paging::{Asked, PAGE_SIZES};
+use crate::github::graphql::{Answer, Call, decode};
+use crate::github::{GitHub, document, wire};
+use crate::http::Retry;
+use crate::{ForgeError, Scope};
+
+/// How many times a pull request is read while its head moves or its mergeability is unknown.
+const READS: u32 = 3;
+/// The same for one that has lain idle. GitHub forgets its mergeability, and a gate that is told
+/// "unknown" of so old a pull request calls a person.
+const READS_WHEN_IDLE: u32 = 5;
+const IDLE: TimeDelta = TimeDelta::hours(24);
+const NOT_FOR_A_VERDICT: [&str; 5] =
+    ["distance", "stack", "associatedPullRequests", "trust", "reacted"];
+
+const FIND_BY_BRANCH: &str = "query FindByBranch($owner: String!, $name: String!, $branch: String!) {
+    rateLimit { cost }
+    repository(owner: $owner, name: $name) {
+        pullRequests(headRefName: $branch, first: 100, orderBy: {field: CREATED_AT, direction: DESC}) {
+            nodes { number state isCrossRepository headRepositoryOwner { login } }
+        }
+    }
+}";
+
+impl GitHub {
+    pub(crate) fn pull_request(
+        &self,
+        number: PrNumber,
+        scope: Scope,
+    ) -> Result<PrFacts, ForgeError> {
+        let mut lookups = Lookups::new(self);
+        let mut outcome = self.read_once(number, scope, &mut lookups);
+        for read in 1.. {
+            if !is_unsettled(outcome.as_ref(), read)
+                || (scope == Scope::Conversation && outcome.is_ok())
+            {
+                break;
+            }
+            self.pause(read);
+            outcome = self.read_once(number, scope, &mut lookups);
+        }
+        outcome
+    }
+
+    pub(crate) fn find_by_branch(
+        &self,
+        owner: Option<&str>,
+        branch: &str,
+    ) -> Result<Option<PrNumber>, ForgeError> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Candidate {
+            number: PrNumber,
+            state: String,
+            is_cross_repository: bool,
+            head_repository_owner: Option<Actor>,
+        }
+        let call = Call::read("FindByBranch", FIND_BY_BRANCH, json!({ "branch": branch }));
+        let found: Vec<Candidate> = self.graphql(&call)?.whole("/repository/pullRequests/nodes")?;
+        let ours = found.iter().filter(|pr| match owner {
+            Some(owner) => pr.head_repository_owner.as_ref().is_some_and(|it| it.is_named(owner)),
+            None => !pr.is_cross_repository,
+        });
+        Ok(ours.min_by_key(|pr| pr.state != "OPEN").map(|pr| pr.number))
+    }
+
+    pub(crate) fn viewer(&self) -> Result<Actor, ForgeError> {
+        let call = Call::read("Viewer", "query Viewer { viewer { login } }", json!({}));
+        let login: String = self.graphql(&call)?.whole("/viewer/login")?;
+        Ok(if login.ends_with("[bot]") { Actor::bot(login) } else { Actor::person(login) })
+    }
+
+    pub(super) fn read_once(
+        &self,
+        number: PrNumber,
+        scope: Scope,
+        lookups: &mut Lookups<'_>,
+    ) -> Result<PrFacts, ForgeError> {
+        let omitted: &[_] = if scope == Scope::Full { &[] } else { &NOT_FOR_A_VERDICT };
+        let (mut answer, page_size) = self.first_page(number, omitted)?;
+        let asked = Asked { number, alias: "pullRequest", scope, page_size, omitted };
+        Ok(self.finish(&mut answer, asked, lookups)?.facts)
+    }
+
+    fn first_page(
+        &self,
+        number: PrNumber,
+        omitted: &[&'static str],
+    ) -> Result<(Answer, i64), ForgeError> {
+        let started = Instant::now();
+        let ask = |size| {
+            let variables = json!(wire::Variables {
+                owner: self.repo.owner().to_owned(),
+                name: self.repo.name().to_owned(),
+                number: number.0.into(),
+                size,
+                pull_head: format!("refs/pull/{number}/head"),
+            });
+            let retry = if PAGE_SIZES.ends_with(&[size]) { Retry::Read } else { Retry::Shrinkable };
+            let call = Call::read("PullRequest", document::pull_request_operation(), variables);
+            self.graphql(&Call { omitted, retry, ..call }).map(|answer| (answer, size))
+        };
+        let mut outcome = ask(PAGE_SIZES[0]);
+        for size in &PAGE_SIZES[1..] {
+            let has_time = started.elapsed() < self.http.connection().patience / 2;
+            if !(has_time && matches!(outcome, Err(ForgeError::Overloaded(_)))) {
+                break;
+            }
+            self.pause(0);
+            outcome = ask(*size);
+        }
+        outcome
+    }
+
+    /// Takes one pull request out of an answer and reads the rest of it.
+    pub(super) fn finish(
+        &self,
+        answer: &mut Answer,
+        asked: Asked<'_>,
+        lookups: &mut Lookups<'_>,
+    ) -> Result<Reading, ForgeError> {
+        let pointer = format!("/repository/{}", asked.alias);
+        let mut pull = answer.data.pointer_mut(&pointer).map(Value::take).unwrap_or_default();
+        let mut gaps = Gaps::default();
+        gaps.note(&answer.problems, asked.alias);
+        if !pull.is_object() {
+            let absent = ForgeError::NoPullRequest(self.repo.to_string(), asked.number);
+            return Err(gaps.cause_of_absence().unwrap_or(absent));
+        }
+        self.read_later_pages(&mut pull, asked, &mut gaps)?;
+        facts::fill_omitted_fields(&mut pull);
+
+        let repository: wire::RepositoryFacts = decode(&answer.data["repository"])?;
+        let pull: wire::PullRequestRepositoryPullRequest = decode(&pull)?;
+        let footing = lookups::Footing::of(&pull.pull_facts);
+        let mut reading = facts::convert(&repository, pull)?;
+        gaps.mark(&mut reading.facts);
+        self.fall_back_where_refused(&mut reading.facts);
+        let facts = &mut reading.facts;
+        if asked.scope == Scope::Full {
+            lookups.complete(facts, &repository, footing);
+            extras::add(facts, &repository, answer);
+        } else {
+            facts.stack.mark_unknown("not asked for");
+            // The default branch's policy came with the answer; any other would take a request.
+            match facts.repository.default_branch.as_ref() == Some(&facts.base_ref) {
+                true => lookups.add_policy(facts, &repository),
+                false => facts.policy.mark_unknown("not asked for"),
+            }
+        }
+        Ok(reading)
+    }
+
+    pub(super) fn pause(&self, attempt: u32) {
+        std::thread::sleep(self.http.connection().first_pause * 2u32.pow(attempt));
+    }
+}
+
+/// Whether reading again shortly may give a better answer than these `reads` have.
+pub(super) fn is_unsettled(outcome: Result<&PrFacts, &ForgeError>, reads: u32) -> bool {
+    match outcome {
+        Ok(facts) => {
+            let is_idle = facts.updated_at.is_some_and(|at| Utc::now() - at > IDLE);
+            reads < if is_idle { READS_WHEN_IDLE } else { READS }
+                && facts.state == PrState::Open
+                && (facts.mergeable == Mergeable::Unknown
+                    || facts.merge_state_status == Some(MergeState::Unknown))
+        }
+        Err(error) => reads < READS && *error == ForgeError::HeadKeptMoving,
+    }
+}

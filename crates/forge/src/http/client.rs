@@ -1,0 +1,51 @@
+//! The one way in which an HTTP client is built.
+
+use std::error::Error;
+use std::time::Duration;
+
+use reqwest::blocking::Client;
+use url::{Host, Url};
+
+use crate::ForgeError;
+
+/// Above the ten seconds after which GitHub ends a query itself.
+pub(super) const REQUEST_TIMEOUT: Duration = Duration::from_secs(12);
+
+/// What an address needs of its client.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Route {
+    pub(crate) is_secure: bool,
+    pub(crate) is_local: bool,
+}
+
+impl Route {
+    pub(crate) fn to(url: &Url) -> Self {
+        let is_local = match url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        };
+        Self { is_secure: url.scheme() == "https", is_local }
+    }
+
+    /// A client that knows no token and follows no redirect.
+    pub(crate) fn client(self) -> Result<Client, ForgeError> {
+        let mut builder = Client::builder()
+            .user_agent(concat!("drover/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none())
+            .timeout(REQUEST_TIMEOUT);
+        if !self.is_secure {
+            // Loading the system's roots takes milliseconds, and fails where there are none.
+            builder = builder.tls_certs_only([]);
+        }
+        if self.is_local {
+            builder = builder.no_proxy();
+        }
+        builder.build().map_err(|error| ForgeError::Unreachable(root_cause(&error)))
+    }
+}
+
+/// reqwest's own message hides the reason, such as an unknown certificate issuer.
+pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}

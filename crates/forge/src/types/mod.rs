@@ -1,0 +1,17 @@
+//! What a forge is asked and answers, beside the facts.
+
+mod changes;
+mod ci;
+mod landing;
+mod opening;
+mod probe;
+mod pulls;
+mod reviews;
+
+pub use changes::*;
+pub use ci::*;
+pub use landing::*;
+pub use opening::*;
+pub use probe::*;
+pub use pulls::*;
+pub use reviews::*;

@@ -1,0 +1,37 @@
+//! Reading pull requests.
+
+use drover_facts::{Actor, PrNumber};
+
+/// How much of a pull request to read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Enough to know what has been said. Mergeability is not waited for.
+    Conversation,
+    /// Enough for a verdict. The stack, the policy and the counts may be left unknown.
+    Verdict,
+    /// Everything.
+    Full,
+}
+
+/// What a listing says of a pull request.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct PrSummary {
+    /// Its number.
+    pub number: PrNumber,
+    /// Its title.
+    pub title: String,
+    /// Its page.
+    pub url: String,
+    /// Who opened it.
+    pub author: Option<Actor>,
+    /// Its labels.
+    pub labels: Vec<String>,
+    /// How many threads it has, so that a batch pays for no more.
+    pub thread_count: Option<u32>,
+}
+
+impl From<PrNumber> for PrSummary {
+    fn from(number: PrNumber) -> Self {
+        Self { number, ..Self::default() }
+    }
+}
