@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use drover_autopilot::fixer::{GitWorkshop, Setup};
-use drover_autopilot::{Brief, BriefKind, Guard, Push, Workshop};
+use drover_autopilot::{Brief, BriefKind, Fixer, Guard, Push};
 use drover_facts::PrNumber;
 use drover_forge::{Connection, ReadForge, Scope, Token};
 use drover_testkit::{Gitea, Sandbox};

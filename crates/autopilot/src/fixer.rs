@@ -1,6 +1,6 @@
 //! Runs the user's fixer in a worktree, and lets only honest work be pushed.
 //!
-//! [`GitWorkshop`] is the [`Workshop`] that real runs use. The guards that need no git are
+//! [`GitWorkshop`] is the [`Fixer`] that real runs use. The guards that need no git are
 //! [`judge_changes`], [`judge_ledger`] and [`risky_paths`].
 
 mod bench;
@@ -30,7 +30,7 @@ pub use self::guards::{Change, Conflict, judge_changes, risky_paths};
 pub use self::ledger::judge_ledger;
 use self::round::Round;
 pub use self::script::{anchored, missing_program};
-use crate::{Brief, Fix, Guard, Push, Stop, Workshop};
+use crate::{Brief, Fix, Fixer, Guard, Push, Stop};
 
 /// What a [`GitWorkshop`] works with.
 #[derive(Clone)]
@@ -107,7 +107,7 @@ impl GitWorkshop {
     }
 }
 
-impl Workshop for GitWorkshop {
+impl Fixer for GitWorkshop {
     fn fix(&self, facts: &PrFacts, brief: &Brief) -> Result<Fix, Stop> {
         let (bench, head) = (self.bench(facts.number), brief.head_sha.as_str());
         let base = self.still_at(facts, head, None)?;

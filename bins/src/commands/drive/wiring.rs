@@ -6,7 +6,7 @@ use std::time::Duration;
 use drover_autopilot::authority::{Assessment, Grants};
 use drover_autopilot::coordinate::{Events, Leases};
 use drover_autopilot::fixer::{GitWorkshop, Setup};
-use drover_autopilot::{Autopilot, LoopOptions, PrLocks, Report, Workshop};
+use drover_autopilot::{Autopilot, Fixer, LoopOptions, PrLocks, Report};
 use drover_facts::{PrNumber, SystemClock};
 use drover_shepherd::Lanes;
 use drover_worktree::Git;
@@ -41,21 +41,10 @@ pub(super) fn drive(
     let host = Machine::new(args, context, site, &state);
     let responder = context.responder(site, None)?;
     let autopilot = Autopilot::new(&*site.forge, &SystemClock, &host, responder, orders(args))
-        .with_workshop(workshop.as_ref().map(|workshop| workshop as &dyn Workshop))
+        .with_workshop(workshop.as_ref().map(|workshop| workshop as &dyn Fixer))
         .with_locks(locks.0, locks.1);
-    let mut reports = autopilot.run(numbers, context.meter())?;
+    let reports = autopilot.run(numbers, context.meter())?;
     host.misuse()?;
-    for report in reports.iter_mut().filter(|report| report.account.verified > 0) {
-        let account = &mut report.account;
-        account.notes.push(match &programs.verify {
-            Some(command) => format!("verified with `{command}`"),
-            None => {
-                account.verified = 0;
-                "only CI has tested the fixer's commits; pass --verify to test them before a push"
-                    .to_owned()
-            }
-        });
-    }
     Ok(reports)
 }
 

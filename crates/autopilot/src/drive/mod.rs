@@ -20,7 +20,7 @@ use drover_watch::Meter;
 pub use self::host::Host;
 pub use self::seats::PrLocks;
 use crate::authority::Grants;
-use crate::{Report, Workshop};
+use crate::{Fixer, Report};
 
 /// The pause before a second look at something that should settle by itself.
 const SETTLING: Duration = Duration::from_secs(5);
@@ -31,7 +31,7 @@ pub struct Autopilot<'a> {
     clock: &'a dyn Clock,
     host: &'a dyn Host,
     responder: Responder<'a>,
-    workshop: Option<&'a dyn Workshop>,
+    workshop: Option<&'a dyn Fixer>,
     seats: PrLocks,
     lanes: Lanes,
     orders: LoopOptions,
@@ -88,7 +88,7 @@ impl<'a> Autopilot<'a> {
 
     /// Gives it a fixer.
     #[must_use]
-    pub fn with_workshop(self, workshop: Option<&'a dyn Workshop>) -> Self {
+    pub fn with_workshop(self, workshop: Option<&'a dyn Fixer>) -> Self {
         Self { workshop, ..self }
     }
 

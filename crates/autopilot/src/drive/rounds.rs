@@ -100,7 +100,7 @@ impl Pilot<'_> {
         }
         match result {
             Ok(fix) => {
-                self.account.verified += usize::from(fix.commit.is_some());
+                self.account.note_fix(fix);
                 self.announce_grave_findings(brief);
                 self.look_after(std::time::Duration::ZERO);
             }

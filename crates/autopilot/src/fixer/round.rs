@@ -44,13 +44,13 @@ impl Round<'_> {
             false => (self.bench.tip()?, Vec::new()),
         };
         if tip == head {
-            return Ok(Fix { commit: None, ledger });
+            return Ok(Fix { ledger, ..Fix::default() });
         }
         if let Some(verify) = &setup.verify {
             self.run(verify, &environment, &[], setup.verify_deadline)
                 .map_err(|how| Stop::new(Guard::VerifyFailed, format!("`{verify}` {how}")))?;
         }
-        Ok(Fix { commit: Some(tip.into()), ledger })
+        Ok(Fix { commit: Some(tip.into()), ledger, verified_with: setup.verify.clone() })
     }
 
     fn begin_merge(&mut self) -> Result<(), Stop> {

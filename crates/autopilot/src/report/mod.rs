@@ -101,6 +101,21 @@ impl Report {
 }
 
 impl LoopSummary {
+    pub(crate) fn note_fix(&mut self, fix: &crate::Fix) {
+        let note = match (&fix.commit, &fix.verified_with) {
+            (None, _) => return,
+            (_, Some(command)) => format!("verified with `{command}`"),
+            (_, None) => {
+                "only CI has tested the fixer's commits; pass --verify to test them before a push"
+                    .to_owned()
+            }
+        };
+        self.verified += usize::from(fix.verified_with.is_some());
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
     pub(crate) fn with_history(mut self, record: &Record, reading: Option<&Reading>) -> Self {
         let done = record.rounds().iter().filter(|round| round.stage == Stage::Done);
         let rows = done.flat_map(|round| &round.rows);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use drover_autopilot::BriefKind::{Ci, Review};
-use drover_autopilot::{Guard, Push, Workshop};
+use drover_autopilot::{Fixer, Guard, Push};
 
 use crate::yard::{HONEST, KEY, Yard};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 
 use drover_autopilot::BriefKind::{Ci, Review};
-use drover_autopilot::{Brief, Guard, Push, Workshop};
+use drover_autopilot::{Brief, Fixer, Guard, Push};
 use drover_facts::PrNumber;
 use drover_fake_github::FakeGitHub;
 use drover_forge::{Connection, GitHub, Token};

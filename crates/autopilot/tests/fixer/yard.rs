@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use drover_autopilot::fixer::{GitWorkshop, Setup};
-use drover_autopilot::{Brief, BriefKind, Fix, Guard, Stop, Workshop};
+use drover_autopilot::{Brief, BriefKind, Fix, Fixer, Guard, Stop};
 use drover_facts::{PrFacts, Sha};
 use drover_review::{Policy, findings};
 use drover_testkit::{GitRepo, Sandbox};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use drover_autopilot::{
-    Brief, BriefKind, CheckFailure, Fix, Guard, Host, LoopPolicy, Push, Reading, Stop, Workshop,
+    Brief, BriefKind, CheckFailure, Fix, Fixer, Guard, Host, LoopPolicy, Push, Reading, Stop,
 };
 use drover_facts::{Check, CheckState, Clock, PrFacts, PrNumber, Sha, Time, build};
 use drover_gate::Authority;
@@ -69,7 +69,7 @@ impl Host for Process<'_> {
     }
 }
 
-impl Workshop for Process<'_> {
+impl Fixer for Process<'_> {
     fn fix(&self, _: &PrFacts, brief: &Brief) -> Result<Fix, Stop> {
         let (number, head) = (brief.number.0, commit_of(&brief.head_sha));
         let commit = {
@@ -93,7 +93,7 @@ impl Workshop for Process<'_> {
         let tests = if breaks { Conclusion::Failure } else { Conclusion::Success };
         let made = Made { tests, merges_base: brief.kind == BriefKind::Conflict };
         self.stage.state().made.insert((self.runner.machine, commit), made);
-        Ok(Fix { commit: Some(sha(commit)), ledger })
+        Ok(Fix { commit: Some(sha(commit)), ledger, ..Default::default() })
     }
 
     fn push(&self, facts: &PrFacts, from: &Sha, commit: &Sha) -> Result<Push, Stop> {

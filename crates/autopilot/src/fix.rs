@@ -1,12 +1,14 @@
-//! The place where a round's commits are made.
+//! What the loop asks of whatever makes a round's commits.
 
+use drover_config::CommandLine;
 use drover_facts::{PrFacts, PrNumber, Sha};
 use drover_review::Disposition;
 
-use crate::{Brief, Stop};
+use crate::brief::Brief;
+use crate::stop::Stop;
 
 /// Makes and pushes a round's commits. Different pull requests may be worked on at once.
-pub trait Workshop: Sync {
+pub trait Fixer: Sync {
     /// Checks out the head, runs the fixer, applies the guards and verifies. It pushes nothing.
     fn fix(&self, facts: &PrFacts, brief: &Brief) -> Result<Fix, Stop>;
 
@@ -25,6 +27,8 @@ pub struct Fix {
     pub commit: Option<Sha>,
     /// One row for each finding of the brief, with whole commit ids.
     pub ledger: Vec<Disposition>,
+    /// The verify command that passed on the commit, if there is one.
+    pub verified_with: Option<CommandLine>,
 }
 
 /// How a push ended, short of a guard.
@@ -32,6 +36,6 @@ pub struct Fix {
 pub enum Push {
     /// The branch on the forge was read back at the commit.
     Done,
-    /// This workshop never passed that commit, as when another machine made it.
+    /// This fixer never passed that commit, as when another machine made it.
     NotHere,
 }
