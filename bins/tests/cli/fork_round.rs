@@ -36,7 +36,7 @@ fn a_round_reaches_a_fork_once_its_author_allows_edits() {
         ..Default::default()
     });
     let brief = Brief::new(&facts, BriefKind::Ci, 1, Vec::new(), Vec::new());
-    let commit = workshop.fix(&facts, &brief).unwrap().commit.unwrap();
+    let commit = workshop.fix(&facts, &brief).outcome.unwrap().commit.unwrap();
 
     allow(false).ok();
     let stop = workshop.push(&facts, &brief.head_sha, &commit).unwrap_err();

@@ -61,6 +61,15 @@ pub struct Brief {
     pub conflicts: Vec<String>,
     /// What the fixer must and must not do.
     pub rules: &'static [&'static str],
+    /// What is left of the run's budget.
+    #[serde(skip)]
+    pub budget_usd: Option<f64>,
+    /// Whether the caller opened the pull request.
+    #[serde(skip)]
+    pub is_own: bool,
+    /// Whose words count, by the base's policy.
+    #[serde(skip)]
+    pub policy: Policy,
 }
 
 /// What a round is chiefly about.
@@ -116,6 +125,9 @@ impl Brief {
             failures,
             conflicts: Vec::new(),
             rules: &RULES,
+            budget_usd: None,
+            is_own: false,
+            policy: Policy::default(),
         }
     }
 }

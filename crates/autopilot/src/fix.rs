@@ -10,7 +10,7 @@ use crate::stop::Stop;
 /// Makes and pushes a round's commits. Different pull requests may be worked on at once.
 pub trait Fixer: Sync {
     /// Checks out the head, runs the fixer, applies the guards and verifies. It pushes nothing.
-    fn fix(&self, facts: &PrFacts, brief: &Brief) -> Result<Fix, Stop>;
+    fn fix(&self, facts: &PrFacts, brief: &Brief) -> Attempt;
 
     /// Pushes the commit that an earlier [`fix`](Self::fix) gave, if the branch is still at `from`.
     /// A branch that is already at `commit` is a success.
@@ -18,6 +18,59 @@ pub trait Fixer: Sync {
 
     /// Removes the pull request's worktree. Commits that a guard stopped stay under their ref.
     fn clear(&self, number: PrNumber);
+}
+
+/// One call of the fixer.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Attempt {
+    /// What came of it.
+    pub outcome: Result<Fix, FixError>,
+    /// What it cost, where the program says.
+    pub cost_usd: Option<f64>,
+}
+
+/// Why a round gave no fix.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum FixError {
+    /// A guard stopped it.
+    #[error(transparent)]
+    Stopped(#[from] Stop),
+    /// The fixer's model did not answer, which says nothing about the work.
+    #[error(transparent)]
+    Model(ModelFault),
+}
+
+/// The fixer's model did not answer.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{kind}: {detail}")]
+pub struct ModelFault {
+    /// Why.
+    pub kind: ModelFaultKind,
+    /// The program's own words, which are never posted.
+    pub detail: String,
+}
+
+/// Why a model did not answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum ModelFaultKind {
+    /// A limit that lifts by itself.
+    #[strum(to_string = "the fixer's model is at its usage limit")]
+    UsageLimit,
+    /// The service is down or overloaded.
+    #[strum(to_string = "the fixer's model is unavailable")]
+    Outage,
+    /// A person must log in, or give a key.
+    #[strum(to_string = "the fixer is not logged in")]
+    NoLogin,
+    /// A person must pay.
+    #[strum(to_string = "the fixer's account has no credit")]
+    NoCredit,
+}
+
+impl From<Result<Fix, Stop>> for Attempt {
+    fn from(outcome: Result<Fix, Stop>) -> Self {
+        Self { outcome: outcome.map_err(FixError::Stopped), cost_usd: None }
+    }
 }
 
 /// A round that has passed every guard.

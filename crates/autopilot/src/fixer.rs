@@ -30,7 +30,7 @@ pub use self::guards::{Change, Conflict, judge_changes, risky_paths};
 pub use self::ledger::judge_ledger;
 use self::round::Round;
 pub use self::script::{anchored, missing_program};
-use crate::{Brief, Fix, Fixer, Guard, Push, Stop};
+use crate::{Attempt, Brief, Fix, Fixer, Guard, Push, Stop};
 
 /// What a [`GitWorkshop`] works with.
 #[derive(Clone)]
@@ -107,8 +107,8 @@ impl GitWorkshop {
     }
 }
 
-impl Fixer for GitWorkshop {
-    fn fix(&self, facts: &PrFacts, brief: &Brief) -> Result<Fix, Stop> {
+impl GitWorkshop {
+    fn round(&self, facts: &PrFacts, brief: &Brief) -> Result<Fix, Stop> {
         let (bench, head) = (self.bench(facts.number), brief.head_sha.as_str());
         let base = self.still_at(facts, head, None)?;
         if facts.is_fork || !brief.trusted_author {
@@ -130,6 +130,12 @@ impl Fixer for GitWorkshop {
         });
         bench.close();
         ended
+    }
+}
+
+impl Fixer for GitWorkshop {
+    fn fix(&self, facts: &PrFacts, brief: &Brief) -> Attempt {
+        self.round(facts, brief).into()
     }
 
     fn push(&self, facts: &PrFacts, from: &Sha, commit: &Sha) -> Result<Push, Stop> {

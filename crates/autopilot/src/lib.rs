@@ -26,7 +26,7 @@ mod wording;
 
 pub use brief::{Brief, BriefKind, CheckFailure};
 pub use drive::{Autopilot, Host, LoopOptions, PrLocks};
-pub use fix::{Fix, Fixer, Push};
+pub use fix::{Attempt, Fix, FixError, Fixer, ModelFault, ModelFaultKind, Push};
 pub use reading::Reading;
 pub use record::{Record, UnreadableRecord};
 pub use report::{LoopSummary, Merge, Report, Threads};

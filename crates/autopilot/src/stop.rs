@@ -25,6 +25,8 @@ pub enum Guard {
     WorkflowChanged,
     /// The fixer deleted or skipped a test, or left fewer assertions.
     TestsWeakened,
+    /// The fixer changed the hooks or settings of the user's clone.
+    CloneChanged,
     /// The fixer made an empty commit, or none where one was needed.
     EmptyCommit,
     /// The ledger is missing, malformed or short, or names a commit that is not the round's.

@@ -35,7 +35,12 @@ impl Job {
     pub(super) fn run(self, autopilot: &Autopilot<'_>) -> Finished {
         let brief = self.brief(autopilot);
         let result = match autopilot.workshop {
-            Some(workshop) => workshop.fix(&self.reading.facts, &brief),
+            Some(workshop) => {
+                workshop.fix(&self.reading.facts, &brief).outcome.map_err(|error| match error {
+                    crate::FixError::Stopped(stop) => stop,
+                    fault => Stop::new(Guard::FixerFailed, fault.to_string()),
+                })
+            }
             None => Err(Stop::new(Guard::FixerFailed, "there is no fixer; pass --fixer")),
         };
         Finished { brief, failing: self.task.failing, result }
@@ -46,7 +51,8 @@ impl Job {
         let failures = autopilot.host.failures(&self.reading, failing);
         let brief = Brief::new(&self.reading.facts, *kind, self.round, findings.clone(), failures);
         let trusted_author = self.is_own || self.trusts_author(autopilot);
-        Brief { trusted_author, last_stop: self.last_stop, ..brief }
+        let policy = self.reading.terms.gate.review.clone();
+        Brief { trusted_author, policy, is_own: self.is_own, last_stop: self.last_stop, ..brief }
     }
 
     /// A reading may leave out the author's tie to the repository.

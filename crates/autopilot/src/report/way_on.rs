@@ -14,6 +14,9 @@ pub(super) fn after(number: PrNumber, stop: &Stop) -> (String, &'static str) {
         Guard::HistoryRewritten | Guard::BadLedger | Guard::FixerFailed => {
             ("Mend the fixer or its instructions", "Mend the fixer, or make this fix by hand")
         }
+        Guard::CloneChanged => {
+            ("Check this clone's hooks and git settings", "Find out why the fixer changed them")
+        }
         Guard::EmptyCommit => (
             "Read pr-logs, and fix the cause or re-run a flaky job",
             "Find out why the fixer had nothing to change",

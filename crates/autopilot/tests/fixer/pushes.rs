@@ -68,7 +68,7 @@ fn several_pull_requests_are_worked_on_at_once() {
         for facts in &pulls {
             scope.spawn(move || {
                 let brief = Brief::new(facts, Ci, 1, Vec::new(), Vec::new());
-                let commit = workshop.fix(facts, &brief).unwrap().commit.unwrap();
+                let commit = workshop.fix(facts, &brief).outcome.unwrap().commit.unwrap();
                 assert_eq!(workshop.push(facts, &brief.head_sha, &commit), Ok(Push::Done));
                 assert_eq!(origin.git(&["rev-parse", &facts.head_ref]), commit.as_str());
                 workshop.clear(facts.number);

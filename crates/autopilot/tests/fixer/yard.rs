@@ -108,7 +108,11 @@ impl Yard {
             BriefKind::Review => findings(&self.facts, &Policy::default()),
             _ => Vec::new(),
         };
-        self.workshop().fix(&self.facts, &Brief::new(&self.facts, kind, 1, found, Vec::new()))
+        let brief = Brief::new(&self.facts, kind, 1, found, Vec::new());
+        self.workshop().fix(&self.facts, &brief).outcome.map_err(|error| match error {
+            drover_autopilot::FixError::Stopped(stop) => stop,
+            fault => panic!("{fault}"),
+        })
     }
 
     #[track_caller]

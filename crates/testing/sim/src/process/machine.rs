@@ -70,14 +70,14 @@ impl Host for Process<'_> {
 }
 
 impl Fixer for Process<'_> {
-    fn fix(&self, _: &PrFacts, brief: &Brief) -> Result<Fix, Stop> {
+    fn fix(&self, _: &PrFacts, brief: &Brief) -> drover_autopilot::Attempt {
         let (number, head) = (brief.number.0, commit_of(&brief.head_sha));
         let commit = {
             let state = &mut *self.stage.state();
             let pull = state.world.pull(number);
             // The real workshop asks git for the tip before it calls the fixer.
             if pull.branch != Some(head) {
-                return Err(moved());
+                return Err(moved()).into();
             }
             let given: Vec<Id> = brief.findings.iter().flat_map(points_of).collect();
             state.oracle.on_fix(self.runner, pull, &given);
@@ -87,13 +87,13 @@ impl Fixer for Process<'_> {
         self.step("fix", FIXING_TIME, false);
         let ledger: Vec<_> = brief.findings.iter().map(|it| dispose(it, commit)).collect();
         if brief.kind == BriefKind::Review && ledger.iter().all(|row| row.commit_sha.is_none()) {
-            return Ok(Fix { ledger, ..Default::default() });
+            return Ok(Fix { ledger, ..Default::default() }).into();
         }
         let breaks = Dice(commit.into()).below(8) == 0;
         let tests = if breaks { Conclusion::Failure } else { Conclusion::Success };
         let made = Made { tests, merges_base: brief.kind == BriefKind::Conflict };
         self.stage.state().made.insert((self.runner.machine, commit), made);
-        Ok(Fix { commit: Some(sha(commit)), ledger, ..Default::default() })
+        Ok(Fix { commit: Some(sha(commit)), ledger, ..Default::default() }).into()
     }
 
     fn push(&self, facts: &PrFacts, from: &Sha, commit: &Sha) -> Result<Push, Stop> {
