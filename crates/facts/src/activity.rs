@@ -40,6 +40,14 @@ impl Actor {
         !self.login.is_empty() && Self::normalise(&self.login) == Self::normalise(login)
     }
 
+    /// Whether it is the account behind a CI job's own token, whose writes start no workflow.
+    pub fn is_ci_job(&self) -> bool {
+        self.is_bot
+            && ["github-actions", "gitea-actions", "forgejo-actions"]
+                .iter()
+                .any(|it| self.is_named(it))
+    }
+
     /// Whether both are one account. A person who shares a bot's name is not that bot.
     pub fn is_same(&self, other: &Self) -> bool {
         self.is_bot == other.is_bot && self.is_named(&other.login)
@@ -67,6 +75,8 @@ pub struct Activity {
     pub edited_at: Option<Time>,
     /// The text, which is untrusted.
     pub body: String,
+    /// Whether somebody has hidden it on the forge.
+    pub is_hidden: bool,
     /// The state of the review that it is, or belongs to.
     pub review_state: Option<ReviewState>,
     /// The review that an inline comment belongs to.

@@ -32,6 +32,17 @@ pub enum CheckSource {
     RunsAndStatuses,
 }
 
+/// What usually reports on the pull requests of a repository.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CiSigns {
+    /// The checks of each of the last few commits of the latest pull requests that has any.
+    pub recent: Vec<Vec<Check>>,
+    /// Whether a workflow has run on a pull request, or is set to.
+    pub has_pull_workflows: bool,
+}
+
 /// The name of a row that a summary implies and does not name.
 const UNNAMED: &str = "unnamed check";
 

@@ -1,4 +1,4 @@
-//! Identifiers.
+//! Identifiers, and the state that goes with a number.
 
 use std::fmt;
 use std::str::FromStr;
@@ -96,4 +96,18 @@ impl fmt::Display for Sha {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)
     }
+}
+
+/// Where a pull request is in its life.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PrState {
+    /// Neither merged nor closed.
+    #[default]
+    Open,
+    /// Closed without a merge.
+    Closed,
+    /// Merged.
+    Merged,
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::words::open_enum;
-use crate::{PrNumber, PrState};
+use crate::{PrNumber, PrState, Sha};
 
 open_enum! {
     /// Whether the head merges into the base without a conflict.
@@ -79,6 +79,8 @@ pub struct Repository {
     pub default_branch: Option<String>,
     /// The methods that it allows.
     pub merge_methods: Vec<MergeMethod>,
+    /// Whether the forge itself deletes a merged pull request's branch, and retargets those into it.
+    pub deletes_merged_branches: bool,
     /// Whether the forge's API offers no way to resolve a thread.
     pub cannot_resolve_threads: bool,
     /// Whether bots post from ordinary accounts, because the forge has no other kind.
@@ -98,6 +100,8 @@ pub struct BranchRules {
     pub required_approvals: u32,
     /// The only methods allowed, where a rule narrows the repository's.
     pub merge_methods: Option<Vec<MergeMethod>>,
+    /// Further rules that can refuse a merge, in words, such as `required signatures`.
+    pub other_rules: Vec<String>,
 }
 
 /// A check that the base demands.
@@ -153,6 +157,19 @@ pub struct Stack {
     pub below: Vec<Layer>,
     /// The forge's own record of the stack, if it keeps one.
     pub native: Option<NativeStack>,
+    /// Former layers whose commits it still holds, and its base does not. Adapters leave this empty.
+    pub squashed: Vec<SquashedParent>,
+}
+
+/// A layer that has landed as other commits than its own.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct SquashedParent {
+    /// Its number.
+    pub number: PrNumber,
+    /// Its last head.
+    pub head: Sha,
 }
 
 /// A stack that the forge knows as one.
@@ -181,6 +198,12 @@ pub struct Layer {
     pub head_ref: String,
     /// The branch that it merges into.
     pub base_ref: String,
+    /// Its head; once it has merged, the head that was merged.
+    pub head_sha: Option<Sha>,
+    /// The commit that merged it.
+    pub merge_commit_sha: Option<Sha>,
+    /// How many of the repository's latest pull requests came from its branch and have merged.
+    pub merged_pulls: u32,
 }
 
 /// `sdlc.yaml` as it stands on the base, or on the trunk of a stack.

@@ -26,6 +26,7 @@ mod pull_request;
 mod section;
 mod text;
 mod time;
+mod timeline;
 mod words;
 
 pub use activity::{
@@ -33,20 +34,21 @@ pub use activity::{
     ReviewState, Thread,
 };
 pub use check::{Annotation, AnnotationLevel, App, Check, CheckKind, CheckState, WorkflowRun};
-pub use checks::{CheckSource, Checks};
+pub use checks::{CheckSource, Checks, CiSigns};
 pub use clock::{Clock, SystemClock};
 pub use decode::{NotText, decode_text};
 pub use fixture::FixtureError;
-pub use ids::{InvalidPrNumber, PrNumber, Sha};
+pub use ids::{InvalidPrNumber, PrNumber, PrState, Sha};
 pub use landing::{
     BranchRules, Layer, MergeMethod, MergeState, Mergeable, NativeStack, PolicyFile, QueueEntry,
-    RemovalReason, Repository, RequiredCheck, Stack,
+    RemovalReason, Repository, RequiredCheck, SquashedParent, Stack,
 };
 pub use platform::{BranchRun, BranchRuns, Component, Incident, StatusPage};
-pub use pull_request::{PrFacts, PrState};
+pub use pull_request::{Dependency, PrFacts};
 pub use section::Section;
 pub use text::{counted, listed, one_line};
 pub use time::{Time, format_time, parse_time};
+pub use timeline::{AutoMerge, Change, Event};
 
 /// Builds a `#[non_exhaustive]` struct from the fields named; the rest take their defaults.
 #[macro_export]

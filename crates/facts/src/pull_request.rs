@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Activity, Actor, Association, BranchRules, Checks, MergeState, Mergeable, PolicyFile, PrNumber,
-    QueueEntry, Reaction, Repository, ReviewDecision, ReviewRequest, Section, Sha, Stack, Thread,
-    Time,
+    Activity, Actor, Association, AutoMerge, BranchRules, Change, Checks, CiSigns, Event,
+    MergeState, Mergeable, PolicyFile, PrNumber, PrState, QueueEntry, Reaction, Repository,
+    ReviewDecision, ReviewRequest, Section, Sha, Stack, Thread, Time,
 };
 
 /// One reading of one pull request.
@@ -26,6 +26,8 @@ pub struct PrFacts {
     pub title: String,
     /// Its description, which is untrusted.
     pub body: String,
+    /// Its labels.
+    pub labels: Section<Vec<String>>,
     /// Open, closed or merged.
     pub state: PrState,
     /// Whether it is a draft.
@@ -54,6 +56,10 @@ pub struct PrFacts {
     pub branch_committed_at: Option<Time>,
     /// Whether its branch is in another repository.
     pub is_fork: bool,
+    /// Whether it never had a branch, as when it was pushed with Gitea's AGit.
+    pub has_no_branch: bool,
+    /// What has been done to it, oldest first.
+    pub timeline: Section<Vec<Event>>,
     /// When it last changed. Checks and the base move without moving this.
     pub updated_at: Option<Time>,
     /// When it was merged.
@@ -64,15 +70,25 @@ pub struct PrFacts {
     pub mergeable: Mergeable,
     /// Whether the forge would accept a merge; `None` on a forge that does not say.
     pub merge_state_status: Option<MergeState>,
+    /// Why a forge that has no merge state will refuse a merge, whatever the checks and reviews say.
+    pub merge_refusals: Vec<String>,
+    /// Whether the token may merge into the base; `None` where the forge does not say.
+    pub viewer_can_merge: Option<bool>,
+    /// The forge's own auto-merge, if somebody has armed it.
+    pub auto_merge: Option<AutoMerge>,
     /// What reported on its head.
     pub checks: Checks,
-    /// Whether the repository runs CI on pull requests; looked up only when no CI has reported.
+    /// What reported on the tip of its base; looked up only when it is red itself.
+    pub base_checks: Option<Checks>,
+    /// What reports on the repository's pull requests; looked up only when its own CI is in doubt.
+    pub ci_signs: Option<CiSigns>,
+    /// Whether the repository runs CI on pull requests, for facts that have no `ciSigns`.
     pub repository_runs_ci: Option<bool>,
     /// What the base demands.
     pub rules: Section<BranchRules>,
     /// The forge's summary of the reviews; `None` where the base demands no review.
     pub review_decision: Option<ReviewDecision>,
-    /// The reviews still awaited.
+    /// The reviews still awaited: each was asked for after that reviewer's last one.
     pub review_requests: Section<Vec<ReviewRequest>>,
     /// Comments, reviews and inline comments, the viewer's unsent drafts included.
     pub activity: Section<Vec<Activity>>,
@@ -96,6 +112,10 @@ pub struct PrFacts {
     pub stack: Section<Stack>,
     /// The configuration that governs it, if the [trunk](Self::trunk) has one.
     pub policy: Section<Option<PolicyFile>>,
+    /// The text of that file at its own head, which never governs it; `None` if it is absent there.
+    pub head_policy: Section<Option<String>>,
+    /// The pull requests that its description depends on, as far as they were looked up.
+    pub dependencies: Vec<Dependency>,
     /// Other files of the trunk that came with the reading, by path; `None` for one that is absent.
     pub trunk_files: BTreeMap<String, Option<String>>,
     /// When all this was read, so that a replay judges ages as the first reading did.
@@ -112,18 +132,33 @@ impl PrFacts {
             (None, None) => &self.base_ref,
         }
     }
+
+    /// The branches that used to be its base, each with the time that it left, oldest first.
+    pub fn former_bases(&self) -> impl DoubleEndedIterator<Item = (&str, Time)> {
+        self.timeline.seen().iter().filter_map(|event| match &event.change {
+            Change::RetargetedFrom(branch) => Some((branch.as_str(), event.at)),
+            _ => None,
+        })
+    }
+
+    /// When its base was last changed.
+    pub fn base_changed_at(&self) -> Option<Time> {
+        self.former_bases().next_back().map(|(_, at)| at)
+    }
+
+    /// The last time that this was done to it.
+    pub fn last(&self, change: &Change) -> Option<&Event> {
+        self.timeline.seen().iter().rfind(|event| event.change == *change)
+    }
 }
 
-/// Where a pull request is in its life.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
+/// A pull request that must merge first.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
-pub enum PrState {
-    /// Neither merged nor closed.
-    #[default]
-    Open,
-    /// Closed without a merge.
-    Closed,
-    /// Merged.
-    Merged,
+pub struct Dependency {
+    /// Its name, such as `acme/widgets#12`.
+    pub name: String,
+    /// Its state; `None` if the token finds no such pull request.
+    pub state: Section<Option<PrState>>,
 }

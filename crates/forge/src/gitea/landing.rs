@@ -25,7 +25,11 @@ impl Gitea {
 
     pub(crate) fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
         let found = self.find_branch(name)?;
-        Ok(found.map(|branch| Branch { tip: branch.commit.id, protected: branch.protected }))
+        Ok(found.map(|branch| Branch {
+            tip: branch.commit.id,
+            protected: branch.protected,
+            ..Branch::default()
+        }))
     }
 
     pub(crate) fn has_native_stacks(&self) -> Result<bool, ForgeError> {

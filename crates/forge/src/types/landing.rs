@@ -29,8 +29,15 @@ pub enum WriteError {
 pub struct Branch {
     /// Its latest commit.
     pub tip: Sha,
-    /// Whether a rule guards it as a lasting branch.
+    /// Whether it is the default branch.
+    pub is_default: bool,
+    /// Whether a rule guards it, or may: unread is not unprotected.
     pub protected: bool,
+    /// Why its protection could not be read, if it could not.
+    pub protection_gap: Option<String>,
+    /// How many of the latest pull requests came from it and have merged. They need not be counted
+    /// for a default or protected branch.
+    pub merged_pulls: u32,
 }
 
 /// A pull request that has been merged.

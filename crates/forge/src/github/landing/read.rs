@@ -47,7 +47,7 @@ impl GitHub {
         Ok(self.branch_facts(name)?.map(|facts| {
             let rules = branch::rules(&facts);
             let protected = rules.known().is_none_or(|rules| rules.protected);
-            Branch { tip: branch::tip(&facts).unwrap_or_default(), protected }
+            Branch { tip: branch::tip(&facts).unwrap_or_default(), protected, ..Branch::default() }
         }))
     }
 
