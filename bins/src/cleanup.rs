@@ -6,7 +6,9 @@ use std::path::Path;
 use drover_facts::PrFacts;
 use drover_forge::{Forge, ForgeError, MergedPull, Scope};
 use drover_worktree::Git;
-use drover_worktree::teardown::{self, JustMerged, Merged, Pulls, Report, Request};
+use drover_worktree::teardown::{
+    self, JustMerged, Merged, Pulls, TeardownReport, TeardownRequest, Unanswered,
+};
 
 use crate::context::{Context, Site};
 
@@ -24,7 +26,7 @@ pub(crate) fn after_merge(
     facts: &PrFacts,
     worktree: Option<&Path>,
     keep_branch: bool,
-) -> Option<Report> {
+) -> Option<TeardownReport> {
     context.checkout().ok()??;
     let remote = Some(context.remote_for(&site.repo)?.to_owned());
     let pulls = ForgePulls::new(Ok(&*site.forge));
@@ -40,7 +42,7 @@ pub(crate) fn after_merge(
         |name: &String| site.forge.branch(name).is_ok_and(|it| it.is_some_and(|it| it.protected));
     let keep_branch = keep_branch || branch.as_ref().is_some_and(is_protected);
     let merged = JustMerged { pull, branch, keep_branch };
-    let request = Request {
+    let request = TeardownRequest {
         paths: worktree.into_iter().map(Into::into).collect(),
         remote,
         ..Default::default()
@@ -79,15 +81,15 @@ impl<'a> ForgePulls<'a> {
 }
 
 impl Pulls for ForgePulls<'_> {
-    fn merged(&self, branch: Option<&str>, tip: &str) -> Result<Vec<Merged>, String> {
+    fn merged(&self, branch: Option<&str>, tip: &str) -> Result<Vec<Merged>, Unanswered> {
         let forge = self.forge.clone()?;
         (forge.merged_pulls(branch, &tip.into()))
             .and_then(|pulls| pulls.into_iter().map(|pull| self.describe(forge, pull)).collect())
-            .map_err(|error| error.to_string())
+            .map_err(Into::into)
     }
 
-    fn is_open_base(&self, branch: &str) -> Result<bool, String> {
+    fn is_open_base(&self, branch: &str) -> Result<bool, Unanswered> {
         let open = self.forge.clone()?.open_pulls(Some(branch));
-        open.map(|pulls| !pulls.is_empty()).map_err(|error| error.to_string())
+        open.map(|pulls| !pulls.is_empty()).map_err(Into::into)
     }
 }

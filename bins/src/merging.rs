@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use drover_facts::{MergeMethod, PrFacts, PrNumber, SystemClock};
 use drover_shepherd::{Judgement, Landing, Lanes, MergeOptions, Shepherd, Status};
-use drover_worktree::teardown::Report;
+use drover_worktree::teardown::TeardownReport;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -34,7 +34,7 @@ pub(crate) struct MergeReport {
     pub(crate) repository: String,
     #[serde(flatten)]
     pub(crate) landing: Landing,
-    pub(crate) teardown: Option<Report>,
+    pub(crate) teardown: Option<TeardownReport>,
 }
 
 impl MergeOrder {

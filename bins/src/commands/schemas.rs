@@ -41,7 +41,7 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         written::<comment::Answer>("pr-comment"),
         written::<StackPlace>("pr-stack"),
         written::<merge::Answer>("pr-merge"),
-        written::<drover_worktree::teardown::Report>("pr-teardown"),
+        written::<drover_worktree::teardown::TeardownReport>("pr-teardown"),
         written::<drive::Answer>("pr-loop"),
         written::<Brief>("brief"),
         read::<Vec<Disposition>>("ledger"),

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use drover_facts::{PrFacts, PrState};
 use drover_forge::{Forge, ForgeError, NewPull, Scope};
 use drover_worktree::Git;
-use drover_worktree::ship::{Plan, Request, ShipError};
+use drover_worktree::ship::{ShipError, ShipPlan, ShipRequest};
 
 pub(crate) use self::answer::Shipped;
 use crate::cli::{Command, Common, RepoFlag};
@@ -99,7 +99,7 @@ impl Args {
         }
         let (request, fork_owner) = self.request(context, &site)?;
         let failed = |error: ShipError| Error::Failed(error.to_string());
-        let plan = Plan::new(&git, &request).map_err(failed)?;
+        let plan = ShipPlan::new(&git, &request).map_err(failed)?;
         let (subject, summary) = describe(&plan.messages);
         let pull = NewPull {
             fork_owner,
@@ -149,7 +149,11 @@ impl Args {
     }
 
     /// What to ask of git, and the owner of the fork that is pushed to, if one is.
-    fn request(&self, context: &Context, site: &Site) -> Result<(Request, Option<String>), Error> {
+    fn request(
+        &self,
+        context: &Context,
+        site: &Site,
+    ) -> Result<(ShipRequest, Option<String>), Error> {
         let base_remote = context.remote_for(&site.repo).ok_or_else(|| {
             Error::Failed(format!("no remote leads to {}; add one with git remote add", site.repo))
         })?;
@@ -158,7 +162,7 @@ impl Args {
         let fork = remote.filter(|it| it.repo.host == site.repo.host && it.repo != site.repo);
         let push_remote = if self.remote.is_some() || fork.is_some() { name } else { base_remote };
         let default_branch = site.forge.default_branch()?;
-        let request = Request {
+        let request = ShipRequest {
             paths: self.paths.clone(),
             all: self.all,
             message: self.message.clone().or_else(|| self.title.clone()),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use drover_worktree::Git;
-use drover_worktree::teardown::{self, Checkout, Request};
+use drover_worktree::teardown::{self, Checkout, TeardownRequest};
 
 use crate::cleanup::ForgePulls;
 use crate::cli::{Command, Common, RepoFlag};
@@ -64,7 +64,7 @@ impl Command for Args {
         let mirror = repo.as_ref().ok().and_then(|repo| context.remote_for(repo));
         let site = repo.and_then(|repo| context.connect(repo));
         let pulls = ForgePulls::new(site.as_ref().map(|it| &*it.forge).map_err(Error::to_string));
-        let request = Request {
+        let request = TeardownRequest {
             paths: self.paths.clone(),
             force: self.force,
             sweep: self.sweep,

@@ -7,13 +7,11 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
+use crate::output::{Captured, Output};
 use crate::pipes::Pipes;
-use crate::signals::leaders;
+use crate::signals::{GRACE, leaders};
 use crate::tether::Tether;
-use crate::{Captured, Output};
 
-/// How long a group has to clean up between TERM and KILL.
-pub(crate) const GRACE: Duration = Duration::from_secs(2);
 const FIRST_PAUSE: Duration = Duration::from_micros(200);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 

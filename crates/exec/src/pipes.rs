@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 
-use crate::Captured;
+use crate::output::Captured;
 
 /// The most that a pipe holds on Linux, so one turn empties it but cannot be kept busy for ever.
 const BYTES_PER_TURN: u64 = 1 << 20;

@@ -11,8 +11,8 @@ use rustix::process::{
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use crate::group::GRACE;
-
+/// How long a group has to clean up between TERM and KILL.
+pub(crate) const GRACE: Duration = Duration::from_secs(2);
 const PAUSE: Duration = Duration::from_millis(10);
 
 static LEADERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());

@@ -8,20 +8,22 @@
 //! syntax included, names nothing, so names may safely come from a forge.
 
 mod config;
+mod error;
 mod library;
 mod name;
 mod program;
 mod reader;
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use git2::{ErrorCode, Repository};
 
 pub use config::{Remote, Upstream};
+pub use error::Error;
 use library::Library;
 use name::Name;
 use program::Program;
+pub use reader::Drift;
 use reader::{Layout, Reader};
 
 /// A working tree. Each question is answered from the repository as it is at that moment.
@@ -31,36 +33,6 @@ pub struct Checkout {
     main_root: PathBuf,
 }
 
-/// How far a head and its base have moved apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Drift {
-    /// Commits that only the head has.
-    pub ahead: u32,
-    /// Commits that only the base has.
-    pub behind: u32,
-}
-
-/// Why a checkout could not be read.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A folder is missing or closed to us.
-    #[error("cannot open {path}")]
-    Folder {
-        /// The folder.
-        path: PathBuf,
-        /// The system's reason.
-        source: io::Error,
-    },
-    /// There is a repository, but it is damaged or git refuses it.
-    #[error("cannot read the git repository at {path}: {reason}")]
-    Unreadable {
-        /// Where the repository was looked for.
-        path: PathBuf,
-        /// Git's own words, on one line.
-        reason: String,
-    },
-}
-
 impl Checkout {
     /// The checkout that contains `path`; `None` outside any, and in a bare repository.
     pub fn discover(path: impl AsRef<Path>) -> Result<Option<Self>, Error> {
@@ -68,7 +40,7 @@ impl Checkout {
         let layout = match Repository::discover(&path) {
             Ok(repository) => Library(repository).layout()?,
             Err(error) if error.code() == ErrorCode::NotFound => None,
-            Err(_) => Program(path).layout()?,
+            Err(_) => Program::new(&path).layout()?,
         };
         let Some(layout) = layout else {
             return Ok(None);
@@ -131,16 +103,7 @@ impl Checkout {
     fn reader(&self) -> Box<dyn Reader> {
         match Repository::open(&self.root) {
             Ok(repository) => Box::new(Library(repository)),
-            Err(_) => Box::new(Program(self.root.clone())),
-        }
-    }
-}
-
-impl Error {
-    fn unreadable(path: &Path, reason: &str) -> Self {
-        Self::Unreadable {
-            path: path.to_owned(),
-            reason: reason.split_whitespace().collect::<Vec<_>>().join(" "),
+            Err(_) => Box::new(Program::new(&self.root)),
         }
     }
 }

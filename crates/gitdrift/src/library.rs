@@ -3,9 +3,9 @@
 use git2::{Oid, Repository};
 
 use crate::config::Config;
+use crate::error::Error;
 use crate::name::Name;
-use crate::reader::{Layout, Reader};
-use crate::{Drift, Error};
+use crate::reader::{Drift, Layout, Reader};
 
 pub(crate) struct Library(pub(crate) Repository);
 

@@ -3,23 +3,15 @@
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
-use drover_exec::Exec;
+use drover_exec::{Git, GitError};
 
 use crate::config::Config;
+use crate::error::Error;
 use crate::name::Name;
-use crate::reader::{Layout, Reader};
-use crate::{Drift, Error};
+use crate::reader::{Drift, Layout, Reader};
 
-const TIMEOUT: Duration = Duration::from_secs(20);
-
-/// Git sets these for hooks and aliases, and they would outrank the folder that we were given.
-const LOCATION_VARIABLES: [&str; 4] =
-    ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY"];
-
-pub(crate) struct Program(pub(crate) PathBuf);
+pub(crate) struct Program(Git);
 
 impl Reader for Program {
     fn layout(&self) -> Result<Option<Layout>, Error> {
@@ -62,6 +54,12 @@ impl Reader for Program {
 }
 
 impl Program {
+    pub(crate) fn new(folder: &Path) -> Self {
+        // Git before 2.45 ignores the first, but cannot fetch with no protocol allowed.
+        let offline = [("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")];
+        Self(Git::new(folder).without_tokens().adjusted(move |git| _ = git.envs(offline)))
+    }
+
     fn commit(&self, name: Name<'_>) -> Option<String> {
         let peel = |name| {
             let commit = format!("{name}^{{commit}}");
@@ -80,7 +78,7 @@ impl Program {
 
     fn path(&self, option: &str) -> Result<PathBuf, Error> {
         let printed = self.run(&["rev-parse", option])?.unwrap_or_default();
-        Ok(self.0.join(OsString::from_vec(printed)))
+        Ok(self.0.folder().join(OsString::from_vec(printed)))
     }
 
     fn line(&self, arguments: &[&str]) -> Result<Option<String>, Error> {
@@ -90,30 +88,10 @@ impl Program {
 
     /// What git printed, less the final newline; `None` for exit code 1, which is its "no".
     fn run(&self, arguments: &[&str]) -> Result<Option<Vec<u8>>, Error> {
-        let output = Exec::new(git(&self.0).args(arguments), TIMEOUT).run();
-        let output = output.map_err(|error| Error::unreadable(&self.0, &error.to_string()))?;
-        match output.status.code() {
-            Some(0) if !output.stdout.truncated => {
-                let mut printed = output.stdout.bytes;
-                printed.pop_if(|last| *last == b'\n');
-                Ok(Some(printed))
-            }
-            Some(1) => Ok(None),
-            _ => Err(Error::unreadable(&self.0, &output.stderr.text())),
+        match self.0.call(arguments).bytes() {
+            Ok(printed) => Ok(Some(printed)),
+            Err(GitError::Failed { code: Some(1), .. }) => Ok(None),
+            Err(error) => Err(Error::unreadable(self.0.folder(), &error.to_string())),
         }
     }
-}
-
-fn git(folder: &Path) -> Command {
-    let mut git = Command::new("git");
-    git.current_dir(folder)
-        // libgit2 does not apply replacements, and neither does a forge.
-        .env("GIT_NO_REPLACE_OBJECTS", "1")
-        .env("GIT_NO_LAZY_FETCH", "1")
-        // Git before 2.45 ignores the line above, but cannot fetch with no protocol allowed.
-        .env("GIT_ALLOW_PROTOCOL", "");
-    for variable in LOCATION_VARIABLES {
-        git.env_remove(variable);
-    }
-    git
 }

@@ -3,8 +3,17 @@
 use std::path::PathBuf;
 
 use crate::config::Config;
+use crate::error::Error;
 use crate::name::Name;
-use crate::{Drift, Error};
+
+/// How far a head and its base have moved apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Drift {
+    /// Commits that only the head has.
+    pub ahead: u32,
+    /// Commits that only the base has.
+    pub behind: u32,
+}
 
 pub(crate) trait Reader {
     /// `None` where there is no working tree.

@@ -3,17 +3,21 @@
 //! A file is reached only through its [`Locked`] handle, is replaced in one step so that a kill
 //! never tears it, and is JSON that carries the [version](Versioned) of its format.
 
+mod error;
 mod lock;
 
 use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub use error::StoreError;
+use error::io_error;
 pub use lock::Locked;
+use lock::folder_of;
 
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -34,28 +38,6 @@ pub enum Stored<T> {
     Damaged(String),
     /// Its content.
     Found(T),
-}
-
-/// A state file cannot be used.
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    /// The file system refused.
-    #[error("cannot write {}: {source}; check the folder's permissions and free space", path.display())]
-    Io {
-        /// The file or folder.
-        path: PathBuf,
-        /// The system's reason.
-        source: io::Error,
-    },
-    /// Another process held the lock for as long as we could wait.
-    #[error("another process is using {}; try again when it has finished", .0.display())]
-    Busy(PathBuf),
-    /// The file is from a later release.
-    #[error("{} was written by a later version of Drover; upgrade to use it", .0.display())]
-    TooNew(PathBuf),
-    /// The file is larger than any state that Drover keeps.
-    #[error("{} is larger than the limit of 16 MiB; delete it to start afresh", .0.display())]
-    TooLarge(PathBuf),
 }
 
 impl Locked {
@@ -113,12 +95,4 @@ pub fn create_ignored_folder(folder: &Path) -> Result<(), StoreError> {
         fs::write(&ignore, "*\n").map_err(io_error(&ignore))?;
     }
     Ok(())
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-fn io_error(path: &Path) -> impl Fn(io::Error) -> StoreError {
-    move |source| StoreError::Io { path: path.to_owned(), source }
 }

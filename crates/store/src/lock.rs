@@ -5,7 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::{StoreError, folder_of, io_error};
+use crate::error::{StoreError, io_error};
 
 const POLL: Duration = Duration::from_millis(5);
 
@@ -48,4 +48,8 @@ impl Locked {
     pub fn path(&self) -> &Path {
         &self.path
     }
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

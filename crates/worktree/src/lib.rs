@@ -3,8 +3,7 @@
 //! [`ship`] takes work to a pushed branch, and [`teardown`] removes the worktrees and branches
 //! whose work has landed. This crate never talks to a forge's API: it asks its caller.
 
-mod git;
 pub mod ship;
 pub mod teardown;
 
-pub use git::{Call, Git, GitError};
+pub use drover_exec::{Call, Git, GitError};

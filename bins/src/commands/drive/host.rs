@@ -10,7 +10,7 @@ use drover_exec::Exec;
 use drover_facts::{PrFacts, PrNumber, Time};
 use drover_review::{Deadlines, ReviewerStatus};
 use drover_watch::reviewers::Quotas;
-use drover_worktree::teardown;
+use drover_worktree::teardown::TeardownReport;
 
 use super::Args;
 use crate::commands::logs;
@@ -99,7 +99,7 @@ impl Host for Machine<'_> {
         }
     }
 
-    fn tear_down(&self, facts: &PrFacts) -> Option<teardown::Report> {
+    fn tear_down(&self, facts: &PrFacts) -> Option<TeardownReport> {
         cleanup::after_merge(self.context, self.site, facts, None, self.args.keep_branch)
     }
 

@@ -2,7 +2,7 @@
 
 use drover_facts::{PrFacts, Sha};
 use drover_worktree::Git;
-use drover_worktree::ship::{Plan, Request};
+use drover_worktree::ship::{ShipPlan, ShipRequest};
 
 use crate::error::Error;
 
@@ -10,8 +10,8 @@ use crate::error::Error;
 /// propose again, perhaps as it was before the review's fixes.
 pub(super) fn has_landed(
     git: &Git,
-    Request { base, base_remote, .. }: &Request,
-    plan: &Plan,
+    ShipRequest { base, base_remote, .. }: &ShipRequest,
+    plan: &ShipPlan,
     merged: &PrFacts,
 ) -> Result<bool, Error> {
     let Some(head) = merged.head_sha.as_ref().map(Sha::as_str) else { return Ok(false) };

@@ -2,7 +2,7 @@
 
 use drover_facts::{PrFacts, PrNumber, Time};
 use drover_review::ReviewerStatus;
-use drover_worktree::teardown;
+use drover_worktree::teardown::TeardownReport;
 
 use crate::{CheckFailure, LoopPolicy, Reading};
 
@@ -25,7 +25,7 @@ pub trait Host: Sync {
     }
 
     /// Cleans up locally after a merge.
-    fn tear_down(&self, _facts: &PrFacts) -> Option<teardown::Report> {
+    fn tear_down(&self, _facts: &PrFacts) -> Option<TeardownReport> {
         None
     }
 

@@ -2,17 +2,11 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
-use std::sync::LazyLock;
-
-use drover_exec::TOKEN_VARIABLES;
-use regex::Regex;
 
 pub(super) type Variables = Vec<(OsString, OsString)>;
 
 /// Other ways to a forge, and the variables by which a hook would point git at another folder.
-const WITHHELD: [&str; 13] = [
-    "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
-    "ACTIONS_RUNTIME_TOKEN",
+const WITHHELD: [&str; 11] = [
     "GH_CONFIG_DIR",
     "GIT_ASKPASS",
     "GIT_COMMON_DIR",
@@ -25,14 +19,9 @@ const WITHHELD: [&str; 13] = [
     "SSH_ASKPASS",
     "SSH_AUTH_SOCK",
 ];
-/// A shorter secret could be part of an innocent value by chance.
-const SHORTEST_EMBEDDED: usize = 8;
 const NOWHERE: &str = "url.drover-forbids-pushing://";
 
-static GITHUB_TOKEN: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?-u)\b(?:gh[pousr]|github_pat)_\w{20}").ok());
-
-/// `given`, less every forge token and the usual means to push.
+/// `given`, less the usual means to push. Tokens are withheld from every child as it starts.
 ///
 /// `remotes` holds the `url` and `pushurl` settings of the repository's remotes, and `empty` is a
 /// folder in which `gh` will find no login.
@@ -40,19 +29,9 @@ pub(super) fn sealed(given: &Variables, remotes: &[(String, String)], empty: &Pa
     let get = |name: &str| {
         given.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.to_string_lossy())
     };
-    let tokens: Vec<_> = TOKEN_VARIABLES.iter().filter_map(|name| get(name)).collect();
-    let is_secret = |value: &str| {
-        let holds = |token: &str| match token.len() {
-            0 => false,
-            1..SHORTEST_EMBEDDED => value == token,
-            _ => value.contains(token),
-        };
-        tokens.iter().any(|token| holds(token.trim()))
-            || GITHUB_TOKEN.as_ref().is_some_and(|shape| shape.is_match(value))
-    };
     let is_withheld = |name: &OsStr| {
         let name = name.to_string_lossy();
-        TOKEN_VARIABLES.iter().chain(&WITHHELD).any(|withheld| name == *withheld)
+        WITHHELD.iter().any(|withheld| name == *withheld)
             || name.starts_with("GIT_CONFIG_KEY_")
             || name.starts_with("GIT_CONFIG_VALUE_")
     };
@@ -70,10 +49,9 @@ pub(super) fn sealed(given: &Variables, remotes: &[(String, String)], empty: &Pa
         let rule = if key.ends_with(".pushurl") { "insteadOf" } else { "pushInsteadOf" };
         (format!("{NOWHERE}.{rule}"), up_to_credentials(address).to_owned())
     }));
-    settings.retain(|(key, value)| !is_secret(key) && !is_secret(value));
 
     let mut sealed = given.clone();
-    sealed.retain(|(name, value)| !is_withheld(name) && !is_secret(&value.to_string_lossy()));
+    sealed.retain(|(name, _)| !is_withheld(name));
     sealed.extend([
         ("GH_CONFIG_DIR".into(), empty.into()),
         ("GIT_CONFIG_COUNT".into(), settings.len().to_string().into()),

@@ -8,7 +8,7 @@ use drover_classify::{FinalState, Needs, Readiness};
 use drover_facts::{PrFacts, PrNumber, Sha, build};
 use drover_gate::Authority;
 use drover_review::Verdict;
-use drover_worktree::teardown;
+use drover_worktree::teardown::TeardownReport;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -86,7 +86,7 @@ pub struct Merge {
     /// The commit on the base.
     pub commit_sha: Option<Sha>,
     /// What became of the local branch and worktrees.
-    pub teardown: Option<teardown::Report>,
+    pub teardown: Option<TeardownReport>,
 }
 
 impl Report {

@@ -113,3 +113,23 @@ fn a_missing_program_is_named() {
     let message = result.unwrap_err().to_string();
     assert!(message.starts_with("cannot run no-such-fixer"), "{message}");
 }
+
+#[test]
+fn a_token_under_another_name_is_withheld_and_git_still_starts() {
+    let mut command = sh("env; git config core.pager");
+    command.envs([
+        ("GITEA_TOKEN", "0123456789abcdef"),
+        ("DEPLOY_URL", "https://bot:0123456789abcdef@example.test"),
+        ("OLD_KEY", "ghp_0123456789abcdefghijklmnop"),
+        ("INNOCENT", "kept"),
+        ("GIT_CONFIG_COUNT", "2"),
+        ("GIT_CONFIG_KEY_0", "http.extraHeader"),
+        ("GIT_CONFIG_VALUE_0", "Authorization: Basic 0123456789ZW5jb2RlZA=="),
+        ("GIT_CONFIG_KEY_1", "core.pager"),
+        ("GIT_CONFIG_VALUE_1", "more"),
+    ]);
+    let output = Exec::new(&mut command, AMPLE).run().unwrap();
+    let seen = output.stdout.text();
+    assert!(!seen.contains("0123456789"), "{seen}");
+    assert!(seen.contains("INNOCENT=kept\n") && seen.ends_with("\nmore\n"), "{seen}");
+}

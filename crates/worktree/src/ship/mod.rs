@@ -1,39 +1,24 @@
 //! Takes work from the working tree to a pushed branch.
 //!
-//! [`Plan::new`] only reads, and refuses whatever it can foresee. [`Plan::apply`] writes. A run
+//! [`ShipPlan::new`] only reads, and refuses whatever it can foresee. [`ShipPlan::apply`] writes. A run
 //! that is cut short leaves a state from which the next plan carries on.
 
+mod error;
 mod naming;
+mod request;
 mod tree;
 
 use std::path::PathBuf;
 
-use crate::{Git, GitError};
+use drover_exec::{Call, Git};
 
-/// What to ship, and where.
-#[derive(Debug, Clone, Default)]
-pub struct Request {
-    /// Files and folders to commit, besides what is staged.
-    pub paths: Vec<PathBuf>,
-    /// Whether to commit every change.
-    pub all: bool,
-    /// The commit's message.
-    pub message: Option<String>,
-    /// The branch to ship on; by default the current one, or one named after the work.
-    pub branch: Option<String>,
-    /// The repository's default branch, which is never shipped on.
-    pub default_branch: String,
-    /// The branch to merge into.
-    pub base: String,
-    /// The remote that holds the base.
-    pub base_remote: String,
-    /// The remote to push to.
-    pub push_remote: String,
-}
+pub use error::ShipError;
+pub use request::ShipRequest;
+use tree::fetch_tip;
 
 /// The writes that are still to be made.
 #[derive(Debug, Clone)]
-pub struct Plan {
+pub struct ShipPlan {
     /// The branch that carries the work.
     pub branch: String,
     /// Whether that branch must be cut first.
@@ -53,45 +38,23 @@ pub struct Plan {
     remote: String,
 }
 
-/// Why the work was not shipped.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum ShipError {
-    /// Something must be put right first. Nothing was changed.
-    #[error("{0}")]
-    Refused(String),
-    /// A step failed. The steps before it stand.
-    #[error("cannot {0}: {1}; put that right and run this again")]
-    Failed(&'static str, GitError),
-}
-
-impl From<GitError> for ShipError {
-    fn from(error: GitError) -> Self {
-        Self::Failed("read the checkout", error)
-    }
-}
-
-fn refuse<T>(reason: impl Into<String>) -> Result<T, ShipError> {
-    Err(ShipError::Refused(reason.into()))
-}
-
-impl Plan {
+impl ShipPlan {
     /// Works out the writes. It may fetch commits, and changes no file or ref.
-    pub fn new(git: &Git, request: &Request) -> Result<Self, ShipError> {
-        let Request { base, base_remote, push_remote, .. } = request;
+    pub fn new(git: &Git, request: &ShipRequest) -> Result<Self, ShipError> {
+        let ShipRequest { base, base_remote, push_remote, .. } = request;
         let head = tree::check_state(git)?;
         let (files, to_stage) = tree::choose(git, request)?;
         let Some(base_tip) = fetch_tip(git, base_remote, base)? else {
-            return refuse(format!("{base_remote} has no branch {base}; push it, or pass --base"));
+            return Err(ShipError::NoBase { remote: base_remote.clone(), base: base.clone() });
         };
         let Ok(fork_point) = git.call(&["merge-base", &base_tip, &head]).text() else {
-            let cure = "if the clone is shallow, run git fetch --unshallow";
-            return refuse(format!("this branch shares no history with {base}; {cure}"));
+            return Err(ShipError::Unrelated(base.clone()));
         };
         let log = ["log", "-z", "--reverse", "--no-merges", "--no-show-signature", "--format=%B"];
         let mut messages = git.call(&log).args([&format!("{base_tip}..{head}"), "--"]).names()?;
         if !files.is_empty() {
             let Some(message) = request.message.clone().filter(|it| !it.trim().is_empty()) else {
-                return refuse("there are changes to commit; say what they are with --message");
+                return Err(ShipError::NoMessage);
             };
             messages.push(message);
         }
@@ -102,8 +65,7 @@ impl Plan {
         let pushed = fetch_tip(git, push_remote, &branch)?;
         let pushes = !files.is_empty() || !pushed.as_ref().is_some_and(|it| git.is_in(&head, it));
         if pushes && pushed.is_some_and(|pushed| !git.is_in(&pushed, &head)) {
-            let cure = format!("run git pull --no-rebase {push_remote} {branch} first");
-            return refuse(format!("{push_remote} has commits on {branch} that you lack; {cure}"));
+            return Err(ShipError::Behind { remote: push_remote.clone(), branch });
         }
         let rewinds = (current == *base && fork_point != head).then_some(current);
         let remote = push_remote.clone();
@@ -123,7 +85,7 @@ impl Plan {
 
     /// Makes the writes, and gives the commit that is then checked out.
     pub fn apply(&self, git: &Git) -> Result<String, ShipError> {
-        let step = |name, call: crate::Call| call.text().map_err(|it| ShipError::Failed(name, it));
+        let step = |name, call: Call| call.text().map_err(|it| ShipError::Failed(name, it));
         if self.cuts_branch {
             step("cut the branch", git.call(&["switch", "--no-track", "--create", &self.branch]))?;
         }
@@ -145,21 +107,9 @@ impl Plan {
             step("push", push.args([&self.remote, &refspec]))?;
             if !fetch_tip(git, &self.remote, &self.branch)?.is_some_and(|it| git.is_in(&head, &it))
             {
-                let lost = GitError(format!("{} does not show {head} afterwards", self.remote));
-                return Err(ShipError::Failed("push", lost));
+                return Err(ShipError::PushLost { remote: self.remote.clone(), head });
             }
         }
         Ok(head)
     }
-}
-
-/// The tip of a remote's branch, with its commits brought in.
-fn fetch_tip(git: &Git, remote: &str, branch: &str) -> Result<Option<String>, ShipError> {
-    let failed = |error| ShipError::Failed("read the remote", error);
-    let name = format!("refs/heads/{branch}");
-    let [tip] = git.remote_tips(remote, [&name]).map_err(failed)?;
-    if tip.as_ref().is_some_and(|tip| git.commit(tip).is_none()) {
-        git.fetch_objects(remote, &name).map_err(failed)?;
-    }
-    Ok(tip)
 }

@@ -1,14 +1,15 @@
 //! Chooses the branch that carries the work.
 
-use super::{Request, ShipError, refuse};
-use crate::Git;
+use super::error::ShipError;
+use super::request::ShipRequest;
+use drover_exec::Git;
 
 const LONGEST_NAME: usize = 48;
 
 /// `current` is empty on a detached head, and `message` is that of the work's first commit.
 pub(super) fn choose(
     git: &Git,
-    request: &Request,
+    request: &ShipRequest,
     current: &str,
     message: Option<&String>,
 ) -> Result<String, ShipError> {
@@ -18,21 +19,21 @@ pub(super) fn choose(
         return Ok(current.to_owned());
     }
     let Some(message) = message else {
-        return refuse(format!("there is nothing to ship: {} has all of this", request.base));
+        return Err(ShipError::NothingNew(request.base.clone()));
     };
     let is_local = |name: &str| git.commit(&format!("refs/heads/{name}")).is_some();
     if let Some(name) = wanted {
         let checked = git.call(&["check-ref-format", "--branch", name]).text();
         return match name {
-            _ if checked.as_deref() != Ok(name) => refuse(format!("`{name}` cannot name a branch")),
-            _ if is_trunk(name) => refuse(format!("work is never pushed to {name}; name another")),
-            _ if is_local(name) => refuse(format!("{name} exists; switch to it, or name another")),
+            _ if checked.as_deref() != Ok(name) => Err(ShipError::BadName(name.into())),
+            _ if is_trunk(name) => Err(ShipError::Lasting(name.into())),
+            _ if is_local(name) => Err(ShipError::NameTaken(name.into())),
             _ => Ok(name.to_owned()),
         };
     }
     let stem = kebab(message);
     let (mut name, mut count) = (stem.clone(), 1);
-    while is_local(&name) || super::fetch_tip(git, &request.push_remote, &name)?.is_some() {
+    while is_local(&name) || super::tree::fetch_tip(git, &request.push_remote, &name)?.is_some() {
         count += 1;
         name = format!("{stem}-{count}");
     }

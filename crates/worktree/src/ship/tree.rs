@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Request, ShipError, refuse};
-use crate::{Git, GitError};
+use super::error::ShipError;
+use super::request::ShipRequest;
+use drover_exec::{Git, GitError};
 
 const EVERYTHING: &str = ":/";
 const MOST_LISTED: usize = 10;
@@ -23,30 +24,25 @@ struct Entry {
 
 /// Gives the commit that is checked out, if another can be made on top of it.
 pub(super) fn check_state(git: &Git) -> Result<String, ShipError> {
-    let folder = git.call(&["rev-parse", "--absolute-git-dir"]).path()?;
+    let folder = git.git_folder()?;
     if let Some((_, name)) = OPERATIONS.iter().find(|(file, _)| folder.join(file).exists()) {
-        return refuse(format!("a {name} is under way; finish it, or run git {name} --abort"));
+        return Err(ShipError::MidOperation(name));
     }
     if !git.call(&["ls-files", "--unmerged", "--", EVERYTHING]).text()?.is_empty() {
-        return refuse("some files have conflicts; resolve and stage them first");
+        return Err(ShipError::Conflicts);
     }
     // Otherwise git would make an address up from the machine's name.
     let identity = git.call(&["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).text();
     if !identity.is_ok_and(|identity| !identity.contains("<>")) {
-        return refuse(
-            "git does not know who you are; set user.email and user.name with git config",
-        );
+        return Err(ShipError::NoIdentity);
     }
-    match git.commit("HEAD") {
-        Some(head) => Ok(head),
-        None => refuse("this branch has no commit yet; make and push the first one with git"),
-    }
+    git.commit("HEAD").ok_or(ShipError::NoCommit)
 }
 
 /// The files to commit, and the paths to stage for that. Any other change is a refusal.
 pub(super) fn choose(
     git: &Git,
-    request: &Request,
+    request: &ShipRequest,
 ) -> Result<(Vec<String>, Vec<PathBuf>), ShipError> {
     let everything = request.all.then(|| PathBuf::from(EVERYTHING));
     let (mut named, mut to_stage) = (Vec::new(), Vec::new());
@@ -55,8 +51,7 @@ pub(super) fn choose(
         // A path that an earlier run committed is no mistake.
         let history = git.call(&["rev-list", "--max-count=1", "HEAD", "--"]).args([path]);
         if entries.is_empty() && Some(path) != everything.as_ref() && history.text()?.is_empty() {
-            let cure = "check its spelling, and that git does not ignore it";
-            return refuse(format!("{} matches no file; {cure}", path.display()));
+            return Err(ShipError::NoSuchPath(path.clone()));
         }
         to_stage.extend(entries.iter().any(|entry| entry.is_dirty).then(|| path.clone()));
         named.extend(entries.into_iter().map(|entry| entry.path));
@@ -73,10 +68,7 @@ pub(super) fn choose(
         if others.len() > MOST_LISTED {
             listed.push(format!("and {} more", others.len() - MOST_LISTED));
         }
-        return refuse(format!(
-            "some changes are neither staged nor named: {}; name them, pass --all, or put them aside",
-            listed.join(", ")
-        ));
+        return Err(ShipError::UnnamedChanges(listed));
     }
     Ok((meant.into_iter().map(|entry| entry.path).collect(), to_stage))
 }
@@ -91,4 +83,19 @@ fn status(git: &Git, path: &Path) -> Result<Vec<Entry>, GitError> {
         })
     };
     Ok(git.call(&status).args([path]).names()?.iter().filter_map(entry).collect())
+}
+
+/// The tip of a remote's branch, with its commits brought in.
+pub(super) fn fetch_tip(
+    git: &Git,
+    remote: &str,
+    branch: &str,
+) -> Result<Option<String>, ShipError> {
+    let failed = |error| ShipError::Failed("read the remote", error);
+    let name = format!("refs/heads/{branch}");
+    let [tip] = git.remote_tips(remote, [&name]).map_err(failed)?;
+    if tip.as_ref().is_some_and(|tip| git.commit(tip).is_none()) {
+        git.fetch_objects(remote, &name).map_err(failed)?;
+    }
+    Ok(tip)
 }

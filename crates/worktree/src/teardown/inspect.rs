@@ -1,12 +1,13 @@
 //! Asks git what is there: worktrees, branches and remotes.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::report::{Hold, Reason};
-use crate::git::path_of;
-use crate::{Git, GitError};
+use super::report::{Keep, Reason};
+use drover_exec::{Git, GitError};
 
 const OPERATIONS: [(&str, &str); 7] = [
     ("rebase-merge", "a rebase"),
@@ -64,16 +65,12 @@ pub(super) fn resolved(path: &Path) -> PathBuf {
     })
 }
 
-pub(super) fn git_folder(git: &Git) -> Result<PathBuf, GitError> {
-    git.call(&["rev-parse", "--absolute-git-dir"]).path()
-}
-
-pub(super) fn common_folder(git: &Git) -> Result<PathBuf, GitError> {
-    git.call(&["rev-parse", "--path-format=absolute", "--git-common-dir"]).path()
+pub(super) fn path_of(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
 }
 
 fn borrowed_branch(git: &Git) -> Option<String> {
-    let folder = git_folder(git).ok()?;
+    let folder = git.git_folder().ok()?;
     let read = |file| fs::read_to_string(folder.join(file)).ok();
     BORROWED_BRANCH_FILES.into_iter().find_map(read).map(|name| branch_name(name.trim_end()))
 }
@@ -93,15 +90,15 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub(super) fn read(git: &Git) -> Result<Self, GitError> {
+    pub(super) fn read(git: &Git) -> Result<Self, Keep> {
         if matches!(git.folder().try_exists(), Ok(false)) {
             return Ok(Self::default());
         }
         // Without its `.git` file, git would answer for a repository further up.
         if resolved(&git.call(&["rev-parse", "--show-toplevel"]).path()?) != git.folder() {
-            return Err(GitError("its link to the repository is broken".into()));
+            return Err(Keep::unknown("its link to the repository is broken"));
         }
-        let folder = git_folder(git)?;
+        let folder = git.git_folder()?;
         let operation = OPERATIONS.iter().find(|(file, _)| folder.join(file).exists());
         let mut contents = Self { operation: operation.map(|(_, name)| *name), ..Self::default() };
         let everything = ["--untracked-files=all", "--ignore-submodules=none", "--no-renames"];
@@ -119,16 +116,16 @@ impl Contents {
     }
 
     /// Why removing the worktree would lose something, if it would.
-    pub(super) fn hold(&self) -> Option<Hold> {
+    pub(super) fn reason_to_keep(&self) -> Option<Keep> {
         if let Some(operation) = self.operation {
-            return Some(Hold::new(
+            return Some(Keep::new(
                 Reason::MidOperation,
                 format!("{operation} is under way; finish or abort it"),
             ));
         }
         let (changed, untracked) = (self.changed + self.hidden, self.untracked.len());
         let detail = format!("files not committed: {changed} changed, {untracked} untracked");
-        (changed + untracked > 0).then(|| Hold::new(Reason::Dirty, detail))
+        (changed + untracked > 0).then(|| Keep::new(Reason::Dirty, detail))
     }
 }
 

@@ -1,9 +1,9 @@
 //! Proves that a commit has landed.
 
-use super::report::{Hold, Reason};
-use super::survey::Trunk;
-use super::{Merged, Pulls};
-use crate::Git;
+use super::pulls::{Merged, Pulls};
+use super::report::{Keep, Reason};
+use super::trunk::Trunk;
+use drover_exec::Git;
 
 /// How many pull requests, each merged into the next one's branch, are followed.
 const MAX_DEPTH: usize = 8;
@@ -17,7 +17,7 @@ pub(super) enum Proof {
     InPull(u32),
 }
 
-pub(super) type Landing = Result<Proof, Hold>;
+pub(super) type Landing = Result<Proof, Keep>;
 
 pub(super) struct Prover<'a> {
     pub(super) git: &'a Git,
@@ -62,9 +62,10 @@ impl Prover<'_> {
     }
 
     fn search(&self, branch: Option<&str>, tip: &str, depth: usize) -> Landing {
-        let mut merged = self.pulls.merged(branch, tip).map_err(|error| {
-            Hold::new(Reason::Unknown, format!("cannot ask whether it was merged: {error}"))
-        })?;
+        let mut merged = self
+            .pulls
+            .merged(branch, tip)
+            .map_err(|error| Keep::unknown(format!("cannot ask whether it was merged: {error}")))?;
         // Gitea can record a push that came during the merge as the head that it merged.
         for pull in &mut merged {
             if let Some(known) = self.known.filter(|known| known.number == pull.number) {
@@ -83,7 +84,7 @@ impl Prover<'_> {
             }
         }
         let nowhere = || format!("it is in neither {} nor a merged PR", self.trunk.branch);
-        Err(Hold::new(Reason::NotLanded, why.unwrap_or_else(nowhere)))
+        Err(Keep::new(Reason::NotLanded, why.unwrap_or_else(nowhere)))
     }
 
     fn landed_in_turn(&self, pull: &Merged, depth: usize) -> bool {

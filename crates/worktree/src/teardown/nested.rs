@@ -4,10 +4,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::inspect::{self, Contents, Worktree};
-use super::report::{Hold, Reason};
-use crate::git::path_of;
-use crate::{Git, GitError};
+use super::inspect::{self, Contents, Worktree, path_of};
+use super::report::{Keep, Reason};
+use drover_exec::Git;
 
 const IGNORED_TO_NAME: usize = 5;
 
@@ -21,10 +20,10 @@ pub(super) struct Extras {
 
 impl Extras {
     /// `git` runs in any folder of the repository. The `listed` worktrees are judged on their own.
-    pub(super) fn read(git: &Git, worktree: &Worktree, listed: &[Worktree]) -> Result<Self, Hold> {
+    pub(super) fn read(git: &Git, worktree: &Worktree, listed: &[Worktree]) -> Result<Self, Keep> {
         let mut extras = Self::default();
         // These outlive both `submodule deinit` and the worktree's folder.
-        let modules = private_folder(git, worktree).map_err(unknown)?.join("modules");
+        let modules = private_folder(git, worktree)?.join("modules");
         for store in stores_under(&modules) {
             require_pushed(&git.at(&store), &["--git-dir=.", "--work-tree=."])?;
         }
@@ -34,7 +33,7 @@ impl Extras {
         let inside = git.at(&worktree.path);
         extras.has_submodules = require_saved_within(&inside, listed)? || modules.exists();
         let ignored = ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory"];
-        extras.ignored = inside.call(&ignored).args(["-z"]).names().map_err(unknown)?;
+        extras.ignored = inside.call(&ignored).args(["-z"]).names()?;
         Ok(extras)
     }
 
@@ -50,8 +49,8 @@ impl Extras {
 }
 
 /// Checks every repository beneath this one, and says whether one was a submodule.
-fn require_saved_within(git: &Git, listed: &[Worktree]) -> Result<bool, Hold> {
-    let records = |kind| git.call(&["ls-files", kind, "-z"]).records().map_err(unknown);
+fn require_saved_within(git: &Git, listed: &[Worktree]) -> Result<bool, Keep> {
+    let records = |kind| git.call(&["ls-files", kind, "-z"]).records();
     let (tracked, others) = (records("--stage")?, records("--others")?);
     let links = tracked.iter().filter(|record| record.starts_with(b"160000 "));
     let links = links.filter_map(|record| record.splitn(2, |byte| *byte == b'\t').nth(1));
@@ -62,7 +61,7 @@ fn require_saved_within(git: &Git, listed: &[Worktree]) -> Result<bool, Hold> {
     for path in submodules.iter().cloned().chain(clones) {
         if listed.iter().all(|worktree| worktree.path != path) {
             let inner = git.at(&path);
-            if Contents::read(&inner).map_err(unknown)?.hold().is_some() {
+            if Contents::read(&inner)?.reason_to_keep().is_some() {
                 return Err(holds(&inner, "uncommitted files"));
             }
             require_pushed(&inner, &[])?;
@@ -72,7 +71,7 @@ fn require_saved_within(git: &Git, listed: &[Worktree]) -> Result<bool, Hold> {
     Ok(!submodules.is_empty())
 }
 
-fn require_pushed(git: &Git, location: &[&str]) -> Result<(), Hold> {
+fn require_pushed(git: &Git, location: &[&str]) -> Result<(), Keep> {
     // Package managers detach their clones at a tag, which may be on no branch.
     let searches: [&[&str]; 2] = [
         &["--branches", "refs/stash", "--not", "--remotes"],
@@ -80,7 +79,7 @@ fn require_pushed(git: &Git, location: &[&str]) -> Result<(), Hold> {
     ];
     for search in searches {
         let first = git.call(location).args(["rev-list", "-1", "--ignore-missing"]).args(search);
-        if !first.args(["--"]).text().map_err(unknown)?.is_empty() {
+        if !first.args(["--"]).text()?.is_empty() {
             return Err(holds(git, "commits or stashes that no remote has"));
         }
     }
@@ -88,17 +87,17 @@ fn require_pushed(git: &Git, location: &[&str]) -> Result<(), Hold> {
 }
 
 /// The folder in which the repository keeps what belongs to this worktree alone.
-fn private_folder(git: &Git, worktree: &Worktree) -> Result<PathBuf, GitError> {
+fn private_folder(git: &Git, worktree: &Worktree) -> Result<PathBuf, Keep> {
     if worktree.path.exists() {
-        return inspect::git_folder(&git.at(&worktree.path));
+        return Ok(git.at(&worktree.path).git_folder()?);
     }
     let link = worktree.path.join(".git");
     let leads_back = |folder: &PathBuf| {
         let written = fs::read_to_string(folder.join("gitdir")).unwrap_or_default();
         inspect::resolved(&folder.join(written.trim_end_matches('\n'))) == link
     };
-    let found = folders_in(&inspect::common_folder(git)?.join("worktrees")).find(leads_back);
-    found.ok_or_else(|| GitError("git's record of it cannot be found".into()))
+    let found = folders_in(&git.common_folder()?.join("worktrees")).find(leads_back);
+    found.ok_or_else(|| Keep::unknown("git's record of it cannot be found"))
 }
 
 /// A submodule's name may hold slashes, and it may have submodules of its own.
@@ -115,12 +114,8 @@ fn folders_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries.filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir())).map(|it| it.path())
 }
 
-fn holds(git: &Git, what: &str) -> Hold {
+fn holds(git: &Git, what: &str) -> Keep {
     let folder = git.folder().display();
     let detail = format!("the repository in {folder} has {what}; push that work, or delete it");
-    Hold::new(Reason::NestedWork, detail)
-}
-
-fn unknown(error: GitError) -> Hold {
-    Hold::new(Reason::Unknown, error)
+    Keep::new(Reason::NestedWork, detail)
 }

@@ -3,11 +3,10 @@
 use super::inspect::Worktree;
 use super::landing::{Landing, Proof};
 use super::reconcile::{self, FastForward};
-use super::report::{Hold, Reason};
+use super::report::{Checkout, Held, Keep, Kind, Reason, Removed, TeardownReport};
 use super::survey::{Survey, SurveyedBranch, SurveyedWorktree};
-use super::{Checkout, Held, Kind, Removed, Report};
 
-pub(super) struct Plan {
+pub(super) struct TeardownPlan {
     pub(super) worktrees: Vec<WorktreeRemoval>,
     pub(super) checkout: Result<FastForward, Checkout>,
     pub(super) branches: Vec<Removed>,
@@ -20,12 +19,13 @@ pub(super) struct WorktreeRemoval {
     pub(super) entry: Removed,
 }
 
-pub(super) fn plan(survey: &Survey, force: bool) -> Plan {
+pub(super) fn plan(survey: &Survey, force: bool) -> TeardownPlan {
     let checkout = reconcile::decide(&survey.main, &survey.trunk);
-    let mut plan = Plan { worktrees: Vec::new(), checkout, branches: Vec::new(), held: Vec::new() };
+    let mut plan =
+        TeardownPlan { worktrees: Vec::new(), checkout, branches: Vec::new(), held: Vec::new() };
     for path in &survey.strangers {
-        let hold = Hold::new(Reason::NotAWorktree, "it is not a worktree of this repository");
-        plan.held.push(hold.on(Kind::Worktree, path.display()));
+        let keep = Keep::new(Reason::NotAWorktree, "it is not a worktree of this repository");
+        plan.held.push(keep.on(Kind::Worktree, path.display()));
     }
     // Innermost first, since a worktree can go only after those inside it.
     let mut worktrees: Vec<_> = survey.worktrees.iter().collect();
@@ -44,7 +44,7 @@ pub(super) fn plan(survey: &Survey, force: bool) -> Plan {
                     entry,
                 });
             }
-            Err(hold) => plan.held.push(hold.on(Kind::Worktree, name)),
+            Err(keep) => plan.held.push(keep.on(Kind::Worktree, name)),
         }
     }
     for surveyed in &survey.branches {
@@ -60,17 +60,17 @@ pub(super) fn plan(survey: &Survey, force: bool) -> Plan {
                 let commit = surveyed.branch.tip.clone();
                 plan.branches.push(Removed { kind: Kind::Branch, name, commit, detail });
             }
-            Err(hold) => plan.held.push(hold.on(Kind::Branch, name)),
+            Err(keep) => plan.held.push(keep.on(Kind::Branch, name)),
         }
     }
     plan
 }
 
-impl Plan {
+impl TeardownPlan {
     /// The report that carrying the plan out should give.
-    pub(super) fn preview(self, survey: &Survey) -> Report {
+    pub(super) fn preview(self, survey: &Survey) -> TeardownReport {
         let worktrees = self.worktrees.into_iter().map(|removal| removal.entry);
-        Report {
+        TeardownReport {
             dry_run: true,
             removed: worktrees.chain(self.branches).collect(),
             held: self.held,
@@ -90,9 +90,9 @@ impl Plan {
         survey: &Survey,
         surveyed: &SurveyedWorktree,
         is_forced: bool,
-    ) -> Result<String, Hold> {
+    ) -> Result<String, Keep> {
         let SurveyedWorktree { worktree, contents, extras, landing, is_named } = surveyed;
-        let in_use = |detail: &str| Err(Hold::new(Reason::InUse, detail));
+        let in_use = |detail: &str| Err(Keep::new(Reason::InUse, detail));
         let is_inside =
             |it: &Worktree| it.path != worktree.path && it.path.starts_with(&worktree.path);
         if survey.listed.first() == Some(worktree) {
@@ -104,19 +104,19 @@ impl Plan {
         if survey.listed.iter().any(|other| is_inside(other) && self.stays(other)) {
             return in_use("another worktree is inside it");
         }
-        let contents = contents.as_ref().map_err(|error| Hold::new(Reason::Unknown, error))?;
-        let extras = extras.as_ref().map_err(Hold::clone)?;
+        let contents = contents.as_ref().map_err(Keep::clone)?;
+        let extras = extras.as_ref().map_err(Keep::clone)?;
         if is_forced {
             return Ok(extras.added_to("forced".into()));
         }
         if worktree.is_locked {
-            return Err(Hold::new(Reason::Locked, "unlock it with git worktree unlock"));
+            return Err(Keep::new(Reason::Locked, "unlock it with git worktree unlock"));
         }
-        if let Some(hold) = contents.hold() {
-            return Err(hold);
+        if let Some(keep) = contents.reason_to_keep() {
+            return Err(keep);
         }
         if !is_named && worktree.branch.as_ref() == Some(&survey.trunk.branch) {
-            return Err(Hold::new(Reason::DefaultBranch, "it is on the default branch"));
+            return Err(Keep::new(Reason::DefaultBranch, "it is on the default branch"));
         }
         proof(survey, landing).map(|reason| extras.added_to(reason))
     }
@@ -126,10 +126,10 @@ impl Plan {
         survey: &Survey,
         surveyed: &SurveyedBranch,
         is_forced: bool,
-    ) -> Result<String, Hold> {
-        let SurveyedBranch { branch, landing, is_open_base } = surveyed;
+    ) -> Result<String, Keep> {
+        let SurveyedBranch { branch, landing, needed } = surveyed;
         if branch.name == survey.trunk.branch {
-            return Err(Hold::new(Reason::DefaultBranch, "it is the default branch"));
+            return Err(Keep::new(Reason::DefaultBranch, "it is the default branch"));
         }
         let detail = if is_forced { "forced".into() } else { proof(survey, landing)? };
         let user = survey.listed.iter().enumerate().find(|(place, worktree)| {
@@ -139,22 +139,15 @@ impl Plan {
         if let Some((_, worktree)) = user {
             return Err(checked_out(worktree));
         }
-        match is_open_base {
-            Ok(false) => Ok(detail),
-            Ok(true) => Err(Hold::new(Reason::OpenBase, "an open PR merges into it")),
-            Err(error) => Err(Hold::new(
-                Reason::Unknown,
-                format!("cannot ask whether an open PR merges into it: {error}"),
-            )),
-        }
+        needed.clone().map_or(Ok(detail), Err)
     }
 }
 
-pub(super) fn checked_out(worktree: &Worktree) -> Hold {
-    Hold::new(Reason::CheckedOut, format!("it is checked out in {}", worktree.path.display()))
+pub(super) fn checked_out(worktree: &Worktree) -> Keep {
+    Keep::new(Reason::CheckedOut, format!("it is checked out in {}", worktree.path.display()))
 }
 
-fn proof(survey: &Survey, landing: &Landing) -> Result<String, Hold> {
+fn proof(survey: &Survey, landing: &Landing) -> Result<String, Keep> {
     Ok(match landing.clone()? {
         Proof::InTrunk => format!("in {}", survey.trunk.branch),
         Proof::InPull(number) => format!("merged in #{number}"),

@@ -3,17 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Checkout;
-use super::inspect::{self, Contents, Worktree};
-use super::survey::Trunk;
-use crate::{Git, GitError};
+use super::inspect::{Contents, Worktree, path_of};
+use super::report::{Checkout, Keep};
+use super::trunk::Trunk;
+use drover_exec::{Git, GitError};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct MainCheckout {
     pub(super) worktree: Worktree,
     /// Whether it may be switched away from a branch.
     pub(super) may_leave_branch: bool,
-    contents: Option<Result<Contents, GitError>>,
+    contents: Option<Result<Contents, Keep>>,
     /// Whether its head is detached at a commit that no branch or tag keeps.
     is_adrift: bool,
     /// Where the local default branch would end up; `None` if it has diverged.
@@ -46,7 +46,7 @@ pub(super) fn survey(git: &Git, worktree: &Worktree, trunk: &Trunk) -> MainCheck
     {
         let arriving = ["diff-tree", "-r", "--name-only", "--diff-filter=A", "-z", "HEAD", target];
         let arriving = git.call(&arriving).records().unwrap_or_default();
-        main.stragglers = (arriving.iter().map(|path| crate::git::path_of(path)))
+        main.stragglers = (arriving.iter().map(|path| path_of(path)))
             .filter(|path| contents.untracked.contains(path) && is_identical(git, path, target))
             .collect();
     }
@@ -73,7 +73,7 @@ pub(super) fn decide(main: &MainCheckout, trunk: &Trunk) -> Result<FastForward, 
     }
     let contents = match &main.contents {
         None => return held("the repository is bare".into()),
-        Some(Err(error)) => return failed(error.to_string()),
+        Some(Err(Keep(_, detail))) => return failed(detail.clone()),
         Some(Ok(contents)) => contents,
     };
     if let Some(operation) = contents.operation {
@@ -102,7 +102,7 @@ impl FastForward {
 
     /// Stragglers are moved aside, and put back unless git wrote their twins.
     pub(super) fn apply(mut self, git: &Git, remote: &str) -> Result<Checkout, GitError> {
-        let shelf = inspect::git_folder(git)?;
+        let shelf = git.git_folder()?;
         let aside = |place: usize| shelf.join(format!("drover-straggler-{place}"));
         let stragglers = std::mem::take(&mut self.stragglers);
         for path in stragglers {

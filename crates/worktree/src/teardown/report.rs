@@ -1,11 +1,12 @@
 //! What a teardown did, or would do.
 
+use drover_exec::GitError;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The outcome of a teardown. Its `Display` is the text for people.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Report {
+pub struct TeardownReport {
     /// Whether this is only a plan.
     pub dry_run: bool,
     /// What went.
@@ -21,8 +22,9 @@ pub struct Report {
 }
 
 /// What sort of thing was removed or held.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     /// A linked worktree.
     Worktree,
@@ -57,9 +59,9 @@ pub struct Held {
 }
 
 /// Why something stays.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(into = "&str")]
-#[schemars(!into, rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Reason {
     /// It has uncommitted changes or untracked files.
     Dirty,
@@ -91,33 +93,11 @@ pub enum Reason {
     Refused,
 }
 
-impl From<Reason> for &'static str {
-    fn from(reason: Reason) -> Self {
-        match reason {
-            Reason::Dirty => "dirty",
-            Reason::Locked => "locked",
-            Reason::MidOperation => "mid-operation",
-            Reason::NestedWork => "nested-work",
-            Reason::Unpushed => "unpushed",
-            Reason::NotLanded => "not-landed",
-            Reason::NotStarted => "not-started",
-            Reason::DefaultBranch => "default-branch",
-            Reason::OpenBase => "open-base",
-            Reason::CheckedOut => "checked-out",
-            Reason::InUse => "in-use",
-            Reason::NotAWorktree => "not-a-worktree",
-            Reason::Unknown => "unknown",
-            Reason::Refused => "refused",
-        }
-    }
-}
-
 /// What became of the main checkout.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "outcome", rename_all = "kebab-case")]
 pub enum Checkout {
     /// It is on the default branch, with everything that the remote has.
-    #[non_exhaustive]
     Reconciled {
         /// The default branch.
         branch: String,
@@ -127,13 +107,11 @@ pub enum Checkout {
         replaced: Vec<String>,
     },
     /// It is busy, and was left as it was.
-    #[non_exhaustive]
     Held {
         /// Why.
         detail: String,
     },
     /// It could not be fast-forwarded.
-    #[non_exhaustive]
     Failed {
         /// Why.
         detail: String,
@@ -148,14 +126,24 @@ impl Default for Checkout {
 
 /// A reason to keep something, before it is known by name.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Hold(pub(super) Reason, pub(super) String);
+pub(super) struct Keep(pub(super) Reason, pub(super) String);
 
-impl Hold {
+impl Keep {
     pub(super) fn new(reason: Reason, detail: impl ToString) -> Self {
         Self(reason, detail.to_string())
     }
 
+    pub(super) fn unknown(detail: impl ToString) -> Self {
+        Self::new(Reason::Unknown, detail)
+    }
+
     pub(super) fn on(self, kind: Kind, name: impl ToString) -> Held {
         Held { kind, name: name.to_string(), reason: self.0, detail: self.1 }
+    }
+}
+
+impl From<GitError> for Keep {
+    fn from(error: GitError) -> Self {
+        Self::unknown(error)
     }
 }

@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use super::inspect::{self, Branch, Contents, Remote, Worktree};
 use super::landing::{Landing, Proof, Prover};
 use super::nested::Extras;
+use super::pulls::Pulls;
 use super::reconcile::{self, MainCheckout};
-use super::report::{Hold, Reason};
-use super::{JustMerged, Pulls, Request};
-use crate::{Git, GitError};
+use super::report::{Keep, Reason};
+use super::request::{JustMerged, TeardownRequest};
+use super::trunk::{self, Trunk};
+use drover_exec::{Git, GitError};
 
 /// An agent's worktree starts on a branch of this name, which is never pushed.
 const ISOLATION_PREFIX: &str = "worktree-agent-";
@@ -32,23 +34,12 @@ pub(super) struct Survey {
     pub(super) notes: Vec<String>,
 }
 
-/// The default branch.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Trunk {
-    pub(super) remote: String,
-    pub(super) branch: String,
-    /// Its commit on the remote, or as last fetched.
-    pub(super) tip: Option<String>,
-    /// Why the remote could not be read.
-    pub(super) trouble: Option<GitError>,
-}
-
 #[derive(Debug, Clone)]
 pub(super) struct SurveyedWorktree {
     pub(super) worktree: Worktree,
     pub(super) is_named: bool,
-    pub(super) contents: Result<Contents, GitError>,
-    pub(super) extras: Result<Extras, Hold>,
+    pub(super) contents: Result<Contents, Keep>,
+    pub(super) extras: Result<Extras, Keep>,
     pub(super) landing: Landing,
 }
 
@@ -56,12 +47,13 @@ pub(super) struct SurveyedWorktree {
 pub(super) struct SurveyedBranch {
     pub(super) branch: Branch,
     pub(super) landing: Landing,
-    pub(super) is_open_base: Result<bool, String>,
+    /// Why it stays, whether or not it has landed.
+    pub(super) needed: Option<Keep>,
 }
 
 pub(super) fn survey(
     git: &Git,
-    request: &Request,
+    request: &TeardownRequest,
     merged: Option<&JustMerged>,
     pulls: &dyn Pulls,
 ) -> Result<Survey, GitError> {
@@ -72,7 +64,7 @@ pub(super) fn survey(
     let branches = inspect::branches(git)?;
     let remote_name = request.remote.as_deref().unwrap_or("origin");
     let remote = inspect::remote(git, remote_name);
-    let trunk = trunk(git, remote_name, &remote);
+    let trunk = trunk::read(git, remote_name, &remote);
     let mut remotes = BTreeMap::from([(remote_name.to_owned(), remote.ok())]);
     if request.sweep {
         let is_tracked = |name: &str| branches.iter().any(|it| upstream_remote(it) == Some(name));
@@ -133,7 +125,7 @@ pub(super) fn survey(
                 .push(format!("there is nothing at {}; see git worktree list", path.display()));
         }
     }
-    let main = listed.first().ok_or_else(|| GitError("git lists no checkout".into()))?;
+    let main = &listed.first().cloned().unwrap_or_default();
     survey.main = reconcile::survey(&git.at(&main.path), main, &trunk);
     survey.main.may_leave_branch = merged.is_none() || main_is_merged_work;
     let stashes = git.call(&["rev-list", "--walk-reflogs", "--count", "refs/stash"]).text();
@@ -141,27 +133,13 @@ pub(super) fn survey(
     Ok(Survey { trunk, listed, ..survey })
 }
 
-fn trunk(git: &Git, name: &str, remote: &Result<Remote, GitError>) -> Trunk {
-    let prefix = format!("refs/remotes/{name}/");
-    let last_fetched = |branch: &str| git.commit(&format!("{prefix}{branch}"));
-    let remembered = || {
-        let target = git.call(&["symbolic-ref", &format!("{prefix}HEAD")]).text().ok()?;
-        target.strip_prefix(&prefix).map(str::to_owned)
-    };
-    let branch = (remote.as_ref().ok().and_then(|remote| remote.default_branch.clone()))
-        .or_else(remembered)
-        .or_else(|| last_fetched("master").map(|_| "master".into()))
-        .unwrap_or_else(|| "main".into());
-    let live = remote.as_ref().map_err(Clone::clone).and_then(|remote| {
-        let tip = remote.tips.get(&branch);
-        let tip = tip.ok_or_else(|| GitError(format!("it has no branch {branch}")))?;
-        if git.commit(tip).is_none() {
-            git.fetch_objects(name, &format!("refs/heads/{branch}"))?;
+fn need_of(pulls: &dyn Pulls, branch: &str) -> Option<Keep> {
+    match pulls.is_open_base(branch) {
+        Ok(is_base) => is_base.then(|| Keep::new(Reason::OpenBase, "an open PR merges into it")),
+        Err(error) => {
+            Some(Keep::unknown(format!("cannot ask whether an open PR merges into it: {error}")))
         }
-        Ok(tip.clone())
-    });
-    let tip = live.clone().ok().or_else(|| last_fetched(&branch));
-    Trunk { remote: name.to_owned(), branch, tip, trouble: live.err() }
+    }
 }
 
 fn isolation_branch(worktree: &std::path::Path) -> Option<String> {
@@ -189,19 +167,15 @@ impl Reader<'_> {
         if is_swept && landing == Ok(Proof::InTrunk) && !self.is_gone(&branch) {
             let is_pushed = self.has_branch(&trunk.remote, pushed_as) == Some(true);
             let merged = is_pushed.then(|| self.prover.merged_at(pushed_as, &branch.tip));
-            let fresh = || Hold::new(Reason::NotStarted, "it has no commits of its own");
+            let fresh = || Keep::new(Reason::NotStarted, "it has no commits of its own");
             landing = merged.flatten().ok_or_else(fresh);
         }
         let is_private = branch.name.starts_with(ISOLATION_PREFIX)
             && self.has_branch(&trunk.remote, pushed_as) != Some(true);
         let may_go = is_forced || landing.is_ok();
-        let mut is_open_base = Ok(false);
-        for name in BTreeSet::from([pushed_as, &branch.name]) {
-            if may_go && !is_private && is_open_base == Ok(false) {
-                is_open_base = pulls.is_open_base(name);
-            }
-        }
-        SurveyedBranch { branch, landing, is_open_base }
+        let names = BTreeSet::from([pushed_as, &branch.name]).into_iter();
+        let needed = names.filter(|_| may_go && !is_private).find_map(|name| need_of(pulls, name));
+        SurveyedBranch { branch, landing, needed }
     }
 
     /// The names that it may have been pushed under, the likelier first. A branch tracks the one
@@ -218,13 +192,13 @@ impl Reader<'_> {
     }
 
     fn landing(&self, branch: Option<&str>, tip: &str) -> Landing {
-        self.prover.landing(branch, tip).map_err(|hold| {
+        self.prover.landing(branch, tip).map_err(|keep| {
             let remote_only = ["rev-list", "--count", tip, "--not", "--remotes"];
             match self.prover.git.call(&remote_only).text() {
-                Ok(count) if count != "0" && hold.0 == Reason::NotLanded => {
-                    Hold::new(Reason::Unpushed, format!("{}; on no remote: {count}", hold.1))
+                Ok(count) if count != "0" && keep.0 == Reason::NotLanded => {
+                    Keep::new(Reason::Unpushed, format!("{}; on no remote: {count}", keep.1))
                 }
-                _ => hold,
+                _ => keep,
             }
         })
     }

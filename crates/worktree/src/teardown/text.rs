@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::{Checkout, Held, Kind, Reason, Removed, Report};
+use super::report::{Checkout, Held, Kind, Reason, Removed, TeardownReport};
 
-impl fmt::Display for Report {
+impl fmt::Display for TeardownReport {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut lines: Vec<String> = self.removed.iter().map(|gone| self.removal(gone)).collect();
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
@@ -22,9 +22,8 @@ impl fmt::Display for Report {
             }
         }
         lines.push("== residual ==".into());
-        lines.extend(self.held.iter().map(|held| {
-            let reason: &str = held.reason.into();
-            format!("held {} {} ({reason}): {}", noun(held.kind), held.name, held.detail)
+        lines.extend(self.held.iter().map(|Held { kind, name, reason, detail }| {
+            format!("held {kind} {name} ({reason}): {detail}")
         }));
         lines.extend(self.held.iter().find_map(advice).map(|advice| format!("next: {advice}")));
         let (swept, held) = (self.removed.len(), self.held.len());
@@ -34,15 +33,16 @@ impl fmt::Display for Report {
     }
 }
 
-impl Report {
+impl TeardownReport {
     fn removal(&self, Removed { kind, name, commit, detail }: &Removed) -> String {
         let verb = if self.dry_run { "would remove" } else { "removed" };
         let command = match kind {
             Kind::Worktree => "git worktree add",
             Kind::Branch => "git branch",
         };
-        let restore = format!("{command} {} {commit}", quoted(name));
-        format!("{verb} {} {name} ({detail}); restore: {restore}", noun(*kind))
+        // The command is meant to be pasted, and a branch's name may hold `$` or `;`.
+        let word = shlex::try_quote(name).unwrap_or_default();
+        format!("{verb} {kind} {name} ({detail}); restore: {command} {word} {commit}")
     }
 }
 
@@ -62,24 +62,8 @@ fn advice(held: &Held) -> Option<&'static str> {
     }
 }
 
-fn noun(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Worktree => "worktree",
-        Kind::Branch => "branch",
-    }
-}
-
 fn short(commit: &str) -> &str {
     commit.get(..8).unwrap_or(commit)
-}
-
-/// The command is meant to be pasted, and a branch's name may hold `$` or `;`.
-fn quoted(word: &str) -> String {
-    if word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte)) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
 }
 
 fn steers_terminal(character: char) -> bool {

@@ -1,13 +1,20 @@
 //! The clean-up that follows one merge.
 
-use drover_worktree::teardown::{self, Checkout, JustMerged, Merged, Reason, Report, Request};
+use drover_worktree::teardown::{
+    self, Checkout, JustMerged, Merged, Reason, TeardownReport, TeardownRequest,
+};
 
 use crate::world::{World, held};
 
-fn after(world: &World, pull: Merged, branch: Option<&str>) -> Report {
+fn after(world: &World, pull: Merged, branch: Option<&str>) -> TeardownReport {
     let mut merged = JustMerged::default();
     (merged.pull, merged.branch) = (pull, branch.map(str::to_owned));
-    teardown::after_merge(&world.git_in(world.main.path()), &Request::default(), &merged, world)
+    teardown::after_merge(
+        &world.git_in(world.main.path()),
+        &TeardownRequest::default(),
+        &merged,
+        world,
+    )
 }
 
 fn merge_from_main_checkout(world: &World) -> Merged {
@@ -52,7 +59,8 @@ fn a_forks_main_is_found_by_commit_and_ours_is_kept() {
 fn outside_a_repository_the_trouble_is_reported() {
     let world = World::new();
     let git = world.git_in(world.main.path().parent().unwrap());
-    let report = teardown::after_merge(&git, &Request::default(), &JustMerged::default(), &world);
+    let report =
+        teardown::after_merge(&git, &TeardownRequest::default(), &JustMerged::default(), &world);
     assert!(matches!(report.checkout, Checkout::Failed { .. }));
 }
 

@@ -1,7 +1,7 @@
 //! Worktrees named by path.
 
 use drover_worktree::teardown::Reason::*;
-use drover_worktree::teardown::{self, Request};
+use drover_worktree::teardown::{self, TeardownRequest};
 
 use crate::world::{World, held};
 
@@ -11,7 +11,7 @@ fn a_named_worktree_goes_with_its_branches_and_a_second_run_is_harmless() {
     world.main.git(&["branch", "worktree-agent-1"]);
     world.landed("agent-1");
     world.landed("other");
-    let name = |request: &mut Request| request.paths = vec!["../agent-1/".into()];
+    let name = |request: &mut TeardownRequest| request.paths = vec!["../agent-1/".into()];
     assert_eq!(world.run(name).removed.len(), 3);
     assert_eq!(world.branches(), "main other");
     let again = world.run(name);
@@ -41,7 +41,7 @@ fn force_takes_neither_the_callers_folder_nor_the_main_checkout_nor_a_plain_fold
     let here = world.landed("here");
     let deep = here.write("deep/file", "");
     let paths = vec!["..".into(), "../../main".into(), "../../forge".into()];
-    let request = Request { paths, force: true, ..Request::default() };
+    let request = TeardownRequest { paths, force: true, ..TeardownRequest::default() };
     let report = teardown::run(&world.git_in(deep.parent().unwrap()), &request, &world).unwrap();
     assert_eq!(held(&report), [("forge", NotAWorktree), ("here", InUse), ("main", InUse)]);
     assert_eq!(report.removed, []);

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use drover_testkit::{GitRepo, Sandbox};
 use drover_worktree::Git;
-use drover_worktree::teardown::{self, Merged, Pulls, Reason, Report, Request};
+use drover_worktree::teardown::{
+    self, Merged, Pulls, Reason, TeardownReport, TeardownRequest, Unanswered,
+};
 
 pub(crate) struct World {
     pub(crate) sandbox: Sandbox,
@@ -89,13 +91,13 @@ impl World {
         Git::with_launcher(folder, move || sandbox.command("git"))
     }
 
-    pub(crate) fn run(&self, ask: impl FnOnce(&mut Request)) -> Report {
-        let mut request = Request::default();
+    pub(crate) fn run(&self, ask: impl FnOnce(&mut TeardownRequest)) -> TeardownReport {
+        let mut request = TeardownRequest::default();
         ask(&mut request);
         teardown::run(&self.git_in(self.main.path()), &request, self).unwrap()
     }
 
-    pub(crate) fn sweep(&self) -> Report {
+    pub(crate) fn sweep(&self) -> TeardownReport {
         self.run(|request| request.sweep = true)
     }
 
@@ -105,7 +107,7 @@ impl World {
 }
 
 impl Pulls for World {
-    fn merged(&self, branch: Option<&str>, tip: &str) -> Result<Vec<Merged>, String> {
+    fn merged(&self, branch: Option<&str>, tip: &str) -> Result<Vec<Merged>, Unanswered> {
         if self.search_is_down {
             return Err("down".into());
         }
@@ -114,14 +116,14 @@ impl Pulls for World {
         Ok(found.map(|(_, pull)| pull.clone()).collect())
     }
 
-    fn is_open_base(&self, branch: &str) -> Result<bool, String> {
+    fn is_open_base(&self, branch: &str) -> Result<bool, Unanswered> {
         (self.meanwhile)();
         Ok(self.open_bases.clone()?.contains(&branch))
     }
 }
 
 /// What was held, by the last part of its name.
-pub(crate) fn held(report: &Report) -> Vec<(&str, Reason)> {
+pub(crate) fn held(report: &TeardownReport) -> Vec<(&str, Reason)> {
     let mut held: Vec<_> =
         report.held.iter().map(|it| (it.name.rsplit('/').next().unwrap(), it.reason)).collect();
     held.sort_by_key(|(name, _)| *name);

@@ -8,7 +8,7 @@ use drover_autopilot::{
 use drover_facts::{Check, CheckState, Clock, PrFacts, PrNumber, Sha, Time, build};
 use drover_gate::Authority;
 use drover_review::{Disposition, Finding, Policy, Trust, Verdict};
-use drover_worktree::teardown;
+use drover_worktree::teardown::TeardownReport;
 use serde_json::json;
 
 use super::{Process, Route};
@@ -58,7 +58,7 @@ impl Host for Process<'_> {
         names.iter().map(|name| CheckFailure { name: name.clone(), ..Default::default() }).collect()
     }
 
-    fn tear_down(&self, facts: &PrFacts) -> Option<teardown::Report> {
+    fn tear_down(&self, facts: &PrFacts) -> Option<TeardownReport> {
         let state = &mut *self.stage.state();
         state.oracle.on_teardown(state.world.pull(facts.number.0));
         None

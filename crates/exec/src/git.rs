@@ -7,24 +7,40 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
-use drover_exec::{Exec, Output};
+use crate::output::Output;
+use crate::run::Exec;
 
 const TIMEOUT: Duration = Duration::from_secs(300);
 /// A hook sets these, and they would override the folder.
-const LOCATION_VARIABLES: [&str; 4] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+const LOCATION_VARIABLES: [&str; 5] =
+    ["GIT_DIR", "GIT_OBJECT_DIRECTORY", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 
 /// The `git` program, and the folder that it runs in.
 #[derive(Clone)]
 pub struct Git {
     folder: PathBuf,
     launcher: Arc<dyn Fn() -> Command + Send + Sync>,
+    has_tokens: bool,
 }
 
-/// `git` failed, or something that it needs is amiss.
+/// Why `git` gave no answer.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct GitError(pub(crate) String);
+pub enum GitError {
+    /// It did not start, or did not end in time.
+    #[error("{reason}")]
+    NotRun {
+        /// The system's reason.
+        reason: String,
+    },
+    /// It failed.
+    #[error("{said}")]
+    Failed {
+        /// Its exit code, unless a signal ended it.
+        code: Option<i32>,
+        /// Its own words, on one line.
+        said: String,
+    },
+}
 
 impl Git {
     /// The `git` on the path, run in `folder`.
@@ -37,39 +53,44 @@ impl Git {
         folder: impl Into<PathBuf>,
         launcher: impl Fn() -> Command + Send + Sync + 'static,
     ) -> Self {
-        Self { folder: folder.into(), launcher: Arc::new(launcher) }
+        Self { folder: folder.into(), launcher: Arc::new(launcher), has_tokens: true }
     }
 
-    pub(crate) fn folder(&self) -> &Path {
+    /// The folder that it runs in.
+    pub fn folder(&self) -> &Path {
         &self.folder
     }
 
-    pub(crate) fn at(&self, folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), launcher: self.launcher.clone() }
+    /// The same in another folder.
+    pub fn at(&self, folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), ..self.clone() }
+    }
+
+    /// The same, but neither it nor its hooks get a forge token.
+    pub fn without_tokens(&self) -> Self {
+        Self { has_tokens: false, ..self.clone() }
     }
 
     /// The same, but running no hook.
     pub fn without_hooks(&self) -> Self {
-        self.adjusted(&self.folder, |git| _ = git.args(["-c", "core.hooksPath=/dev/null"]))
+        self.adjusted(|git| _ = git.args(["-c", "core.hooksPath=/dev/null"]))
     }
 
     /// The same in another folder, where it must fail rather than find a repository further up.
     pub fn confined_to(&self, folder: &Path) -> Self {
         let above = folder.parent().unwrap_or(folder).to_owned();
-        self.adjusted(folder, move |git| _ = git.env("GIT_CEILING_DIRECTORIES", &above))
+        self.at(folder).adjusted(move |git| _ = git.env("GIT_CEILING_DIRECTORIES", &above))
     }
 
-    fn adjusted(
-        &self,
-        folder: &Path,
-        adjust: impl Fn(&mut Command) + Send + Sync + 'static,
-    ) -> Self {
-        let launcher = self.launcher.clone();
-        Self::with_launcher(folder, move || {
-            let mut command = launcher();
+    /// The same, with more options or variables for every run.
+    pub fn adjusted(&self, adjust: impl Fn(&mut Command) + Send + Sync + 'static) -> Self {
+        let inner = self.launcher.clone();
+        let launcher = Arc::new(move || {
+            let mut command = inner();
             adjust(&mut command);
             command
-        })
+        });
+        Self { launcher, ..self.clone() }
     }
 
     /// Prepares one run with these arguments.
@@ -84,7 +105,17 @@ impl Git {
             // A replaced commit could make work look landed.
             ("GIT_NO_REPLACE_OBJECTS", "1"),
         ]);
-        Call { command, also_passing: 0 }
+        Call { command, also_passing: 0, has_tokens: self.has_tokens }
+    }
+
+    /// The folder that all of the repository's worktrees share.
+    pub fn common_folder(&self) -> Result<PathBuf, GitError> {
+        self.call(&["rev-parse", "--path-format=absolute", "--git-common-dir"]).path()
+    }
+
+    /// The folder in which the repository keeps what belongs to this worktree alone.
+    pub fn git_folder(&self) -> Result<PathBuf, GitError> {
+        self.call(&["rev-parse", "--absolute-git-dir"]).path()
     }
 
     /// The commit that `name` stands for, if it is here.
@@ -122,6 +153,7 @@ impl Git {
 pub struct Call {
     command: Command,
     also_passing: i32,
+    has_tokens: bool,
 }
 
 impl Call {
@@ -136,15 +168,17 @@ impl Call {
         self
     }
 
-    pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+    /// Sets a variable.
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
         self
     }
 
     /// What it printed, without the final newline.
     pub fn bytes(mut self) -> Result<Vec<u8>, GitError> {
-        let exec = Exec::new(&mut self.command, TIMEOUT).keep_tokens().output_limit(usize::MAX / 4);
-        let output = exec.run().map_err(|error| GitError(error.to_string()))?;
+        let exec = Exec::new(&mut self.command, TIMEOUT).output_limit(usize::MAX / 4);
+        let exec = if self.has_tokens { exec.keep_tokens() } else { exec };
+        let output = exec.run().map_err(|error| GitError::NotRun { reason: error.to_string() })?;
         if !output.status.success() && output.status.code() != Some(self.also_passing) {
             return Err(complaint(&output));
         }
@@ -160,7 +194,7 @@ impl Call {
 
     /// The path that it printed.
     pub fn path(self) -> Result<PathBuf, GitError> {
-        Ok(path_of(&self.bytes()?))
+        Ok(OsStr::from_bytes(&self.bytes()?).into())
     }
 
     /// The records of a command that was given `-z`, as text.
@@ -169,15 +203,11 @@ impl Call {
     }
 
     /// The records of a command that was given `-z`.
-    pub(crate) fn records(self) -> Result<Vec<Vec<u8>>, GitError> {
+    pub fn records(self) -> Result<Vec<Vec<u8>>, GitError> {
         let bytes = self.bytes()?;
         let records = bytes.split(|byte| *byte == 0).filter(|record| !record.is_empty());
         Ok(records.map(<[u8]>::to_vec).collect())
     }
-}
-
-pub(crate) fn path_of(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
 }
 
 /// Git's own words on one line, less the credentials that an address may hold.
@@ -191,5 +221,6 @@ fn complaint(output: &Output) -> GitError {
         }
     });
     let said = words.collect::<Vec<_>>().join(" ");
-    GitError(if said.is_empty() { format!("git ended with {}", output.status) } else { said })
+    let said = if said.is_empty() { format!("git ended with {}", output.status) } else { said };
+    GitError::Failed { code: output.status.code(), said }
 }

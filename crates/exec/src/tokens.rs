@@ -1,0 +1,58 @@
+//! Keeps forge tokens out of a child's environment.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Every environment variable that may hold a forge token.
+pub const TOKEN_VARIABLES: &[&str] = &[
+    "GH_TOKEN",
+    "GITHUB_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "GITEA_TOKEN",
+    "FORGEJO_TOKEN",
+];
+
+/// What an Actions job can exchange for access.
+const JOB_TOKENS: [&str; 2] = ["ACTIONS_ID_TOKEN_REQUEST_TOKEN", "ACTIONS_RUNTIME_TOKEN"];
+/// A shorter secret could be part of an innocent value by chance.
+const SHORTEST_EMBEDDED: usize = 8;
+
+/// A token of GitHub's, or a header that git would send.
+static CREDENTIAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"(?-u)\b(?:gh[pousr]|github_pat)_\w{20}|(?i:\bauthorization: *\w+ )").ok()
+});
+
+/// Removes every variable, set or inherited, that is named for a token or holds one.
+pub(crate) fn withhold_tokens(command: &mut Command) {
+    let inherited = std::env::vars_os();
+    let set = command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
+    let all: Vec<_> = inherited.chain(set).collect();
+    let tokens = all.iter().filter(|(name, _)| TOKEN_VARIABLES.iter().any(|it| name == it));
+    let tokens: Vec<_> = tokens.map(|(_, it)| it.to_string_lossy().trim().to_owned()).collect();
+    let is_secret = |value: &str| {
+        let holds = |token: &String| match token.len() {
+            0 => false,
+            1..SHORTEST_EMBEDDED => value == token,
+            _ => value.contains(token),
+        };
+        tokens.iter().any(holds) || CREDENTIAL.as_ref().is_some_and(|it| it.is_match(value))
+    };
+    for (name, value) in all.into_iter().collect::<BTreeMap<_, _>>() {
+        if is_secret(&value.to_string_lossy()) {
+            // Git refuses to start if one of its numbered settings is missing.
+            match name.to_string_lossy().rsplit_once('_') {
+                Some(("GIT_CONFIG_KEY" | "GIT_CONFIG_VALUE", index)) => command
+                    .env(format!("GIT_CONFIG_KEY_{index}"), "drover.withheld")
+                    .env(format!("GIT_CONFIG_VALUE_{index}"), ""),
+                _ => command.env_remove(name),
+            };
+        }
+    }
+    for name in TOKEN_VARIABLES.iter().chain(&JOB_TOKENS) {
+        command.env_remove(name);
+    }
+}
