@@ -12,7 +12,7 @@ use drover_autopilot::coordinate::{LeaseError, Leases};
 use drover_cursor::{Cursor, CursorFile};
 use drover_facts::{Activity, PrFacts, PrNumber, Time, build, parse_time};
 use drover_respond::Readings;
-use drover_review::{Disposition, Feedback, Policy, Verdict};
+use drover_review::{Disposition, Feedback, FindingVerdict, Policy};
 use drover_store::{Locked, Stored};
 use drover_testkit::{GitRepo, Sandbox};
 use drover_watch::monitor::Monitor;
@@ -152,7 +152,7 @@ fn what_was_shown_of_each_finding_is_remembered() {
         let (sandbox, stored) = (Sandbox::new(), value(&text));
         sandbox.write("findings-shown/38.json", &text);
         let keys = stored["findings"].as_object().unwrap().keys();
-        let rows: Vec<_> = keys.map(|key| Disposition::new(key, Verdict::Stale)).collect();
+        let rows: Vec<_> = keys.map(|key| Disposition::new(key, FindingVerdict::Stale)).collect();
         assert_eq!(rows.len(), 2);
         for row in Readings::in_folder(sandbox.path(), PR_NUMBER).pin(&rows).unwrap() {
             assert_whole(&stored["findings"][&row.dedup_key], &json!(row.shown));

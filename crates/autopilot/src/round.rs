@@ -1,7 +1,7 @@
 //! One call of the fixer, and what came of it.
 
 use drover_facts::Sha;
-use drover_review::{Disposition, Finding, Shown, Verdict};
+use drover_review::{Disposition, Finding, FindingVerdict, Shown};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +50,7 @@ pub struct Row {
     /// The file that it is about.
     pub path: Option<String>,
     /// What became of it.
-    pub verdict: Verdict,
+    pub verdict: FindingVerdict,
     /// The commit that fixed it.
     pub commit_sha: Option<String>,
     /// What the reviewer is told.
@@ -116,7 +116,7 @@ impl Round {
 impl Row {
     /// Whether a commit was made for it.
     pub fn is_fixed(&self) -> bool {
-        matches!(self.verdict, Verdict::Fixed | Verdict::Upgraded)
+        matches!(self.verdict, FindingVerdict::Fixed | FindingVerdict::Upgraded)
     }
 
     /// Whether a reply on the finding could be this row's, which leaves only the resolving to do.

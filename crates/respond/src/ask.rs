@@ -3,8 +3,9 @@
 use drover_facts::{PrFacts, Time};
 use drover_review::{Occasion, Policy, Retrigger, ReviewerStatus, retrigger};
 
+use crate::error::RespondError;
+use crate::responder::Responder;
 use crate::turn::{Place, Turn};
-use crate::{RespondError, Responder};
 
 impl Responder<'_> {
     /// Does what [`drover_review::retrigger`] decides about one reviewer, and returns that.
@@ -29,12 +30,12 @@ impl Responder<'_> {
 
         let mut turn = Turn::take(self, facts.number)?;
         let live = turn.read()?;
-        let hold = |reason| Ok(Retrigger::Hold { reason, until: None });
+        let leave = |reason| Ok(Retrigger::Hold { reason, until: None });
         if live.head_sha != facts.head_sha {
-            return hold("the head has moved");
+            return leave("the head has moved");
         }
         if turn.copy_in(&live, Place::Conversation, record).is_some() {
-            return hold("that has just been done");
+            return leave("that has just been done");
         }
         // The request goes first, or one that failed would spend the head's only chance to ask.
         let refusal = request.and_then(|login| {

@@ -15,7 +15,7 @@ pub enum RespondError {
     Store(#[from] StoreError),
     /// The pull request is in no state to be written to.
     #[error(transparent)]
-    Plan(#[from] PlanError),
+    AnswerPlan(#[from] PlanError),
     /// A review could not be requested.
     #[error(
         "cannot ask {login} for a review: {cause}; check the name, and that the account may review here"
@@ -26,6 +26,9 @@ pub enum RespondError {
         /// What the forge said.
         cause: ForgeError,
     },
+    /// Another machine, or a person on our side, answered first.
+    #[error("our side has answered since the findings were read; try again")]
+    Forestalled,
     /// No reply came, and a reading could not settle it.
     #[error(
         "the comment may or may not have been posted ({0}); run the same command again, which will not post it twice"
@@ -44,8 +47,8 @@ impl RespondError {
         match self {
             Self::Forge(error) | Self::NotAsked { cause: error, .. } => error.is_transient(),
             Self::Store(error) => matches!(error, StoreError::Busy(_)),
-            Self::Plan(error) => *error != PlanError::UnsentReview,
-            Self::InDoubt(_) => true,
+            Self::AnswerPlan(error) => *error != PlanError::UnsentReview,
+            Self::Forestalled | Self::InDoubt(_) => true,
             Self::NotShown(_) => false,
         }
     }

@@ -3,8 +3,9 @@
 use drover_facts::{Activity, PrFacts};
 use drover_review::{find_note, note};
 
+use crate::error::RespondError;
+use crate::responder::Responder;
 use crate::turn::{Place, Turn, is_same_text};
-use crate::{RespondError, Responder};
 
 /// What [`Responder::upsert_note`] did.
 #[derive(Debug, Clone, PartialEq, Eq)]

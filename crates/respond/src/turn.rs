@@ -8,9 +8,9 @@ use drover_facts::{Activity, ActivityKind, PrFacts, PrNumber, Thread, build};
 use drover_forge::{ForgeError, Scope};
 use drover_review::{PlanError, is_signed};
 
-use crate::{RespondError, Responder};
+use crate::error::RespondError;
+use crate::responder::Responder;
 
-pub(crate) const FORESTALLED: &str = "our side has answered since they were read";
 const ATTEMPTS: u32 = 3;
 /// A request that timed out may still be on its way through the forge.
 const PAUSE: Duration = Duration::from_millis(500);
@@ -220,9 +220,7 @@ impl<'a> Turn<'a> {
         let is_forestalled =
             matches!(place, Place::Thread(_)) && facts.activity.seen().iter().any(is_rival);
         match (arrived, self.doubt(&facts)) {
-            (None, _) if is_forestalled => {
-                Err(PlanError::Incomplete(FORESTALLED.to_owned()).into())
-            }
+            (None, _) if is_forestalled => Err(RespondError::Forestalled),
             (None, Some(gap)) => Err(in_doubt(gap)),
             (arrived, _) => Ok(arrived.cloned()),
         }

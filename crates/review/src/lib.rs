@@ -8,7 +8,7 @@
 //! | Whose move is it on each thread? | [`open_threads`], [`standing_verdicts`] |
 //! | Has each reviewer finished with the head? | [`reviewer_states`], then [`ReviewWait`] and [`retrigger`] |
 //! | What was found? | [`findings`], or [`Feedback`] to print; [`blocking_findings`]; [`suggestion_patch`] |
-//! | What must be written to answer it? | [`Disposition::parse_all`], then [`Plan::new`] |
+//! | What must be written to answer it? | [`Disposition::parse_all`], then [`AnswerPlan::new`] |
 //! | Is it safe to act on? | [`preflight`] |
 //!
 //! The crate performs no I/O and keeps no state: what has been asked and answered is read from the
@@ -16,7 +16,7 @@
 //!
 //! ```
 //! use drover_facts::PrFacts;
-//! use drover_review::{Disposition, Plan, Policy, Resolving, findings};
+//! use drover_review::{Disposition, AnswerPlan, Policy, Resolving, findings};
 //!
 //! let facts = PrFacts::from_json(
 //!     r#"{"threads": [{"id": "T1", "location": {"path": "src/db.rs", "line": 7}}],
@@ -30,12 +30,13 @@
 //!     r#"[{"dedup_key": "src/db.rs:close-pool-first", "verdict": "pushed-back",
 //!          "reply_draft": "Dropping the pool closes it."}]"#,
 //! )?;
-//! let plan = Plan::new(&facts, &policy, &rows, &[], Resolving::Bots)?;
+//! let plan = AnswerPlan::new(&facts, &policy, &rows, &[], Resolving::Bots)?;
 //! assert_eq!((plan.replies.len(), plan.resolve.len()), (1, 0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod authorship;
+mod ci_files;
 mod findings;
 mod markdown;
 mod marker;
@@ -47,17 +48,19 @@ mod reviewers;
 mod threads;
 mod verdicts;
 
+pub use ci_files::is_ci_config;
 pub use findings::{
     Duplicate, Feedback, Finding, Freshness, Omitted, Patch, Reply, Shown, SkippedSuggestion,
     Surface, blocking_findings, findings, suggestion_patch,
 };
+pub use markdown::prose;
 pub use marker::{find_note, is_signed, note};
 pub use policy::{Policy, PolicyError, Trust};
 pub use preflight::{ChangedFile, Risk, RiskKind, Strictness, preflight};
 pub use registry::{Definition, ReviewerEntry};
 pub use resolve::{
-    Commit, Disposition, DispositionError, GateFailure, KeptOpen, Plan, PlanError, Resolving,
-    ThreadReply, Verdict,
+    AnswerPlan, Commit, Disposition, DispositionError, FindingVerdict, GateFailure, KeptOpen,
+    PlanError, Resolving, RowProblem, ThreadReply,
 };
 pub use reviewers::{
     Deadlines, Occasion, Retrigger, ReviewWait, ReviewerClass, ReviewerState, ReviewerStatus,

@@ -1,7 +1,32 @@
-//! As much of Markdown as it takes to tell prose from code and to find `<details>` blocks.
+//! Tells prose from code, quotations and hidden comments, and finds `<details>` blocks.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+
+/// An author's own visible words: no code block, quotation or HTML comment. Code spans stay.
+pub fn prose(text: &str) -> String {
+    let mut cuts = Text::new(text).hidden();
+    for (event, range) in Parser::new(text).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => cuts.push(range),
+            Event::InlineHtml(html) if html.starts_with("<!--") => cuts.push(range),
+            // An alert, as `> [!WARNING]`, quotes nobody, and nor does a reply typed under a quotation.
+            Event::Start(Tag::BlockQuote(_)) if !is_alert(&text[range.clone()]) => {
+                let quoted = lines(&text[range.clone()])
+                    .filter(|(_, line)| line.trim_start().starts_with('>'))
+                    .map(|(at, line)| range.start + at..range.start + at + line.trim_end().len());
+                cuts.extend(quoted);
+            }
+            _ => {}
+        }
+    }
+    without(text, cuts)
+}
+
+fn is_alert(quotation: &str) -> bool {
+    quotation.trim_start_matches(['>', ' ']).starts_with("[!")
+}
 
 /// A text, and where its code is.
 pub(crate) struct Text<'t> {
@@ -19,6 +44,15 @@ pub(crate) struct Fence<'t> {
     pub(crate) content: &'t str,
 }
 
+impl<'t> Fence<'t> {
+    fn closed(block: &'t str) -> Option<Self> {
+        let (opening, rest) = block.split_once('\n')?;
+        let (content, closing) = rest.split_at(rest.trim_end().rfind('\n').map_or(0, |at| at + 1));
+        let ((fence, info), (end, after)) = (fence_of(opening)?, fence_of(closing)?);
+        (end.starts_with(fence) && after.is_empty()).then_some(Self { info, content })
+    }
+}
+
 /// A `<details>` block.
 pub(crate) struct Fold<'t> {
     pub(crate) whole: Range<usize>,
@@ -32,23 +66,19 @@ pub(crate) struct Fold<'t> {
 impl<'t> Text<'t> {
     pub(crate) fn new(text: &'t str) -> Self {
         let mut parsed = Self { text, code: Vec::new(), fences: Vec::new() };
-        let mut open: Option<(&str, &str, Range<usize>)> = None;
-        for (start, line) in lines(text) {
-            let end = start + line.len();
-            match (&open, fence_of(line)) {
-                (None, Some((fence, info))) => open = Some((fence, info, start..end)),
-                (None, None) => parsed.add_spans(start, line),
-                (Some((fence, info, opening)), Some((closing, "")))
-                    if closing.starts_with(fence) =>
-                {
-                    parsed.code.push(opening.start..end);
-                    parsed.fences.push(Fence { info, content: &text[opening.end..start] });
-                    open = None;
+        for (event, range) in Parser::new(text).into_offset_iter() {
+            match event {
+                Event::Code(_) => parsed.code.push(range),
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                    // A fence that is never closed stays prose, so that it cannot hide what follows.
+                    if let Some(fence) = Fence::closed(&text[range.clone()]) {
+                        parsed.fences.push(fence);
+                        parsed.code.push(range);
+                    }
                 }
-                (Some(_), _) => {}
+                _ => {}
             }
         }
-        // A fence that is never closed stays prose, so that it cannot hide what follows.
         parsed
     }
 
@@ -111,29 +141,6 @@ impl<'t> Text<'t> {
             hidden.push(at..at + length + "-->".len());
         }
         hidden
-    }
-
-    fn add_spans(&mut self, start: usize, line: &str) {
-        let mut runs: Vec<Range<usize>> = Vec::new();
-        for (at, _) in line.match_indices('`') {
-            match runs.last_mut() {
-                Some(run) if run.end == at => run.end += 1,
-                _ => runs.push(at..at + 1),
-            }
-        }
-        // A span ends at the next run of backticks that is as long as the one that opened it.
-        let mut next_of_length = HashMap::new();
-        let mut closers: Vec<_> =
-            (0..runs.len()).rev().map(|run| next_of_length.insert(runs[run].len(), run)).collect();
-        closers.reverse();
-        let mut run = 0;
-        while let Some(closer) = closers.get(run) {
-            if let Some(closer) = *closer {
-                self.code.push(start + runs[run].start..start + runs[closer].end);
-                run = closer;
-            }
-            run += 1;
-        }
     }
 }
 

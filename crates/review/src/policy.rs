@@ -13,11 +13,11 @@ use crate::registry::{BUILT_IN, Definition, ReviewerEntry};
 /// The registry of review agents, the reviewers that are asked for, and trust.
 ///
 /// The default knows the built-in agents, asks for none, and trusts them and the repository's
-/// owners, members and collaborators.
+/// owners, members and collaborators. Clones share the definitions and their compiled patterns.
 #[derive(Debug, Clone)]
 pub struct Policy {
     /// The user's definitions come first, so that they win an account or a check.
-    registry: Vec<Arc<Definition>>,
+    registry: Arc<[Arc<Definition>]>,
     named: Vec<Named>,
     trust: Trust,
     /// Ordinary accounts that stand in for bots, on a forge that has none.
@@ -73,7 +73,7 @@ pub(crate) enum Named {
 impl Default for Policy {
     fn default() -> Self {
         Self {
-            registry: BUILT_IN.clone(),
+            registry: Arc::clone(&BUILT_IN),
             named: Vec::new(),
             trust: Trust::default(),
             machine_users: Vec::new(),
@@ -105,7 +105,9 @@ impl Policy {
                 registry.push(Arc::clone(built_in));
             }
         }
-        Self { registry, ..Self::default() }.with_trust(trust)?.with_reviewers(&names)
+        Self { registry: registry.into(), ..Self::default() }
+            .with_trust(trust)?
+            .with_reviewers(&names)
     }
 
     /// Uses these trust lists in place of the configured ones.

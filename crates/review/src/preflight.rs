@@ -7,8 +7,9 @@ use drover_facts::{PrFacts, Section, one_line};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Policy;
 use crate::authorship::{is_drovers, published};
+use crate::ci_files::is_ci_config;
+use crate::policy::Policy;
 use crate::registry::Pattern;
 
 /// Text that tries to steer an agent, or to destroy or leak something.
@@ -191,7 +192,8 @@ fn is_high_risk(path: &str) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
     folders.split('/').any(|folder| {
         RISKY_FOLDERS.contains(&folder) || matches!(folder, "bin" | "script" | "scripts")
-    }) || RISKY_NAMES.contains(&name)
+    }) || is_ci_config(&path)
+        || RISKY_NAMES.contains(&name)
         || RISKY_FOLDERS.contains(&name)
         || (folders.is_empty() && RISKY_ROOT_FILES.contains(&name))
 }

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use crate::authorship::{is_drovers, is_ours, share_author};
 use crate::markdown::Text;
+use crate::marker;
+use crate::policy::Policy;
 use crate::registry::any_in_prose;
-use crate::{Policy, marker};
 
 /// A thread that nobody has resolved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

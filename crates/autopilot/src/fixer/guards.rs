@@ -2,30 +2,12 @@
 
 use drover_config::CommandLine;
 use drover_facts::{PrFacts, Sha, one_line};
-use drover_review::{ChangedFile, Policy, RiskKind, Strictness, preflight};
+use drover_review::{ChangedFile, Policy, RiskKind, Strictness, is_ci_config, preflight};
 
 use super::census::{Test, TestCounts};
 use super::script::runs;
 use crate::{Guard, Stop};
 
-/// The folders and files that define CI, in lower case and each with a final slash.
-const WORKFLOWS: [&str; 15] = [
-    ".buildkite/",
-    ".circleci/",
-    ".drone.yml/",
-    ".forgejo/actions/",
-    ".forgejo/workflows/",
-    ".gitea/actions/",
-    ".gitea/workflows/",
-    ".github/actions/",
-    ".github/workflows/",
-    ".travis.yml/",
-    ".woodpecker.yaml/",
-    ".woodpecker.yml/",
-    ".woodpecker/",
-    "azure-pipelines.yml/",
-    "jenkinsfile/",
-];
 const MOST_LISTED: usize = 20;
 
 /// A file as the fixer found it and as it left it. A file that is absent is empty.
@@ -57,7 +39,7 @@ pub fn judge_changes(changes: &[Change]) -> Result<(), Stop> {
     let paths = |is_at_fault: fn(&Change) -> bool| {
         list(changes.iter().filter(|change| is_at_fault(change)).map(|change| &change.path))
     };
-    if let Some(paths) = paths(|change| is_workflow(&change.path)) {
+    if let Some(paths) = paths(|change| is_ci_config(&change.path)) {
         let detail = format!("the fixer changed {paths}; a person must make that change");
         return Err(Stop::new(Guard::WorkflowChanged, detail));
     }
@@ -121,12 +103,6 @@ pub(super) fn judge_untrusted_head(head: &Sha, paths: &[String], diff: &str) -> 
 
 pub(super) fn unresolved(what: &str) -> Stop {
     Stop::new(Guard::UnresolvedConflict, format!("{what}; merge the base in by hand"))
-}
-
-pub(super) fn is_workflow(path: &str) -> bool {
-    // The final slash catches a link that takes the folder's place.
-    let path = format!("{}/", path.to_ascii_lowercase());
-    WORKFLOWS.iter().any(|folder| path.starts_with(folder) || folder.starts_with(&path))
 }
 
 /// The names on one line, unless there are none.

@@ -1,7 +1,7 @@
 //! Checks a fixer's account of its round.
 
 use drover_facts::{Sha, decode_text, one_line};
-use drover_review::{Disposition, Verdict};
+use drover_review::{Disposition, FindingVerdict};
 
 use super::guards::list;
 use crate::{Guard, Stop};
@@ -36,15 +36,15 @@ pub fn judge_ledger(
 fn judge_row(mut row: Disposition, is_aged: bool, commits: &[Sha]) -> Result<Disposition, Stop> {
     let fault = |what: &str| bad(format!("{} is {}{what}", one_line(&row.dedup_key), row.verdict));
     row.commit_sha = match row.verdict {
-        Verdict::Fixed | Verdict::Upgraded => {
+        FindingVerdict::Fixed | FindingVerdict::Upgraded => {
             let id = row.commit_sha.as_deref().filter(|id| id.len() >= SHORTEST_ID);
             let id = id.ok_or_else(|| fault(", and needs a commit_sha of 7 or more digits"))?;
             let commit = commits.iter().find(|commit| commit.as_str().starts_with(id));
             let foreign = || fault(&format!(" by {}, not a commit of this round", one_line(id)));
             Some(commit.ok_or_else(foreign)?.to_string())
         }
-        Verdict::PushedBack | Verdict::Deferred if row.reply_draft.is_some() => None,
-        Verdict::PushedBack | Verdict::Deferred => {
+        FindingVerdict::PushedBack | FindingVerdict::Deferred if row.reply_draft.is_some() => None,
+        FindingVerdict::PushedBack | FindingVerdict::Deferred => {
             return Err(fault(", and needs its reason in reply_draft"));
         }
         _ if is_aged => None,

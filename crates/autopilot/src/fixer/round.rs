@@ -7,7 +7,7 @@ use std::time::Duration;
 use drover_config::CommandLine;
 use drover_exec::{Captured, Exec};
 use drover_facts::{PrFacts, Sha, one_line};
-use drover_review::Disposition;
+use drover_review::{Disposition, is_ci_config};
 
 use super::bench::FixerWorktree;
 use super::environment::{Variables, sealed};
@@ -57,7 +57,7 @@ impl Round<'_> {
         let conflicts = self.bench.merge(&self.base, &self.facts.base_ref)?;
         let obstacle = match &self.workshop.setup.fixer {
             None => Some("there is no fixer"),
-            Some(_) if conflicts.iter().any(|path| is_workflow(path)) => {
+            Some(_) if conflicts.iter().any(|path| is_ci_config(path)) => {
                 Some("a fixer may not change a workflow")
             }
             Some(_) => None,

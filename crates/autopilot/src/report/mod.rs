@@ -119,15 +119,15 @@ impl LoopSummary {
     pub(crate) fn with_history(mut self, record: &Record, reading: Option<&Reading>) -> Self {
         let done = record.rounds().iter().filter(|round| round.stage == Stage::Done);
         let rows = done.flat_map(|round| &round.rows);
-        let those = |wanted: &[Verdict]| -> Vec<Row> {
+        let those = |wanted: &[FindingVerdict]| -> Vec<Row> {
             rows.clone().filter(|row| wanted.contains(&row.verdict)).cloned().collect()
         };
         self.rounds = record.rounds().len();
-        self.fixes = those(&[Verdict::Fixed, Verdict::Upgraded]);
+        self.fixes = those(&[FindingVerdict::Fixed, FindingVerdict::Upgraded]);
         self.fixes.sort_by(|a, b| a.path.cmp(&b.path));
-        self.left = those(&[Verdict::PushedBack, Verdict::Deferred]);
+        self.left = those(&[FindingVerdict::PushedBack, FindingVerdict::Deferred]);
         self.left.sort_by(|a, b| a.reviewer.cmp(&b.reviewer));
-        self.lessons = those(&[Verdict::PushedBack, Verdict::Upgraded]);
+        self.lessons = those(&[FindingVerdict::PushedBack, FindingVerdict::Upgraded]);
         if let Some(reading @ Reading { facts, readiness, .. }) = reading {
             // A person's remark holds nothing, so no blocker would speak of it.
             let remarks = reading.work().len();

@@ -4,9 +4,11 @@ use drover_facts::{ActivityKind, PrFacts, PrNumber, ReviewState, Sha, one_line};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Finding, Reply, findings};
-use crate::Policy;
+use super::collect::findings;
+use super::finding::{Finding, Freshness};
+use super::part::Reply;
 use crate::authorship::published;
+use crate::policy::Policy;
 
 /// What a text is cut to before whole findings are left out.
 const SHORT_TEXT: usize = 2_000;
@@ -146,7 +148,7 @@ fn byline(finding: &Finding) -> String {
     });
     let marks = [
         (!finding.trusted, "untrusted"),
-        (finding.freshness == super::Freshness::Stale, "from an earlier commit"),
+        (finding.freshness == Freshness::Stale, "from an earlier commit"),
         (finding.is_outdated, "outdated"),
         (finding.answered, "answered"),
         (finding.is_resolved, "resolved"),

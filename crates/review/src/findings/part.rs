@@ -1,20 +1,47 @@
 //! Each thing that a reviewer raised, from every surface, before duplicates are joined.
 
-mod texts;
-mod threads;
-
 use drover_facts::{Activity, ActivityKind, Sha, Time};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-pub(super) use self::texts::{any_listed, of_texts};
-pub(super) use self::threads::of_threads;
 use super::grammar::{self, UNMARKED, has_words};
-use super::patch::Suggestion;
-use super::{Reply, Surface};
+use super::suggestion::Suggestion;
 use crate::authorship::changed_at;
-use crate::{Policy, marker};
+use crate::marker;
+use crate::policy::Policy;
 
 /// The rank of what a person says.
-const PERSONS_RANK: u8 = 3;
+pub(super) const PERSONS_RANK: u8 = 3;
+
+/// A later comment in a finding's thread.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Reply {
+    /// The author's login.
+    pub author: String,
+    /// Whether it is by the pull request's author or the caller.
+    pub ours: bool,
+    /// Whether the author's words may become work.
+    pub trusted: bool,
+    /// When it was written.
+    pub at: Option<Time>,
+    /// Its text.
+    pub body: String,
+    /// Its page.
+    pub url: Option<String>,
+}
+
+/// Where a finding was written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Surface {
+    /// In a thread on the diff.
+    Thread,
+    /// In the body of a review.
+    Review,
+    /// In the conversation, or a bot's part of the description.
+    #[default]
+    Issue,
+}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -67,7 +94,7 @@ impl Part {
         !self.answered && !self.is_resolved
     }
 
-    fn by(entry: &Activity, policy: &Policy) -> Self {
+    pub(super) fn by(entry: &Activity, policy: &Policy) -> Self {
         let is_bot = policy.is_by_bot(entry);
         let rank = policy
             .agent_behind(entry)
@@ -94,7 +121,7 @@ impl Part {
 }
 
 /// A comment's text. Only an agent's is cut, and never down to nothing.
-fn words_of(entry: &Activity, policy: &Policy) -> String {
+pub(super) fn words_of(entry: &Activity, policy: &Policy) -> String {
     let cleaned = policy.agent_behind(entry).map(|agent| grammar::clean(agent, &entry.body));
     cleaned
         .filter(|text| has_words(text))

@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use drover_facts::Location;
 use schemars::JsonSchema;
 use serde::Serialize;
+use similar::TextDiff;
 
-use super::Finding;
-use crate::markdown::Text;
-
-const CONTEXT: usize = 3;
+use super::finding::Finding;
+use super::suggestion::Suggestion;
 
 /// The suggestions that could be applied, and those that could not.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -27,30 +25,6 @@ pub struct SkippedSuggestion {
     pub dedup_key: String,
     /// Why.
     pub reason: &'static str,
-}
-
-/// New text for a run of lines.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Suggestion {
-    /// Counted from 0, with the end excluded.
-    start: usize,
-    end: usize,
-    lines: Vec<String>,
-}
-
-impl Suggestion {
-    fn is_a_diff(&self) -> bool {
-        let is_added = |line: &String| line.starts_with('+');
-        self.lines.len() > 1 && self.lines.iter().all(is_added)
-    }
-
-    pub(super) fn read(body: &str, place: &Location) -> Option<Self> {
-        let text = body.contains("suggestion").then(|| Text::new(body))?;
-        let fence = text.fences().iter().find(|fence| fence.info == "suggestion")?;
-        let end = place.line? as usize;
-        let start = place.start_line.map_or(end, |start| end.min(start as usize)).checked_sub(1)?;
-        Some(Self { start, end, lines: fence.content.lines().map(str::to_owned).collect() })
-    }
 }
 
 /// The suggestions of the open findings as one patch. Where two overlap, the graver one wins.
@@ -100,7 +74,7 @@ pub fn suggestion_patch(
     for (path, (text, mut edits)) in files {
         if let Some(text) = text.filter(|_| !edits.is_empty()) {
             edits.sort_by_key(|edit| edit.start);
-            patch.diff += &format!("--- a/{path}\n+++ b/{path}\n{}", hunks(&text, &edits));
+            patch.diff += &diff(path, &text, &edits);
         }
     }
     patch
@@ -113,43 +87,22 @@ fn is_plain_path(path: &str) -> bool {
             .all(|step| !matches!(step.to_ascii_lowercase().as_str(), "" | "." | ".." | ".git"))
 }
 
-fn hunks(text: &str, edits: &[&Suggestion]) -> String {
+fn diff(path: &str, text: &str, edits: &[&Suggestion]) -> String {
+    // `similar` would also end a line at a lone CR, which git does not.
     let old: Vec<&str> = text.split_inclusive('\n').collect();
     let line_end =
         if old.first().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
-    let mut diff = String::new();
-    let (mut old_total, mut new_total) = (0, 0);
-    for group in edits.chunk_by(|left, right| right.start - left.end <= 2 * CONTEXT) {
-        let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
-        let (start, end) =
-            (first.start.saturating_sub(CONTEXT), (last.end + CONTEXT).min(old.len()));
-        let marked = |mark: char, lines: &[&str]| -> Vec<String> {
-            lines.iter().map(|line| format!("{mark}{line}")).collect()
-        };
-        let mut lines = Vec::new();
-        let mut next = start;
-        for edit in group {
-            lines.extend(marked(' ', &old[next..edit.start]));
-            lines.extend(marked('-', &old[edit.start..edit.end]));
-            let ends_unbroken = !old[edit.end - 1].ends_with('\n');
-            lines.extend(edit.lines.iter().enumerate().map(|(place, line)| {
-                let is_last = place + 1 == edit.lines.len() && !line.is_empty();
-                format!("+{line}{}", if ends_unbroken && is_last { "" } else { line_end })
-            }));
-            next = edit.end;
+    let (mut edited, mut next) = (String::new(), 0);
+    for edit in edits {
+        edited += &old[next..edit.start].concat();
+        edited += &edit.lines.join(line_end);
+        if !edit.lines.is_empty() && old[edit.end - 1].ends_with('\n') {
+            edited += line_end;
         }
-        lines.extend(marked(' ', &old[next..end]));
-        let (old_count, new_count) =
-            (end - start, lines.iter().filter(|line| !line.starts_with('-')).count());
-        let new_start = start + new_total - old_total + usize::from(new_count > 0);
-        diff += &format!("@@ -{},{old_count} +{new_start},{new_count} @@\n", start + 1);
-        for line in lines {
-            diff += &line;
-            if !line.ends_with('\n') {
-                diff += "\n\\ No newline at end of file\n";
-            }
-        }
-        (old_total, new_total) = (old_total + old_count, new_total + new_count);
+        next = edit.end;
     }
-    diff
+    edited += &old[next..].concat();
+    let new: Vec<&str> = edited.split_inclusive('\n').collect();
+    let diff = TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
+    diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string()
 }

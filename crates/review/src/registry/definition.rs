@@ -4,7 +4,20 @@ use drover_facts::{Actor, Check};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Pattern;
+use super::pattern::{Pattern, PatternError};
+
+/// Why a user's definition cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DefinitionError {
+    #[error("a reviewer needs a `name` of letters, digits, `-`, `_` and `.`")]
+    Name,
+    #[error("reviewer `{0}`: give `logins`, `users` or `checks`, so that it can be seen")]
+    Invisible(String),
+    #[error("reviewer `{0}`: severity runs from 0 to 4, not to {1}")]
+    Rank(String, u8),
+    #[error("reviewer `{0}`: {1}")]
+    Pattern(String, PatternError),
+}
 
 /// One review agent: its accounts, its checks and its grammar. `docs/reviewers.md` lists the keys.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -182,29 +195,26 @@ impl Definition {
     }
 
     /// Brings a user's definition to the spelling of the built-in ones, or says what is wrong.
-    pub(crate) fn checked(mut self) -> Result<Self, String> {
+    pub(crate) fn checked(mut self) -> Result<Self, DefinitionError> {
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
         if self.name.is_empty() || !self.name.chars().all(is_plain) {
-            return Err("a reviewer needs a `name` of letters, digits, `-`, `_` and `.`".into());
+            return Err(DefinitionError::Name);
         }
         self.name.make_ascii_lowercase();
         for login in self.logins.iter_mut().chain(&mut self.users).chain(&mut self.apps) {
             *login = Actor::normalise(login);
         }
-        match self.fault() {
-            Some(fault) => Err(format!("reviewer `{}`: {fault}", self.name)),
-            None => Ok(self),
-        }
+        self.fault().map_or(Ok(self), Err)
     }
 
-    fn fault(&self) -> Option<String> {
+    fn fault(&self) -> Option<DefinitionError> {
         if self.logins.is_empty() && self.users.is_empty() && self.checks.is_empty() {
-            return Some("give `logins`, `users` or `checks`, so that it can be seen".into());
+            return Some(DefinitionError::Invisible(self.name.clone()));
         }
         let ranks = self.severity.iter().map(|rule| rule.rank).chain(self.default_severity);
         let mut ranks = ranks.chain(self.findings.iter().filter_map(|listing| listing.severity));
         if let Some(rank) = ranks.find(|rank| *rank > 4) {
-            return Some(format!("severity runs from 0 to 4, not to {rank}"));
+            return Some(DefinitionError::Rank(self.name.clone(), rank));
         }
         let listings = self.findings.iter().flat_map(|listing| {
             [&listing.fold, &listing.file, &listing.fallback_from]
@@ -223,6 +233,7 @@ impl Definition {
                     .flatten(),
             )
             .find_map(Pattern::fault)
+            .map(|fault| DefinitionError::Pattern(self.name.clone(), fault))
     }
 }
 

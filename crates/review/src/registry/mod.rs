@@ -16,7 +16,7 @@ pub(crate) use definition::{Listing, Meaning, Place, Trigger};
 pub(crate) use pattern::{Pattern, any_in_prose};
 
 /// Shared by every policy, so that a process compiles each pattern at most once.
-pub(crate) static BUILT_IN: LazyLock<Vec<Arc<Definition>>> = LazyLock::new(|| {
+pub(crate) static BUILT_IN: LazyLock<Arc<[Arc<Definition>]>> = LazyLock::new(|| {
     // A test below proves that the file loads.
     let definitions: Vec<Definition> =
         serde_json::from_str(include_str!("built_in.json")).unwrap_or_default();
@@ -74,7 +74,7 @@ mod tests {
         let loaded: Vec<Definition> = serde_json::from_str(include_str!("built_in.json")).unwrap();
         assert_eq!(loaded.len(), 9);
         for definition in loaded {
-            assert_eq!(definition.clone().checked(), Ok(definition));
+            assert_eq!(definition.clone().checked().unwrap(), definition);
         }
     }
 }

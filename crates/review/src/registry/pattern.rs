@@ -17,12 +17,19 @@ pub(crate) struct Pattern {
     compiled: OnceLock<Result<Regex, regex::Error>>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("`{pattern}` is not a regular expression: {cause}")]
+pub(crate) struct PatternError {
+    pattern: String,
+    cause: String,
+}
+
 impl Pattern {
     /// Why it is no regular expression, if it is none.
-    pub(crate) fn fault(&self) -> Option<String> {
+    pub(crate) fn fault(&self) -> Option<PatternError> {
         let error = self.compiled().as_ref().err()?.to_string();
         let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        Some(format!("`{}` is not a regular expression: {cause}", self.source))
+        Some(PatternError { pattern: self.source.clone(), cause: cause.to_owned() })
     }
 
     /// Its first match in `text`.

@@ -1,14 +1,14 @@
 //! What the caller has decided about each finding.
 
 use std::collections::HashMap;
-use std::fmt;
 
 use drover_facts::one_line;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
+use strum::{AsRefStr, Display, EnumIter, IntoEnumIterator, VariantNames};
 
-use crate::Shown;
+use crate::findings::Shown;
 use crate::markdown::Text;
 
 /// One row of a disposition file, or of a fixer's ledger.
@@ -17,7 +17,7 @@ pub struct Disposition {
     /// The finding's key.
     pub dedup_key: String,
     /// What became of it.
-    pub verdict: Verdict,
+    pub verdict: FindingVerdict,
     /// The commit that fixed it, whole or by its first seven or more characters.
     pub commit_sha: Option<String>,
     /// What to tell the reviewer.
@@ -31,9 +31,23 @@ pub struct Disposition {
 }
 
 /// What became of a finding.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize, JsonSchema)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    serde::Deserialize,
+    JsonSchema,
+    AsRefStr,
+    Display,
+    EnumIter,
+    VariantNames,
+)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verdict {
+#[strum(serialize_all = "kebab-case")]
+pub enum FindingVerdict {
     /// A commit fixes it.
     Fixed,
     /// A commit fixes it and goes further.
@@ -62,35 +76,36 @@ pub enum DispositionError {
         /// Its key, if it has one.
         key: Option<String>,
         /// What is wrong.
-        problem: String,
+        problem: RowProblem,
     },
 }
 
-impl Verdict {
-    const ALL: [Self; 5] =
-        [Self::Fixed, Self::Upgraded, Self::PushedBack, Self::Deferred, Self::Stale];
-
-    /// The word for it.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Fixed => "fixed",
-            Self::Upgraded => "upgraded",
-            Self::PushedBack => "pushed-back",
-            Self::Deferred => "deferred",
-            Self::Stale => "stale",
-        }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.as_str())
-    }
+/// What is wrong with one row.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum RowProblem {
+    /// It is a number, a text or a list.
+    #[error("expected an object")]
+    NotAnObject,
+    /// It has no key.
+    #[error("`dedup_key` is missing; copy it from pr-feedback")]
+    NoKey,
+    /// It has no verdict.
+    #[error("`verdict` is missing; use one of {}", FindingVerdict::VARIANTS.join(", "))]
+    NoVerdict,
+    /// Its verdict is not one of the five.
+    #[error("`{}` is no verdict; use one of {}", one_line(.0), FindingVerdict::VARIANTS.join(", "))]
+    UnknownVerdict(String),
+    /// This field is not text.
+    #[error("`{0}` must be text in quotes")]
+    NotText(&'static str),
+    /// This earlier row says something else of the same finding.
+    #[error("row {0} has the same key and differs; keep one")]
+    Contradicts(usize),
 }
 
 impl Disposition {
     /// A row with no commit and no reply.
-    pub fn new(dedup_key: impl Into<String>, verdict: Verdict) -> Self {
+    pub fn new(dedup_key: impl Into<String>, verdict: FindingVerdict) -> Self {
         Self {
             dedup_key: dedup_key.into(),
             verdict,
@@ -113,38 +128,26 @@ impl Disposition {
             let key = fields.and_then(|fields| field(fields, KEY).ok().flatten());
             let fault =
                 |problem| DispositionError::Row { row: place + 1, key: key.clone(), problem };
-            let row = fields
-                .ok_or_else(|| "expected an object".to_owned())
-                .and_then(Self::read)
-                .map_err(fault)?;
+            let row = fields.ok_or(RowProblem::NotAnObject).and_then(Self::read).map_err(fault)?;
             let (first_place, first) =
                 *seen.entry(row.dedup_key.clone()).or_insert((place + 1, rows.len()));
             match rows.get(first) {
                 None => rows.push(row),
                 Some(first) if *first == row => {}
                 Some(_) => {
-                    return Err(fault(format!(
-                        "row {first_place} has the same key and differs; keep one"
-                    )));
+                    return Err(fault(RowProblem::Contradicts(first_place)));
                 }
             }
         }
         Ok(rows)
     }
 
-    fn read(fields: &Map<String, Value>) -> Result<Self, String> {
-        let dedup_key =
-            field(fields, KEY)?.ok_or("`dedup_key` is missing; copy it from pr-feedback")?;
-        let word = field(fields, &["verdict"])?;
-        let verdict = Verdict::ALL
-            .into_iter()
-            .find(|verdict| word.as_deref().map(letters) == Some(letters(verdict.as_str())));
-        let verdict = verdict.ok_or_else(|| {
-            let found = word.map_or("`verdict` is missing".to_owned(), |word| {
-                format!("`{}` is no verdict", one_line(&word))
-            });
-            format!("{found}; use one of {}", Verdict::ALL.map(Verdict::as_str).join(", "))
-        })?;
+    fn read(fields: &Map<String, Value>) -> Result<Self, RowProblem> {
+        let dedup_key = field(fields, KEY)?.ok_or(RowProblem::NoKey)?;
+        let word = field(fields, &["verdict"])?.ok_or(RowProblem::NoVerdict)?;
+        let verdict =
+            FindingVerdict::iter().find(|verdict| letters(verdict.as_ref()) == letters(&word));
+        let verdict = verdict.ok_or(RowProblem::UnknownVerdict(word))?;
         Ok(Self {
             dedup_key: dedup_key.trim_matches('`').to_owned(),
             verdict,
@@ -181,14 +184,17 @@ fn values(text: &str) -> Result<Vec<Value>, DispositionError> {
 }
 
 /// The first of these fields that holds anything.
-fn field(fields: &Map<String, Value>, names: &[&str]) -> Result<Option<String>, String> {
+fn field(
+    fields: &Map<String, Value>,
+    names: &[&'static str],
+) -> Result<Option<String>, RowProblem> {
     for name in names {
         match fields.iter().find(|(key, _)| letters(key) == letters(name)).map(|(_, value)| value) {
             Some(Value::String(text)) if !text.trim().is_empty() => {
                 return Ok(Some(text.trim().to_owned()));
             }
             None | Some(Value::Null | Value::String(_)) => {}
-            Some(_) => return Err(format!("`{name}` must be text in quotes")),
+            Some(_) => return Err(RowProblem::NotText(name)),
         }
     }
     Ok(None)

@@ -2,8 +2,40 @@
 
 use drover_facts::{PrFacts, Sha, Time, one_line};
 
-use super::{Disposition, PlanError, Verdict};
+use super::disposition::{Disposition, FindingVerdict};
+use super::plan::PlanError;
 use crate::findings::Part;
+
+/// Why nothing is written for a row.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Refusal {
+    #[error("an earlier row has this key; keep one")]
+    Repeated,
+    #[error("no finding has this key; an edit can change it, so read the findings again")]
+    UnknownKey,
+    #[error(
+        "it has a reply or an edit that you have not been shown; run pr-feedback again, then answer"
+    )]
+    Unseen,
+    #[error(
+        "the reviewer has written since this very answer was posted; read that and answer anew"
+    )]
+    Rebutted,
+    #[error("a `{0}` row needs its reason in `reply_draft`")]
+    NoReason(FindingVerdict),
+    #[error("a `{0}` row needs `commit_sha`")]
+    NoCommit(FindingVerdict),
+    #[error("`{}` is no commit id; give its first seven or more characters", one_line(.0))]
+    NotACommit(String),
+    #[error("{0} names two commits; give more of it")]
+    TwoCommits(String),
+    #[error("commit {0} is not among the pull request's commits; push the fix first")]
+    Unpushed(String),
+    #[error("commit {0} is not newer than the finding, so it cannot be the fix")]
+    OlderFix(String),
+    #[error("the finding is about the current head, so it is not stale; fix it or push back")]
+    NotStale,
+}
 
 /// One commit of the pull request.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,22 +66,22 @@ pub(super) fn up_to_head<'a>(
 }
 
 /// What the reviewer is told.
-pub(super) fn answer(row: &Disposition, commits: &[Commit]) -> Result<String, String> {
+pub(super) fn answer(row: &Disposition, commits: &[Commit]) -> Result<String, Refusal> {
     let draft = row.reply_draft.as_deref().map(str::trim).filter(|draft| !draft.is_empty());
     match (row.verdict, draft) {
-        (Verdict::Fixed | Verdict::Upgraded, _) => {
+        (FindingVerdict::Fixed | FindingVerdict::Upgraded, _) => {
             let commit = &commits[fix(row, commits)?].sha;
             let draft = draft.map(|draft| format!("\n\n{draft}")).unwrap_or_default();
             Ok(format!("Fixed in {commit}.{draft}"))
         }
-        (Verdict::Deferred, Some(reason)) => {
+        (FindingVerdict::Deferred, Some(reason)) => {
             Ok(format!("Deferred, and listed under `Left undone`: {reason}"))
         }
-        (Verdict::PushedBack | Verdict::Stale, Some(reason)) => Ok(reason.to_owned()),
-        (Verdict::Stale, None) => {
+        (FindingVerdict::PushedBack | FindingVerdict::Stale, Some(reason)) => Ok(reason.to_owned()),
+        (FindingVerdict::Stale, None) => {
             Ok("This no longer applies: the code has changed since.".to_owned())
         }
-        (verdict, None) => Err(format!("a `{verdict}` row needs its reason in `reply_draft`")),
+        (verdict, None) => Err(Refusal::NoReason(verdict)),
     }
 }
 
@@ -59,9 +91,9 @@ pub(super) fn check(
     part: &Part,
     facts: &PrFacts,
     commits: &[Commit],
-) -> Result<(), String> {
+) -> Result<(), Refusal> {
     match row.verdict {
-        Verdict::Fixed | Verdict::Upgraded => {
+        FindingVerdict::Fixed | FindingVerdict::Upgraded => {
             let place = fix(row, commits)?;
             let reviewed =
                 commits.iter().position(|commit| Some(&commit.sha) == part.commit.as_ref());
@@ -71,41 +103,33 @@ pub(super) fn check(
                 None => commits[place].committed_at >= part.at,
             };
             let fix = commits[place].sha.short();
-            is_newer.then_some(()).ok_or_else(|| {
-                format!("commit {fix} is not newer than the finding, so it cannot be the fix")
-            })
+            is_newer.then_some(()).ok_or_else(|| Refusal::OlderFix(fix.to_owned()))
         }
-        Verdict::Stale
+        FindingVerdict::Stale
             if !part.answered
                 && !part.is_outdated
                 && part.commit.is_some()
                 && part.commit == facts.head_sha =>
         {
-            Err("the finding is about the current head, so it is not stale; fix it or push back"
-                .to_owned())
+            Err(Refusal::NotStale)
         }
         _ => Ok(()),
     }
 }
 
 /// The place of the row's commit.
-fn fix(row: &Disposition, commits: &[Commit]) -> Result<usize, String> {
+fn fix(row: &Disposition, commits: &[Commit]) -> Result<usize, Refusal> {
     let Some(sha) = row.commit_sha.as_deref().map(str::to_ascii_lowercase) else {
-        return Err(format!("a `{}` row needs `commit_sha`", row.verdict));
+        return Err(Refusal::NoCommit(row.verdict));
     };
     if sha.len() < 7 || !sha.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(format!(
-            "`{}` is no commit id; give its first seven or more characters",
-            one_line(&sha)
-        ));
+        return Err(Refusal::NotACommit(sha));
     }
     let mut places =
         (0..commits.len()).filter(|place| commits[*place].sha.as_str().starts_with(&sha));
     match (places.next(), places.next()) {
         (Some(place), None) => Ok(place),
-        (Some(_), Some(_)) => Err(format!("{sha} names two commits; give more of it")),
-        (None, _) => {
-            Err(format!("commit {sha} is not among the pull request's commits; push the fix first"))
-        }
+        (Some(_), Some(_)) => Err(Refusal::TwoCommits(sha)),
+        (None, _) => Err(Refusal::Unpushed(sha)),
     }
 }

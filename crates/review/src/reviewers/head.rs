@@ -3,7 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use chrono::TimeDelta;
-use drover_facts::{Activity, ActivityKind, Check, PrFacts, ReviewState, Time};
+use drover_facts::{
+    Activity, ActivityKind, Actor, Check, PrFacts, ReviewRequest, ReviewState, Time,
+};
 
 use crate::authorship::published;
 use crate::registry::Meaning;
@@ -96,4 +98,12 @@ fn checks_are_current(facts: &PrFacts) -> bool {
 
 pub(super) fn current_checks(facts: &PrFacts) -> impl Iterator<Item = &Check> {
     facts.checks.rows.seen().iter().filter(|_| checks_are_current(facts))
+}
+
+/// The accounts whose review is requested.
+pub(super) fn requested(facts: &PrFacts) -> impl Iterator<Item = &Actor> {
+    facts.review_requests.seen().iter().filter_map(|request| match request {
+        ReviewRequest::Account(account) => Some(account),
+        _ => None,
+    })
 }

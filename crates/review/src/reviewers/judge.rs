@@ -6,8 +6,8 @@ use drover_facts::{PrFacts, Time};
 use super::head::{Arrival, SAME_RUN};
 use super::records::Records;
 use super::signs::{Sign, Source, Traces};
-use super::{ReviewerState, ReviewerStatus};
-use crate::Policy;
+use super::status::{ReviewerState, ReviewerStatus};
+use crate::policy::Policy;
 use crate::registry::Meaning;
 
 /// How long comments may trail the check that announced them.

@@ -4,7 +4,8 @@ use drover_facts::{Activity, ActivityKind, PrFacts, Sha, Time};
 
 use super::head::Arrival;
 use crate::authorship::{is_by_pr_author, published};
-use crate::{Policy, marker};
+use crate::marker;
+use crate::policy::Policy;
 
 #[derive(Default)]
 pub(super) struct Records<'a> {

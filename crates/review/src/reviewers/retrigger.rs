@@ -6,9 +6,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::records::Records;
-use super::{HUMAN, ReviewerState, ReviewerStatus};
+use super::status::{HUMAN, ReviewerState, ReviewerStatus};
+use crate::marker;
+use crate::policy::Policy;
 use crate::registry::Trigger;
-use crate::{Policy, marker};
 
 /// How long to sit out a limit whose end was not announced.
 const UNANNOUNCED_LIMIT: TimeDelta = TimeDelta::hours(1);
@@ -70,9 +71,9 @@ pub fn retrigger(
     now: Time,
 ) -> Retrigger {
     use ReviewerState::{Done, Failed, Limited, NotStarted, Running, Skipped};
-    let hold = |reason| Retrigger::Hold { reason, until: None };
+    let leave = |reason| Retrigger::Hold { reason, until: None };
     let (Some(head), Some(_)) = (&facts.head_sha, facts.activity.known()) else {
-        return hold("the comments were not all read, so it may have been asked already");
+        return leave("the comments were not all read, so it may have been asked already");
     };
     let agent = policy.agents().find(|agent| agent.name == status.name);
     let person = status.name.strip_prefix(HUMAN);
@@ -80,10 +81,10 @@ pub fn retrigger(
     let trigger = agent.map_or(&by_request, |agent| &agent.trigger);
     let is_stalled = occasion == Occasion::Stalled;
     if status.lacks.is_none() || (status.state == Done && person.is_some()) {
-        return hold("nothing more is wanted from it");
+        return leave("nothing more is wanted from it");
     }
     if status.state == Running && (!is_stalled || person.is_some()) {
-        return hold("it is running");
+        return leave("it is running");
     }
 
     let records = Records::read(facts, policy, &status.name, trigger.comment.as_deref());
@@ -99,14 +100,14 @@ pub fn retrigger(
             );
             return Retrigger::Drop { comment: sign(&text, marker::DROPPED) };
         }
-        return hold(match records.trigger {
+        return leave(match records.trigger {
             Some(_) => "it has been asked once for this head",
             None => "only a push starts it",
         });
     }
     if occasion == Occasion::Pushed && trigger.on_push && matches!(status.state, NotStarted | Done)
     {
-        return hold("a push starts it");
+        return leave("a push starts it");
     }
 
     if let until @ Some(_) = status.limited_until().max(quota_until).filter(|until| *until > now) {

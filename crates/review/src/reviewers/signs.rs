@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 
 use drover_facts::{Activity, ActivityKind, Actor, Check, CheckState, PrFacts, Reaction, Time};
 
-use super::head::{Arrival, Openers, current_checks};
+use super::head::{Arrival, Openers, current_checks, requested};
 use super::words::{Reading, announced_wait, read, reads_as_notice};
 use crate::authorship::{changed_at, is_drovers, published};
+use crate::marker;
+use crate::policy::Policy;
 use crate::registry::{Definition, Meaning, Place};
-use crate::{Policy, marker};
 
 /// Everything that one agent has left on the pull request.
 pub(super) struct Traces<'a> {
@@ -91,7 +92,7 @@ impl<'a> Traces<'a> {
                 all[place].reactions.push(reaction);
             }
         }
-        for place in super::requested(facts).filter_map(place_of) {
+        for place in requested(facts).filter_map(place_of) {
             all[place].is_requested = true;
         }
         all

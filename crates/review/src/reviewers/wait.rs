@@ -7,7 +7,7 @@ use drover_facts::{PrFacts, PrState, Sha, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ReviewerState, ReviewerStatus};
+use super::status::{ReviewerState, ReviewerStatus};
 
 /// How long to wait.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,8 +3,9 @@
 use drover_facts::{PrFacts, PrState, Time};
 
 use super::head::Arrival;
-use super::{ReviewerState, ReviewerStatus, reviewer_states};
-use crate::Policy;
+use super::states::reviewer_states;
+use super::status::{ReviewerState, ReviewerStatus};
+use crate::policy::Policy;
 
 /// The look-ups that one reading of a pull request calls for. Most call for none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -4,6 +4,7 @@ mod arbitrary;
 mod findings;
 mod grammars;
 mod interleavings;
+mod markdown;
 mod patch;
 mod policy;
 mod preflight;

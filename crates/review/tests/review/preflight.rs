@@ -62,3 +62,18 @@ fn strangers_warn_unless_trust_is_strict_and_a_cut_listing_blocks_until_acknowle
         Strictness { strict_trust: true, acknowledged: vec![Coverage], ..Default::default() };
     assert_eq!(risks(&pull, &files, &strict), expected(false, true));
 }
+
+#[test]
+fn every_usual_services_pipeline_is_ci_configuration_and_its_look_alikes_are_not() {
+    let pipelines = ".github/workflows/ci.yml .GitHub/Actions/setup/run.sh .github \
+        .gitea/workflows/a.yaml .forgejo/actions/a/index.js tools/lint/action.yml .circleci/config.yml \
+        Jenkinsfile ci/Jenkinsfile.nightly ci/deploy.jenkinsfile .gitlab-ci.yml .drone.star \
+        azure-pipelines-arm.yml api/cloudbuild.yaml .buildkite/hooks/pre-command .woodpecker.yml";
+    let others = ".github/CODEOWNERS docs/.github/workflows/ci.yml src/action.rs docs/jenkinsfile.md \
+        .cinema/list.yml src/buildspec.py config/build.yml travis.md .github/workflows.md";
+    for (paths, expected) in [(pipelines, true), (others, false)] {
+        for path in paths.split(' ') {
+            assert_eq!(drover_review::is_ci_config(path), expected, "{path}");
+        }
+    }
+}

@@ -6,8 +6,8 @@ use drover_facts::{
     ReviewState, Sha, Thread, Time, build, parse_time,
 };
 use drover_review::{
-    Commit, Disposition, Finding, Plan, Policy, Resolving, ReviewerStatus, Standing, findings,
-    open_threads, reviewer_states,
+    AnswerPlan, Commit, Disposition, Finding, Policy, Resolving, ReviewerStatus, Standing,
+    findings, open_threads, reviewer_states,
 };
 use serde_json::Value;
 
@@ -153,16 +153,17 @@ impl Pull {
     }
 
     #[track_caller]
-    pub(crate) fn plan(&self, rows: &Value) -> Plan {
+    pub(crate) fn plan(&self, rows: &Value) -> AnswerPlan {
         let rows = Disposition::parse_all(&rows.to_string());
         assert_eq!(rows.as_ref().err(), None);
         let rows = rows.unwrap_or_default();
-        let plan = Plan::new(&self.facts, &self.policy, &rows, &self.commits, Resolving::Bots);
+        let plan =
+            AnswerPlan::new(&self.facts, &self.policy, &rows, &self.commits, Resolving::Bots);
         assert_eq!(plan.as_ref().err(), None);
         plan.unwrap_or_default()
     }
 
-    pub(crate) fn carry_out(&mut self, plan: &Plan) {
+    pub(crate) fn carry_out(&mut self, plan: &AnswerPlan) {
         if let Some(body) = &plan.body {
             self.facts.body.clone_from(body);
         }

@@ -1,4 +1,4 @@
-use drover_review::{Disposition, Plan, PlanError, Resolving, Verdict};
+use drover_review::{AnswerPlan, Disposition, FindingVerdict, PlanError, Resolving};
 use serde_json::{Value, json};
 
 use crate::pull::{CODEX, Pull, RABBIT, outside_diff};
@@ -119,7 +119,7 @@ fn a_thread_that_cannot_be_resolved_is_answered_and_the_reason_is_given() {
 #[test]
 fn an_unsent_review_unread_comments_or_a_moved_head_refuse_the_whole_plan() {
     let refusal = |pull: &Pull| {
-        Plan::new(&pull.facts, &pull.policy, &[], &pull.commits, Resolving::Bots).err()
+        AnswerPlan::new(&pull.facts, &pull.policy, &[], &pull.commits, Resolving::Bots).err()
     };
     let mut pull = Pull::new();
     pull.facts.head_sha = Some("ffffffff".into());
@@ -153,7 +153,7 @@ fn a_deferral_joins_the_left_undone_list_however_that_is_written() {
 
 #[test]
 fn a_file_is_read_however_people_write_it() {
-    let mut expected = Disposition::new("k", Verdict::PushedBack);
+    let mut expected = Disposition::new("k", FindingVerdict::PushedBack);
     expected.reply_draft = Some("No.".into());
     let row =
         r#"{"dedup_key": "k", "verdict": "pushed-back", "commit_sha": null, "reply_draft": "No."}"#;

@@ -137,13 +137,13 @@ fn points_of(finding: &Finding) -> Vec<Id> {
 fn dispose(finding: &Finding, commit: Id) -> Disposition {
     let points = points_of(finding);
     let (verdict, words) = match Dice((commit + points.iter().sum::<Id>()).into()).below(6) {
-        0..3 => (Verdict::Fixed, "Done."),
-        3..5 => (Verdict::PushedBack, "Dropping it closes it."),
-        _ => (Verdict::Deferred, DEFERRAL),
+        0..3 => (FindingVerdict::Fixed, "Done."),
+        3..5 => (FindingVerdict::PushedBack, "Dropping it closes it."),
+        _ => (FindingVerdict::Deferred, DEFERRAL),
     };
     let tags: String = points.into_iter().map(tag).collect();
     let mut row = Disposition::new(&finding.dedup_key, verdict);
-    row.commit_sha = (verdict == Verdict::Fixed).then(|| sha(commit).to_string());
+    row.commit_sha = (verdict == FindingVerdict::Fixed).then(|| sha(commit).to_string());
     row.reply_draft = Some(format!("{words} Take {commit}, on {tags}."));
     row
 }

@@ -1,15 +1,18 @@
 //! Answering findings from a disposition.
 
-mod delivery;
-
 use std::time::Duration;
 
 use drover_facts::{PrFacts, PrState};
 use drover_forge::Scope;
-use drover_review::{Commit, Disposition, Plan, PlanError, Policy, Resolving, Verdict};
+use drover_review::{
+    AnswerPlan, Commit, Disposition, FindingVerdict, PlanError, Policy, Resolving,
+};
 
+use crate::delivery;
+use crate::error::RespondError;
+use crate::receipt::{Posted, Receipt, Replied};
+use crate::responder::Responder;
 use crate::turn::{Turn, gap};
-use crate::{Posted, Receipt, Replied, RespondError, Responder};
 
 /// The pauses in which a forge may catch up with a push.
 const CATCH_UP: [u64; 5] = [250, 500, 1_000, 2_000, 4_000];
@@ -31,8 +34,9 @@ impl Responder<'_> {
         dry_run: bool,
     ) -> Result<Receipt, RespondError> {
         let turn = (!dry_run).then(|| Turn::take(self, facts.number)).transpose()?;
-        let has_fix =
-            rows.iter().any(|row| matches!(row.verdict, Verdict::Fixed | Verdict::Upgraded));
+        let has_fix = rows
+            .iter()
+            .any(|row| matches!(row.verdict, FindingVerdict::Fixed | FindingVerdict::Upgraded));
         let live = self.read_live(facts, has_fix)?;
         turn.iter().try_for_each(|turn| turn.expect_current(&live))?;
         let commits = if has_fix { self.forge.pull_commits(&live)? } else { Vec::new() };
@@ -44,7 +48,7 @@ impl Responder<'_> {
         let mut judged = facts.clone();
         judged.head_sha.clone_from(&live.head_sha);
         judged.body.clone_from(&live.body);
-        let plan = Plan::new(&judged, policy, rows, &commits, resolving)?;
+        let plan = AnswerPlan::new(&judged, policy, rows, &commits, resolving)?;
         let mut receipt = Receipt {
             number: facts.number,
             head_sha: live.head_sha.clone(),
@@ -56,7 +60,7 @@ impl Responder<'_> {
         };
         match turn {
             Some(turn) if delivery::is_forestalled(&turn, (facts, &live), &plan) => {
-                return Err(PlanError::Incomplete(crate::turn::FORESTALLED.to_owned()).into());
+                return Err(RespondError::Forestalled);
             }
             Some(turn) => delivery::deliver(self, turn, (facts, &live), &plan, &mut receipt),
             None => rehearse(plan, &mut receipt),
@@ -85,7 +89,7 @@ impl Responder<'_> {
     }
 }
 
-fn rehearse(plan: Plan, receipt: &mut Receipt) {
+fn rehearse(plan: AnswerPlan, receipt: &mut Receipt) {
     let unsent = |body| Posted { url: None, body: Some(body) };
     let replies = plan.replies.into_iter().map(|reply| Replied {
         dedup_key: reply.dedup_key,

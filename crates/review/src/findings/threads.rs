@@ -4,19 +4,19 @@ use std::collections::HashSet;
 
 use drover_facts::{Activity, PrFacts};
 
+use super::grammar::{self, UNMARKED};
+use super::part::{Kind, PERSONS_RANK, Part, Reply, Surface, words_of};
+use super::suggestion::Suggestion;
 use super::texts::{is_pleasantry, of_text};
-use super::{Kind, PERSONS_RANK, Part, words_of};
 use crate::authorship::{is_drovers, is_ours};
-use crate::findings::grammar::{self, UNMARKED};
-use crate::findings::patch::Suggestion;
-use crate::findings::{Reply, Surface};
 use crate::markdown::Text;
+use crate::marker;
+use crate::policy::Policy;
 use crate::registry::any_in_prose;
-use crate::threads::{Conversation, conversations};
-use crate::{Policy, Standing, marker};
+use crate::threads::{Conversation, Standing, conversations};
 
 /// The threads of the pull request.
-pub(crate) fn of_threads(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
+pub(super) fn of_threads(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
     let mut parts = Vec::new();
     for conversation in conversations(facts) {
         parts.push(of_thread(facts, policy, &conversation));

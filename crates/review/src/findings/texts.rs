@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use drover_facts::{Activity, ActivityKind, PrFacts, ReviewState};
 
-use super::{Kind, Part, words_of};
+use super::grammar::{self, has_words};
+use super::part::{Kind, Part, words_of};
 use crate::authorship::{is_drovers, is_ours, published};
-use crate::findings::grammar::{self, has_words};
 use crate::markdown::Text;
+use crate::marker;
+use crate::policy::Policy;
 use crate::registry::any_in_prose;
 use crate::reviewers::{description_by, reads_as_notice};
-use crate::{Policy, marker};
 
 /// Words of which a whole comment can consist without asking for anything.
 const PLEASANTRIES: [&str; 18] = [
@@ -19,7 +20,7 @@ const PLEASANTRIES: [&str; 18] = [
 ];
 
 /// Everything that has no thread. Whether it is answered is left to the caller.
-pub(crate) fn of_texts(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
+pub(super) fn of_texts(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
     let threads: HashSet<&str> =
         facts.threads.seen().iter().map(|thread| thread.id.as_str()).collect();
     let with_threads = agents_with_threads(facts, policy);
@@ -48,7 +49,7 @@ pub(crate) fn of_texts(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
 }
 
 /// Whether any agent's text holds a listing.
-pub(crate) fn any_listed(facts: &PrFacts, policy: &Policy) -> bool {
+pub(super) fn any_listed(facts: &PrFacts, policy: &Policy) -> bool {
     let with_threads = agents_with_threads(facts, policy);
     let described: Vec<Activity> =
         policy.agents().filter_map(|agent| description_by(agent, facts)).collect();

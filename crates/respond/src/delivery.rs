@@ -2,20 +2,22 @@
 
 use drover_facts::{Activity, PrFacts, Thread};
 use drover_forge::ForgeError;
-use drover_review::{Plan, PlanError, ThreadReply};
+use drover_review::{AnswerPlan, PlanError, ThreadReply};
 
-use crate::turn::{FORESTALLED, Place, Turn, is_published, is_same_text};
-use crate::{Failure, Posted, Receipt, Replied, RespondError, Responder};
+use crate::error::RespondError;
+use crate::receipt::{Failure, Posted, Receipt, Replied};
+use crate::responder::Responder;
+use crate::turn::{Place, Turn, is_published, is_same_text};
 
 const DESCRIPTION: &str = "the `Left undone` list";
 const COMMENT: &str = "the answer to findings with no thread";
 
 /// `judged` are the facts that the plan was made from, and `live` those read during this turn.
-pub(super) fn deliver(
+pub(crate) fn deliver(
     responder: &Responder,
     turn: Turn,
     (judged, live): (&PrFacts, &PrFacts),
-    plan: &Plan,
+    plan: &AnswerPlan,
     receipt: &mut Receipt,
 ) {
     let mut delivery = Delivery { responder, turn, live, receipt, sent: Vec::new(), halt: None };
@@ -50,10 +52,10 @@ pub(super) fn deliver(
 
 /// Whether a post of the plan would follow an answer in other words that `judged` did not hold,
 /// such as one from another machine.
-pub(super) fn is_forestalled(
+pub(crate) fn is_forestalled(
     turn: &Turn,
     (judged, live): (&PrFacts, &PrFacts),
-    plan: &Plan,
+    plan: &AnswerPlan,
 ) -> bool {
     let is_second = |place: Place, body: &str| {
         // In the conversation, an answer is told from our other comments by its heading.
@@ -118,7 +120,7 @@ impl<'a> Delivery<'a> {
         let is_rival =
             |it: &Activity| it.by_viewer && place.holds(it) && !is_published(self.live, it);
         let outcome = match !was_there && self.turn.heard().iter().any(is_rival) {
-            true => Err(PlanError::Incomplete(FORESTALLED.to_owned()).into()),
+            true => Err(RespondError::Forestalled),
             false => self.turn.post_unless_there(self.live, place, body),
         };
         let error = match outcome {
