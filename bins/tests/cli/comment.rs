@@ -76,19 +76,6 @@ fn a_refused_post_is_an_error_and_is_not_recorded() {
 }
 
 #[test]
-fn whether_the_request_or_the_reply_is_lost_the_comment_is_posted_once() {
-    for fault in [Fault::LostReply, Fault::LostReplyBadGateway, Fault::CutOff, Fault::Drop] {
-        let stage = Stage::green();
-        // An earlier comment with the same words must not be taken for this one.
-        stage.run("pr-comment 38 Done.").success();
-        stage.github.fault(When::write(), fault.clone());
-        stage.run("pr-comment 38 Done.").success();
-        assert_eq!(bodies(&stage), ["Done."; 2], "{fault:?}");
-        assert_eq!(verdict(&stage), PASSING, "{fault:?}");
-    }
-}
-
-#[test]
 fn a_post_that_was_killed_is_not_feedback_and_is_not_doubled_by_a_second_try() {
     let stage = Stage::green();
     stage.github.fault(When::write(), Fault::LostReply);

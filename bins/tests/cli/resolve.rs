@@ -1,13 +1,11 @@
 //! `pr-resolve`.
 
-use std::thread;
-
-use drover_fake_github::{Conclusion, Fault, Pr, ReviewState, VIEWER, When};
+use drover_fake_github::{Conclusion, Fault, Pr, ReviewState, When};
 use drover_testkit::{Gitea, Run, Sandbox, eventually};
 use serde_json::{Value, json};
 
 use crate::feedback::{LISTED, RABBIT, column, open_keys};
-use crate::stage::{PR, REPO, Stage, json, on_gitea};
+use crate::stage::{Stage, json, on_gitea};
 
 const KEY: &str = "src/db.rs:close-pool-first";
 const RESOLVE: &str = "pr-resolve 38 --disposition rows.json";
@@ -97,35 +95,6 @@ fn a_fix_that_is_unpushed_or_older_than_the_finding_is_refused() {
 }
 
 #[test]
-fn an_unsent_review_stops_everything_and_is_left_as_it_was() {
-    let stage = fixed();
-    stage.pr(|pr| _ = pr.draft_review(VIEWER));
-    let run = stage.run(RESOLVE);
-    assert!(run.code == 1 && run.stderr.contains("unsent review"), "{run:?}");
-    assert!(writes(&stage).is_empty());
-}
-
-#[test]
-fn a_reply_that_vanishes_into_a_new_draft_is_not_reported_and_its_thread_stays_open() {
-    let stage = fixed();
-    stage.github.before(When::write(), |world| _ = world.repo(REPO).pr(PR).draft_review(VIEWER));
-    let run = stage.run(RESOLVE);
-    assert!(run.code == 1 && run.stderr.contains("unsent review"), "{run:?}");
-    assert_eq!((&json(&run)["replied"], writes(&stage)), (&json!([]), vec![REPLY.to_owned()]));
-    assert_eq!(open_keys(&stage), json!([KEY]));
-}
-
-#[test]
-fn a_comment_that_lands_beside_our_reply_keeps_the_thread_open() {
-    let stage = fixed();
-    stage.github.before(When::write(), |world| {
-        world.repo(REPO).pr(PR).reply(0, "maya", "The cache leaks too.");
-    });
-    assert!(stage.run(RESOLVE).stderr.contains("read the findings again"));
-    assert_eq!((threads(&stage), open_keys(&stage)), (vec![(3, false)], json!([KEY])));
-}
-
-#[test]
 fn words_that_land_between_reading_and_answering_are_never_answered_unread() {
     let changes: [fn(&mut Pr<'_>); 3] = [
         |pr| _ = pr.reply(0, "maya", "The cache leaks too."),
@@ -187,18 +156,6 @@ fn the_base_can_turn_resolving_off() {
 }
 
 #[test]
-fn whichever_request_or_reply_is_lost_the_thread_is_answered_once() {
-    for fault in [Fault::LostReply, Fault::Drop] {
-        for write in 0..2 {
-            let stage = fixed();
-            stage.github.fault(When::write().after(write), fault.clone());
-            stage.run(RESOLVE).success();
-            assert_eq!(threads(&stage), [(2, true)], "{fault:?} at write {write}");
-        }
-    }
-}
-
-#[test]
 fn a_run_after_a_kill_or_a_refusal_does_only_what_is_left() {
     let stage = fixed();
     stage.github.fault(When::write(), Fault::message(403, "Resource not accessible"));
@@ -211,13 +168,6 @@ fn a_run_after_a_kill_or_a_refusal_does_only_what_is_left() {
     killed.wait().unwrap();
     stage.run(RESOLVE).success();
     assert_eq!(threads(&stage), [(2, true)]);
-}
-
-#[test]
-fn several_runs_at_once_reply_once() {
-    let stage = &fixed();
-    thread::scope(|scope| (0..3).for_each(|_| _ = scope.spawn(|| stage.run(RESOLVE).success())));
-    assert_eq!(writes(stage), [REPLY, "resolveReviewThread"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Why something was not said.
 
-use drover_forge::ForgeError;
+use drover_forge::{ForgeError, WriteFailure};
 use drover_review::PlanError;
 use drover_store::StoreError;
 
@@ -51,5 +51,15 @@ impl RespondError {
             Self::Forestalled | Self::InDoubt(_) => true,
             Self::NotShown(_) => false,
         }
+    }
+}
+
+impl WriteFailure for RespondError {
+    fn may_have_landed(&self) -> bool {
+        matches!(self, Self::Forge(error) if error.may_have_landed())
+    }
+
+    fn is_worth_repeating(&self) -> bool {
+        self.may_have_landed()
     }
 }

@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use drover_cursor::CursorFile;
 use drover_facts::{Activity, ActivityKind, PrFacts, PrNumber, Thread, build};
-use drover_forge::{ForgeError, Scope};
+use drover_forge::{ForgeError, Scope, WriteFailure, WritePolicy, Written, write_and_confirm};
 use drover_review::{PlanError, is_signed};
 
 use crate::error::RespondError;
 use crate::responder::Responder;
 
-const ATTEMPTS: u32 = 3;
+const READINGS: u32 = 3;
+/// The pause comes before the look, so that the look is the last thing before another attempt.
+const POSTING: WritePolicy = WritePolicy { pause: Duration::ZERO, ..WritePolicy::IMMEDIATE };
 /// A request that timed out may still be on its way through the forge.
 const PAUSE: Duration = Duration::from_millis(500);
 
@@ -130,13 +132,10 @@ impl<'a> Turn<'a> {
         &self,
         write: impl Fn() -> Result<T, ForgeError>,
     ) -> Result<T, ForgeError> {
-        for _ in 1..ATTEMPTS {
-            match write() {
-                Err(error) if error.may_have_landed() => self.responder.clock.sleep(PAUSE),
-                outcome => return outcome,
-            }
-        }
-        write()
+        let unread = |_: Result<&T, &ForgeError>| Ok(None);
+        let (Written::Shown(reply) | Written::Accepted(reply)) =
+            write_and_confirm(WritePolicy::HARMLESS, self.responder.clock, write, unread)?;
+        Ok(reply)
     }
 
     /// The last of a few readings, if each was whole and none `shows` what was written.
@@ -144,7 +143,7 @@ impl<'a> Turn<'a> {
     /// The forge's reply is already its own word, so only a whole reading refutes it.
     pub(crate) fn refutation(&self, mut shows: impl FnMut(&PrFacts) -> bool) -> Option<PrFacts> {
         let mut last = None;
-        for attempt in 0..ATTEMPTS {
+        for attempt in 0..READINGS {
             self.responder.clock.sleep(PAUSE * attempt);
             let whole = self.read().ok().filter(|facts| gap(facts).is_none());
             last = Some(whole.filter(|facts| !shows(facts))?);
@@ -167,31 +166,36 @@ impl<'a> Turn<'a> {
     ) -> Result<Activity, RespondError> {
         let Responder { forge, clock, .. } = self.responder;
         self.responder.recent.take_in(facts, clock.now());
-        let (mut attempts, is_resumed) = (0, self.file.cursor.is_posting(body));
-        loop {
-            if !self.file.cursor.is_posting(body) {
-                self.file.cursor.begin_post(facts, body);
-                self.file.save()?;
-            } else if let Some(arrived) = self.find_arrival(facts, place, body)? {
-                return Ok(arrived);
+        let is_resumed = self.file.cursor.is_posting(body);
+        if !is_resumed {
+            self.file.cursor.begin_post(facts, body);
+            self.file.save()?;
+        } else if let Some(arrived) = self.find_arrival(facts, place, body)? {
+            return Ok(arrived);
+        }
+        let mut may_arrive = is_resumed;
+        let write = || match place {
+            Place::Conversation => Ok(forge.post_comment(facts, body)?),
+            Place::Thread(thread) => Ok(forge.reply(facts, thread, body)?),
+        };
+        let look = |outcome: Result<&Activity, &RespondError>| {
+            if !outcome.is_err_and(WriteFailure::may_have_landed) {
+                return Ok(None);
             }
-            attempts += 1;
-            let outcome = match place {
-                Place::Conversation => forge.post_comment(facts, body),
-                Place::Thread(thread) => forge.reply(facts, thread, body),
-            };
-            match outcome {
-                Ok(posted) => return Ok(posted),
-                Err(error) if !error.may_have_landed() => {
-                    // An earlier attempt may yet arrive, and then the intent must still stand.
-                    if attempts == 1 && !is_resumed {
-                        self.file.cursor.end_post(body);
-                        self.file.save()?;
-                    }
-                    return Err(error.into());
+            may_arrive = true;
+            clock.sleep(PAUSE);
+            self.find_arrival(facts, place, body)
+        };
+        match write_and_confirm(POSTING, *clock, write, look) {
+            Ok(Written::Shown(posted) | Written::Accepted(posted)) => Ok(posted),
+            Err(RespondError::Forge(error)) if error.may_have_landed() => Err(in_doubt(error)),
+            Err(error) => {
+                // While an earlier attempt may yet arrive, the intent must stand.
+                if !may_arrive {
+                    self.file.cursor.end_post(body);
+                    self.file.save()?;
                 }
-                Err(error) if attempts == ATTEMPTS => return Err(in_doubt(error)),
-                Err(_) => clock.sleep(PAUSE),
+                Err(error)
             }
         }
     }

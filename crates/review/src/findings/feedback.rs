@@ -1,6 +1,6 @@
 //! The findings as `pr-feedback` prints them.
 
-use drover_facts::{ActivityKind, PrFacts, PrNumber, ReviewState, Sha, one_line};
+use drover_facts::{ActivityKind, PrFacts, PrNumber, ReviewState, Sha, counted, one_line};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -108,10 +108,7 @@ impl Feedback {
     /// The same as Markdown, with reviewers' words quoted and nothing that could steer a terminal.
     pub fn to_markdown(&self) -> String {
         let head = self.head_sha.as_ref().map_or("an unknown head", Sha::short);
-        let count = match self.findings.len() + self.omitted.len() {
-            1 => "1 finding".to_owned(),
-            count => format!("{count} findings"),
-        };
+        let count = counted(self.findings.len() + self.omitted.len(), "finding");
         let mut lines = vec![format!("# #{} at {head}: {count}", self.number)];
         lines.extend(self.notes.iter().map(|note| format!("Note: {note}")));
         for finding in &self.findings {

@@ -163,7 +163,6 @@ impl Disposition {
 const KEY: &[&str] = &["dedup_key", "key"];
 
 fn values(text: &str) -> Result<Vec<Value>, DispositionError> {
-    let text = text.trim_start_matches('\u{feff}');
     let fenced = Text::new(text).fences().first().map(|fence| fence.content);
     let json = fenced.filter(|_| !text.trim_start().starts_with(['[', '{'])).unwrap_or(text);
     let values: Result<Vec<Value>, _> =

@@ -125,8 +125,7 @@ fn fix(row: &Disposition, commits: &[Commit]) -> Result<usize, Refusal> {
     if sha.len() < 7 || !sha.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Err(Refusal::NotACommit(sha));
     }
-    let mut places =
-        (0..commits.len()).filter(|place| commits[*place].sha.as_str().starts_with(&sha));
+    let mut places = (0..commits.len()).filter(|place| commits[*place].sha.starts_with(&sha));
     match (places.next(), places.next()) {
         (Some(place), None) => Ok(place),
         (Some(_), Some(_)) => Err(Refusal::TwoCommits(sha)),

@@ -136,7 +136,7 @@ impl ReviewWait {
         }
         let any =
             |classes: &[ReviewerClass]| reviewers.iter().any(|(_, class)| classes.contains(class));
-        let is_waited_head = |sha: &Sha| sha.as_str().starts_with(self.head.as_str());
+        let is_waited_head = |sha: &Sha| sha.starts_with(&self.head);
         let is_other_head = facts.head_sha.as_ref().is_some_and(|head| !is_waited_head(head));
         // Just after a push, the forge can still show the head before it.
         let is_trailing = is_other_head && facts.branch_sha.as_ref().is_some_and(is_waited_head);

@@ -25,11 +25,10 @@ pub(super) fn read(agent: &Definition, place: Place, text: &str, head: Option<&S
     let text = Text::new(text);
     for signal in agent.signals.iter().filter(|signal| signal.place == place) {
         let Some(found) = signal.pattern.in_prose(&text).next() else { continue };
-        match found.name("commit").map(|commit| commit.as_str().to_ascii_lowercase()) {
+        match found.name("commit").map(|commit| commit.as_str()) {
             None => return Reading::Undated(signal.means),
             Some(commit)
-                if commit.len() >= 7
-                    && head.is_some_and(|head| head.as_str().starts_with(&commit)) =>
+                if commit.len() >= 7 && head.is_some_and(|head| head.starts_with(commit)) =>
             {
                 return Reading::OfHead(signal.means);
             }

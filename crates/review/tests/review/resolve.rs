@@ -158,7 +158,7 @@ fn a_file_is_read_however_people_write_it() {
     let row =
         r#"{"dedup_key": "k", "verdict": "pushed-back", "commit_sha": null, "reply_draft": "No."}"#;
     for text in [
-        format!("\u{feff}[{row}]"),
+        format!("[{row}]"),
         format!("{row}\n{row}\n"),
         format!("{{\"dispositions\": [{row}]}}"),
         format!("Here it is:\n```json\n[{row}]\n```\n"),

@@ -1,0 +1,34 @@
+use drover_facts::{Clock, PrFacts, SystemClock};
+use drover_fake_github::{Fault, When};
+use drover_respond::RespondError;
+use drover_review::{Occasion, Policy, Retrigger, reviewer_states};
+
+use crate::scene::Scene;
+
+fn ask(scene: &Scene, facts: &PrFacts, name: &str) -> Result<Retrigger, RespondError> {
+    let policy = Policy::default().with_reviewers(&[name.to_owned()]).unwrap();
+    let status = &reviewer_states(facts, &policy, SystemClock.now())[0];
+    scene.responder().retrigger(facts, &policy, status, Occasion::Asked, None, false)
+}
+
+#[test]
+fn an_old_reading_asks_neither_twice_nor_about_a_head_that_has_moved() {
+    let scene = Scene::new();
+    let old = scene.read();
+    for _ in 0..2 {
+        ask(&scene, &old, "gemini").unwrap();
+    }
+    scene.pr(|pr| _ = pr.push());
+    ask(&scene, &old, "coderabbit").unwrap();
+    assert_eq!(scene.writes(), ["addComment"]);
+}
+
+#[test]
+fn a_refused_request_is_recorded_for_a_bot_so_that_it_can_be_dropped_but_not_for_a_person() {
+    for (name, records) in [("copilot", 1), ("human:maya", 0)] {
+        let scene = Scene::new();
+        scene.fake.fault(When::write(), Fault::message(403, "Resource not accessible"));
+        assert!(matches!(ask(&scene, &scene.read(), name), Err(RespondError::NotAsked { .. })));
+        assert_eq!(scene.comments().len(), records, "{name}");
+    }
+}
