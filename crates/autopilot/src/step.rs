@@ -173,7 +173,7 @@ impl Situation<'_> {
             let occasion = self.occasion(reviewer);
             let quota = self.powers.quota_of(&reviewer.name);
             match retrigger(facts, &terms.gate.review, reviewer, occasion, quota, self.now) {
-                Retrigger::Hold { .. } => None,
+                Retrigger::Leave { .. } => None,
                 _ => Some(Step::Ask(reviewer.name.clone(), occasion)),
             }
         })

@@ -24,13 +24,13 @@ impl Responder<'_> {
         let (comments, request) = match &decision {
             Retrigger::Ask { comments, request } => (comments.as_slice(), request.as_deref()),
             Retrigger::Drop { comment } => (std::slice::from_ref(comment), None),
-            Retrigger::Hold { .. } => (&[][..], None),
+            Retrigger::Leave { .. } => (&[][..], None),
         };
         let Some(record) = comments.first().filter(|_| !dry_run) else { return Ok(decision) };
 
         let mut turn = Turn::take(self, facts.number)?;
         let live = turn.read()?;
-        let leave = |reason| Ok(Retrigger::Hold { reason, until: None });
+        let leave = |reason| Ok(Retrigger::Leave { reason, until: None });
         if live.head_sha != facts.head_sha {
             return leave("the head has moved");
         }

@@ -102,7 +102,7 @@ impl<'a, F: ReadForge + ?Sized> Waiter<'a, F> {
                 let done = host.retrigger(&facts, &policy, status, occasion, quota)?;
                 retriggers.push((status.name.clone(), done));
             }
-            if retriggers.iter().any(|(_, done)| !matches!(done, Retrigger::Hold { .. })) {
+            if retriggers.iter().any(|(_, done)| !matches!(done, Retrigger::Leave { .. })) {
                 (facts, policy) = read()?;
             }
         }

@@ -91,7 +91,7 @@ impl<'a> Answer<'a> {
 fn next(ending: &Ending) -> String {
     // Asking again before a limit lifts would come straight back here.
     let held = ending.retriggers.iter().filter_map(|(_, done)| match done {
-        Retrigger::Hold { until, .. } => *until,
+        Retrigger::Leave { until, .. } => *until,
         _ => None,
     });
     let limits = ending.reviewers.iter().filter_map(|(status, _)| status.limited_until());

@@ -206,7 +206,7 @@ impl Pilot<'_> {
         match responder.retrigger(facts, &terms.gate.review, reviewer, occasion, quota, false) {
             Ok(Retrigger::Ask { .. }) => self.go_on(Some(format!("asked {name} to review"))),
             Ok(Retrigger::Drop { .. }) => self.go_on(Some(format!("going on without {name}"))),
-            Ok(Retrigger::Hold { .. }) => self.go_on(None),
+            Ok(Retrigger::Leave { .. }) => self.go_on(None),
             Err(error) => self.suffer(&error),
         }
     }

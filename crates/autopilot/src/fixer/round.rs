@@ -11,7 +11,7 @@ use drover_review::{Disposition, is_ci_config};
 
 use super::bench::FixerWorktree;
 use super::environment::{Variables, sealed};
-use super::guards::{is_workflow, judge_changes, judge_verifier, list, unresolved};
+use super::guards::{judge_changes, judge_verifier, list, unresolved};
 use super::presets::{self, Places};
 use super::{GitWorkshop, anchored, inspect, ledger};
 use crate::{Brief, BriefKind, Fix, Guard, Stop};

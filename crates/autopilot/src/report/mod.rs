@@ -7,7 +7,7 @@ mod way_on;
 use drover_classify::{FinalState, Needs, Readiness};
 use drover_facts::{PrFacts, PrNumber, Sha, build};
 use drover_gate::Authority;
-use drover_review::Verdict;
+use drover_review::FindingVerdict;
 use drover_worktree::teardown::TeardownReport;
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -18,7 +18,7 @@ fn whether_the_request_or_the_reply_is_lost_the_comment_is_posted_once() {
 #[test]
 fn a_post_that_never_gets_a_reply_is_in_doubt_and_the_next_call_makes_it_once() {
     let scene = Scene::new();
-    (0..3).for_each(|_| _ = scene.fake.fault(When::write(), Fault::Drop));
+    (0..3).for_each(|_| scene.fake.fault(When::write(), Fault::Drop));
     let post = || scene.responder().post(&scene.read(), "Done.");
     assert!(matches!(post(), Err(RespondError::InDoubt(_))));
     post().unwrap();

@@ -42,7 +42,8 @@ pub enum Retrigger {
         comment: String,
     },
     /// Do nothing.
-    Hold {
+    #[serde(rename = "hold")]
+    Leave {
         /// Why.
         reason: &'static str,
         /// When it is worth deciding again, if only time stands in the way.
@@ -71,7 +72,7 @@ pub fn retrigger(
     now: Time,
 ) -> Retrigger {
     use ReviewerState::{Done, Failed, Limited, NotStarted, Running, Skipped};
-    let leave = |reason| Retrigger::Hold { reason, until: None };
+    let leave = |reason| Retrigger::Leave { reason, until: None };
     let (Some(head), Some(_)) = (&facts.head_sha, facts.activity.known()) else {
         return leave("the comments were not all read, so it may have been asked already");
     };
@@ -111,14 +112,14 @@ pub fn retrigger(
     }
 
     if let until @ Some(_) = status.limited_until().max(quota_until).filter(|until| *until > now) {
-        return Retrigger::Hold { reason: "it is out of quota", until };
+        return Retrigger::Leave { reason: "it is out of quota", until };
     }
     let hour = TimeDelta::hours(1);
     let mut recent: Vec<Time> = records.asked.into_iter().filter(|at| now - *at < hour).collect();
     recent.sort_unstable();
     if let Some(excess) = trigger.per_hour.and_then(|cap| recent.len().checked_sub(cap)) {
         let until = recent.get(excess).and_then(|oldest| oldest.checked_add_signed(hour));
-        return Retrigger::Hold { reason: "it has been asked as often as an hour allows", until };
+        return Retrigger::Leave { reason: "it has been asked as often as an hour allows", until };
     }
 
     let record = sign(&format!("Asking `{name}` to review {commit}."), marker::TRIGGER);

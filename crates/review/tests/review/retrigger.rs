@@ -14,7 +14,7 @@ fn act(pull: &mut Pull, occasion: Occasion) -> &'static str {
     let (word, comments) = match decide(pull, occasion) {
         Retrigger::Ask { comments, .. } => ("ask", comments),
         Retrigger::Drop { comment } => ("drop", vec![comment]),
-        Retrigger::Hold { .. } => ("hold", Vec::new()),
+        Retrigger::Leave { .. } => ("hold", Vec::new()),
     };
     for comment in comments {
         pull.comment("me", &comment);
@@ -23,7 +23,7 @@ fn act(pull: &mut Pull, occasion: Occasion) -> &'static str {
 }
 
 fn held_until(decision: Retrigger) -> Option<Time> {
-    if let Retrigger::Hold { until, .. } = decision { until } else { None }
+    if let Retrigger::Leave { until, .. } = decision { until } else { None }
 }
 
 fn observe(wait: &mut ReviewWait, pull: &Pull) -> u8 {

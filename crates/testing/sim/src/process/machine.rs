@@ -7,7 +7,7 @@ use drover_autopilot::{
 };
 use drover_facts::{Check, CheckState, Clock, PrFacts, PrNumber, Sha, Time, build};
 use drover_gate::Authority;
-use drover_review::{Disposition, Finding, Policy, Trust, Verdict};
+use drover_review::{Disposition, Finding, FindingVerdict, Policy, Trust};
 use drover_worktree::teardown::TeardownReport;
 use serde_json::json;
 
