@@ -2,19 +2,17 @@
 
 use std::process::ExitCode;
 
-use drover_classify::{Needs, Readiness};
-use drover_review::WaitVerdict;
+use drover_classify::Needs;
 use drover_shepherd::Status;
 
 /// An exit code. A number may mean different things to different binaries.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
-pub struct Exit(u8);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Exit(pub(crate) u8);
 
 impl Exit {
     pub(crate) const OK: Self = Self(0);
     pub(crate) const ERROR: Self = Self(1);
     pub(crate) const USAGE: Self = Self(2);
-    pub(crate) const WAIT_FAILED: Self = Self(4);
     pub(crate) const NOTHING_RED: Self = Self(10);
     pub(crate) const NOT_STACKED: Self = Self(10);
     pub(crate) const NO_NATIVE_STACKS: Self = Self(11);
@@ -26,26 +24,14 @@ impl Exit {
     pub(crate) const CEILING: Self = Self(124);
 }
 
-impl From<&Readiness> for Exit {
-    fn from(readiness: &Readiness) -> Self {
-        readiness.needs().into()
-    }
-}
-
 impl From<Option<Needs>> for Exit {
     fn from(needs: Option<Needs>) -> Self {
         match needs {
             None => Self::OK,
             Some(Needs::Wait) => Self::WAIT,
             Some(Needs::Work) => Self::WORK,
-            Some(_) => Self::PERSON,
+            Some(Needs::Person) => Self::PERSON,
         }
-    }
-}
-
-impl From<WaitVerdict> for Exit {
-    fn from(verdict: WaitVerdict) -> Self {
-        Self(verdict.exit_code())
     }
 }
 
@@ -62,7 +48,7 @@ impl From<Status> for Exit {
             Status::StackStuck => Self(24),
             Status::UnexpectedHead => Self(25),
             Status::Held => Self::PERSON,
-            _ => Self::ERROR,
+            Status::Error => Self::ERROR,
         }
     }
 }

@@ -1,28 +1,15 @@
-//! The wiring behind Drover's binaries: arguments, the environment, and printing.
+//! Drover's binaries: flags, one call to `drover-client`, and printing.
 //!
 //! This is the only product code that reads the environment or prints. It is public so that the
-//! binaries and `xtask` can reach it, and is not an API: embed the `drover-*` crates instead.
+//! binaries and their generated manual can reach it, and is not an API: embed `drover-client`.
 
-#[cfg(test)]
-mod arbitrary;
-mod cleanup;
 mod cli;
 #[doc(hidden)]
 pub mod commands;
-mod context;
-mod environment;
-mod error;
 mod exit;
-mod fleet;
-mod gate;
-mod input;
-mod locate;
-mod lookups;
-mod merging;
+mod flags;
 mod output;
-mod posting;
-mod settings;
-mod state;
+mod spending;
 
 #[doc(hidden)]
 pub use cli::main;

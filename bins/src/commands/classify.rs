@@ -1,22 +1,17 @@
 //! `pr-classify`.
 
-mod answer;
-mod job;
-
+use std::io;
 use std::path::{Path, PathBuf};
 
 use drover_classify::Classification;
+use drover_client::input::{self, InputError};
+use drover_client::{Client, Error, Pull, VerdictAnswer, VerdictRequest};
 use drover_facts::{PrFacts, PrNumber};
 use drover_forge::Scope;
 
-pub(crate) use self::answer::Answer;
-pub(crate) use self::job::{Job, fetch};
-use crate::cli::{Command, Common, RepoFlag};
-use crate::context::{Context, Pull};
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
-use crate::input::{self, InputError};
-use crate::locate::Repo;
+use crate::flags::{Common, RepoFlag};
 use crate::output;
 
 /// Say in one line what there is to do about a pull request now
@@ -58,10 +53,6 @@ Exit codes:
 const USAGE: &str = "usage: /sdlc:pr-check <pr-number> [--mock-state <path>] [--cursor-dir <path>]";
 
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
-
     fn misused(error: clap::Error) -> Exit {
         if !error.use_stderr() {
             error.exit();
@@ -71,41 +62,36 @@ impl Command for Args {
         print(None, &Classification::error(USAGE), as_json).map_or(Exit::ERROR, |()| Exit::OK)
     }
 
-    fn run(&self, context: &Context) -> Result<Exit, Error> {
+    fn run(self, client: Client) -> Result<Exit, Error> {
+        let Self { number, hold_feedback, .. } = self;
+        let read = || -> Result<_, Error> {
+            let pull =
+                Pull { origin: client.locator.repo_client(self.repo.repo.as_deref())?, number };
+            let scope = if self.dump_state { Scope::Full } else { Scope::Verdict };
+            Ok((client.verdict_facts(&pull, scope)?, Some(pull.origin)))
+        };
         let loaded = match &self.mock_state {
             Some(path) => load(path).map(|facts| (facts, None)),
-            None => self.fetch(context).map(|(facts, repo)| (facts, Some(repo))).map_err(|error| {
-                // The opening words are pr-check's, and scripts match them.
-                format!("gh pr view {} --json: {error}", self.number)
-            }),
+            // The opening words are pr-check's, and scripts match them.
+            None => read().map_err(|error| format!("gh pr view {number} --json: {error}")),
         };
         match loaded {
-            Err(reason) => {
-                print(Some(self.number), &Classification::error(reason), self.common.json)
+            Err(reason) => print(Some(number), &Classification::error(reason), self.common.json)?,
+            Ok((facts, _)) if self.dump_state => output::json(&facts)?,
+            Ok((facts, origin)) => {
+                let (origin, cursor_dir) = (origin.as_ref(), self.cursor_dir.as_deref());
+                let request = VerdictRequest { number, origin, cursor_dir, hold_feedback };
+                client.classify(facts, &request, |answer| {
+                    print(Some(number), answer, self.common.json)
+                })?;
             }
-            Ok((facts, _)) if self.dump_state => output::json(&facts),
-            Ok((facts, repo)) => self.report(context, &facts, repo.as_ref()),
-        }?;
+        }
         Ok(Exit::OK)
     }
 }
 
-impl Args {
-    fn fetch(&self, context: &Context) -> Result<(PrFacts, Repo), Error> {
-        let pull = Pull { site: context.site(self.repo.repo.as_deref())?, number: self.number };
-        let scope = if self.dump_state { Scope::Full } else { Scope::Verdict };
-        Ok((fetch(context, &pull, scope)?, pull.site.repo))
-    }
-
-    fn report(&self, context: &Context, facts: &PrFacts, repo: Option<&Repo>) -> Result<(), Error> {
-        let (number, cursor_dir) = (self.number, self.cursor_dir.as_deref());
-        let job = Job { number, repo, cursor_dir, hold_feedback: self.hold_feedback };
-        job.run(context, facts, |answer| print(Some(number), answer, self.common.json))
-    }
-}
-
 fn load(path: &Path) -> Result<PrFacts, String> {
-    input::facts(path).map_err(|error| {
+    input::facts(path, output::warning).map_err(|error| {
         let place = format!("--mock-state {}", path.display());
         if !matches!(error, InputError::NotFound) {
             output::error(format_args!("{place}: {error}"));
@@ -117,10 +103,10 @@ fn load(path: &Path) -> Result<PrFacts, String> {
     })
 }
 
-fn print(
-    number: Option<PrNumber>,
-    answer: &Classification<'_>,
-    as_json: bool,
-) -> Result<(), Error> {
-    if as_json { output::json(&Answer::new(number, answer)) } else { output::lines([answer]) }
+fn print(number: Option<PrNumber>, answer: &Classification<'_>, as_json: bool) -> io::Result<()> {
+    if as_json {
+        output::json(&VerdictAnswer::new(number, answer))
+    } else {
+        output::lines([answer])
+    }
 }

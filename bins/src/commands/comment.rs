@@ -3,16 +3,12 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use drover_facts::{PrNumber, format_time};
-use drover_forge::Scope;
-use schemars::JsonSchema;
-use serde::Serialize;
+use drover_client::{Client, CommentAnswer, Error, input};
 
-use crate::cli::{Command, Common, PrArgument, RepoFlag};
-use crate::context::{Context, Pull};
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
-use crate::{input, output};
+use crate::flags::{Common, RepoFlag};
+use crate::output;
 
 /// Post a comment, and record it so that pr-classify does not report it as feedback
 #[derive(Debug, clap::Parser)]
@@ -53,62 +49,24 @@ Exit codes:
   1  error
   2  bad usage";
 
-/// What was posted, or would be.
-#[derive(Serialize, JsonSchema)]
-#[serde(untagged)]
-pub(crate) enum Answer {
-    Posted {
-        number: PrNumber,
-        id: String,
-        /// The time that the forge gave it.
-        created_at: String,
-        url: Option<String>,
-    },
-    Rehearsed {
-        number: PrNumber,
-        dry_run: bool,
-        body: String,
-        #[serde(skip)]
-        page: String,
-    },
-}
-
-/// Posts `body`, and records it as our own.
-pub(crate) fn post(
-    context: &Context,
-    pull: &Pull,
-    body: &str,
-    cursor_dir: Option<&Path>,
-    dry_run: bool,
-) -> Result<Answer, Error> {
-    let (number, facts) = (pull.number, pull.read(Scope::Conversation)?);
-    if dry_run {
-        return Ok(Answer::Rehearsed { number, dry_run, body: body.to_owned(), page: facts.url });
-    }
-    let posted = context.responder(&pull.site, cursor_dir)?.post(&facts, body)?;
-    let created_at = posted.at.map(format_time).unwrap_or_default();
-    Ok(Answer::Posted { number, id: posted.id, created_at, url: posted.url })
-}
-
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
-
-    fn run(&self, context: &Context) -> Result<Exit, Error> {
+    fn run(self, client: Client) -> Result<Exit, Error> {
         let body = self.body()?;
-        let pull =
-            context.pull(&PrArgument { pr: Some(self.pr.clone()), repo: self.repo.clone() })?;
-        let printed = match post(context, &pull, &body, self.cursor_dir.as_deref(), self.dry_run)? {
-            answer if self.common.json => output::json(&answer),
-            Answer::Posted { created_at, .. } => output::lines([created_at]),
-            Answer::Rehearsed { page, .. } => {
-                output::lines([format!("would post {} characters on {page}", body.chars().count())])
-            }
-        };
+        let pull = client.locator.pull(Some(&self.pr), self.repo.repo.as_deref())?;
+        let printed =
+            match client.comment(&pull, &body, self.cursor_dir.as_deref(), self.dry_run)? {
+                answer if self.common.json => output::json(&answer),
+                CommentAnswer::Posted { created_at, .. } => output::lines([created_at]),
+                CommentAnswer::Rehearsed { page, .. } => output::lines([format!(
+                    "would post {} characters on {page}",
+                    body.chars().count()
+                )]),
+            };
         match printed {
             // A caller that saw a failure would post it again.
-            Err(error) if !self.dry_run => output::warning(format_args!("posted, but {error}")),
+            Err(error) if !self.dry_run => {
+                output::warning(format_args!("posted, but cannot print the answer: {error}"))
+            }
             printed => printed?,
         }
         Ok(Exit::OK)
@@ -118,9 +76,8 @@ impl Command for Args {
 impl Args {
     fn body(&self) -> Result<String, Error> {
         let read = |path: &Path| {
-            input::text(path).map_err(|error| {
-                Error::Failed(format!("cannot read the comment from {}: {error}", path.display()))
-            })
+            input::text(path)
+                .map_err(Error::about(format!("cannot read the comment from {}", path.display())))
         };
         let body = match (self.body.as_deref().or(self.flagged_body.as_deref()), &self.body_file) {
             (_, Some(path)) => read(path)?,

@@ -1,26 +1,15 @@
 //! `pr-feedback`.
 
-pub(crate) mod preflight;
+use std::io::{self, IsTerminal};
 
-use std::io::IsTerminal;
+use drover_client::{Acknowledgement, Client, Error, FeedbackOptions, RiskOptions};
+use drover_facts::PrNumber;
+use drover_review::{Patch, Risk};
 
-use drover_facts::{PrFacts, PrNumber};
-use drover_forge::Scope;
-use drover_respond::Readings;
-use drover_review::{Feedback, Patch, Risk, suggestion_patch};
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use self::preflight::{RiskFlags, describe};
-use crate::cli::{Command, Common, PrArgument};
-use crate::context::{Context, Pull};
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
-use crate::gate::{GateFlags, ReviewerFlag};
+use crate::flags::{Common, PrArgument, ReviewerFlag};
 use crate::output;
-
-/// About 15,000 tokens.
-pub(crate) const MAX_BYTES: usize = 60_000;
 
 /// List every open finding on a pull request, once and without boilerplate
 #[derive(Debug, clap::Parser)]
@@ -38,13 +27,20 @@ pub struct Args {
     #[arg(long, conflicts_with = "preflight")]
     patch: bool,
     /// Keep the findings within about this size, and say what was left out; 0 for no cap
-    #[arg(long, value_name = "BYTES", default_value_t = MAX_BYTES)]
+    #[arg(long, value_name = "BYTES", default_value_t = FeedbackOptions::default().max_bytes)]
     max_bytes: usize,
     /// Only say whether it is safe to act on the pull request's words and code
     #[arg(long)]
     preflight: bool,
-    #[command(flatten)]
-    risks: RiskFlags,
+    /// Block when anyone untrusted takes part
+    #[arg(long)]
+    strict_trust: bool,
+    /// Block on changed agent instructions, hooks, scripts or workflows, whoever the author is
+    #[arg(long)]
+    fail_on_high_risk_files: bool,
+    /// Accept these risks for this run
+    #[arg(long, value_name = "[PR:]ID,ID", value_parser = acknowledgement)]
+    acknowledge_risk: Vec<Acknowledgement>,
     #[command(flatten)]
     review: ReviewerFlag,
     #[command(flatten)]
@@ -65,135 +61,67 @@ Exit codes:
   1   error
   2   bad usage";
 
-/// The findings, and the reasons for care in acting on them.
-#[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct Listing {
-    #[serde(flatten)]
-    pub(crate) feedback: Feedback,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) risks: Vec<Risk>,
-}
-
-/// Whether it is safe to act on a pull request's words and code.
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Preflight<'a> {
-    number: PrNumber,
-    /// `SECURITY_PREFLIGHT_OK` or `SECURITY_PREFLIGHT_BLOCKED`.
-    result: &'static str,
-    risks: &'a [Risk],
-}
-
-/// Lists the open findings, or `all`. Risks are looked for only when there is something to act on.
-pub(crate) fn list(
-    context: &Context,
-    pull: &Pull,
-    gate: &GateFlags,
-    risks: &RiskFlags,
-    all: bool,
-    max_bytes: usize,
-) -> Result<Listing, Error> {
-    let (facts, mut feedback) = read(context, pull, gate, all)?;
-    let has_work = feedback.findings.iter().any(|finding| finding.is_open());
-    let risks = if has_work { risks.risks(context, pull, gate, &facts)? } else { Vec::new() };
-    if max_bytes > 0 {
-        feedback = feedback.capped(max_bytes);
-    }
-    if has_work && let Err(error) = remember(context, pull, &feedback) {
-        let loss = "pr-resolve cannot tell whether these findings change before it runs";
-        feedback.notes.push(format!("{loss}: {error}"));
-    }
-    Ok(Listing { feedback, risks })
-}
-
-/// Keeps what is shown, so that `pr-resolve` answers nothing that comes later.
-fn remember(context: &Context, pull: &Pull, feedback: &Feedback) -> Result<(), Error> {
-    let folder = context.state_folder(Some(&pull.site.repo))?;
-    Ok(Readings::in_folder(&folder, pull.number).note(&feedback.findings)?)
-}
-
-/// The open suggestions of trusted authors, against the head.
-pub(crate) fn patch(context: &Context, pull: &Pull, gate: &GateFlags) -> Result<Patch, Error> {
-    let (facts, Feedback { findings, notes, .. }) = read(context, pull, gate, false)?;
-    notes.iter().for_each(output::warning);
-    let (trusted, others): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.trusted);
-    for finding in others.iter().filter(|finding| finding.body.contains("```suggestion")) {
-        output::warning(format_args!("left out {}: its author is not trusted", finding.dedup_key));
-    }
-    let mut failure = None;
-    let patch = suggestion_patch(&trusted, |path| {
-        let bytes = pull.site.forge.file_at(facts.head_sha.as_ref()?, path);
-        String::from_utf8(bytes.map_err(|error| failure = Some(error)).ok()??).ok()
-    });
-    failure.map_or(Ok(patch), |error| Err(error.into()))
-}
-
-fn read(
-    context: &Context,
-    pull: &Pull,
-    gate: &GateFlags,
-    all: bool,
-) -> Result<(PrFacts, Feedback), Error> {
-    let mut facts = pull.read(Scope::Full)?;
-    let policy = gate.complete(context, &mut facts)?.gate.review;
-    let mut feedback =
-        if all { Feedback::all(&facts, &policy) } else { Feedback::open(&facts, &policy) };
-    let unread = |gap| format!("default trust applies: the configuration was not read ({gap})");
-    feedback.notes.extend(facts.policy.gap().map(unread));
-    Ok((facts, feedback))
-}
-
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
-
-    fn run(&self, context: &Context) -> Result<Exit, Error> {
-        let (pull, gate) = (context.pull(&self.pr)?, GateFlags::from(self.review.clone()));
+    fn run(self, client: Client) -> Result<Exit, Error> {
+        let (pull, client) = (self.pr.find(&client)?, client.with(self.review));
+        let Self { all, max_bytes, strict_trust, fail_on_high_risk_files, .. } = self;
+        let risks = RiskOptions {
+            strict_trust,
+            fail_on_high_risk_files,
+            acknowledged: self.acknowledge_risk,
+        };
         if self.preflight {
-            let risks = self.risks.risks(context, &pull, &gate, &pull.read(Scope::Full)?)?;
-            return self.print_preflight(&pull, &risks);
+            let answer = client.preflight(&pull, &risks)?;
+            let lines =
+                [answer.result.to_owned()].into_iter().chain(answer.risks.iter().map(describe));
+            if self.common.json { output::json(&answer) } else { output::lines(lines) }?;
+            return Ok(if answer.risks.iter().any(|risk| risk.blocks) {
+                Exit::PERSON
+            } else {
+                Exit::OK
+            });
         }
         if self.patch {
-            return self.print_patch(&patch(context, &pull, &gate)?).map(|()| Exit::OK);
+            let patch = client.suggestions(&pull)?;
+            if self.common.json { output::json(&patch) } else { print_patch(&patch) }?;
+            return Ok(Exit::OK);
         }
-        let mut listing = list(context, &pull, &gate, &self.risks, self.all, self.max_bytes)?;
+        let mut answer = client.feedback(&pull, &FeedbackOptions { all, max_bytes, risks })?;
         if self.md {
-            let risks = listing.risks.iter().map(|risk| format!("risk {}", describe(risk)));
-            listing.feedback.notes.extend(risks);
-            output::verbatim(&listing.feedback.to_markdown())?;
+            answer
+                .feedback
+                .notes
+                .extend(answer.risks.iter().map(|risk| format!("risk {}", describe(risk))));
+            output::verbatim(&answer.feedback.to_markdown())?;
         } else {
-            output::json(&listing)?;
+            output::json(&answer)?;
         }
         Ok(Exit::OK)
     }
 }
 
-impl Args {
-    fn print_preflight(&self, pull: &Pull, risks: &[Risk]) -> Result<Exit, Error> {
-        let (result, exit) = match risks.iter().any(|risk| risk.blocks) {
-            true => ("SECURITY_PREFLIGHT_BLOCKED", Exit::PERSON),
-            false => ("SECURITY_PREFLIGHT_OK", Exit::OK),
-        };
-        match self.common.json {
-            true => output::json(&Preflight { number: pull.number, result, risks }),
-            false => {
-                output::lines([result.to_owned()].into_iter().chain(risks.iter().map(describe)))
-            }
-        }?;
-        Ok(exit)
+fn print_patch(patch: &Patch) -> io::Result<()> {
+    for skipped in &patch.skipped {
+        output::warning(format_args!("left out {}: {}", skipped.dedup_key, skipped.reason));
     }
+    // git needs every byte, and a terminal must not get them all.
+    match io::stdout().is_terminal() {
+        true => output::lines(patch.diff.replace('\t', "    ").lines()),
+        false => output::verbatim(&patch.diff),
+    }
+}
 
-    fn print_patch(&self, patch: &Patch) -> Result<(), Error> {
-        if self.common.json {
-            return output::json(patch);
-        }
-        for skipped in &patch.skipped {
-            output::warning(format_args!("left out {}: {}", skipped.dedup_key, skipped.reason));
-        }
-        // git needs every byte, and a terminal must not get them all.
-        match std::io::stdout().is_terminal() {
-            true => output::lines(patch.diff.replace('\t', "    ").lines()),
-            false => output::verbatim(&patch.diff),
-        }
-    }
+/// One risk, as a line for people.
+fn describe(risk: &Risk) -> String {
+    let id = serde_json::to_value(risk.id).unwrap_or_default();
+    let effect = if risk.blocks { "blocks" } else { "warns" };
+    format!("{} ({effect}): {}", id.as_str().unwrap_or_default(), risk.subjects.join(", "))
+}
+
+fn acknowledgement(text: &str) -> Result<Acknowledgement, String> {
+    let (number, ids) = text.split_once(':').map_or((None, text), |(pr, ids)| (Some(pr), ids));
+    let number = number.map(|number| number.trim_start_matches('#').parse::<PrNumber>());
+    let risk = |id: &str| serde_json::from_value(id.trim().into()).map_err(|it| it.to_string());
+    let number = number.transpose().map_err(|error| error.to_string())?;
+    Ok((number, ids.split(',').map(risk).collect::<Result<_, _>>()?))
 }

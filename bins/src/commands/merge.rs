@@ -1,20 +1,15 @@
 //! `pr-merge`.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use drover_client::{Client, Error, MergeReport, MergeRequest, input};
 use drover_facts::{MergeMethod, Sha};
 use drover_shepherd::{MergeOptions, Regime, Status};
-use schemars::JsonSchema;
-use serde::Serialize;
 
-use crate::cli::{self, Command, Common, PrArgument, RepoFlag};
-use crate::context::{Context, Pull};
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
-use crate::gate::GateFlags;
-use crate::merging::{MergeOrder, MergeReport};
+use crate::flags::{Common, GateFlags, RepoFlag, word};
 use crate::output;
 
 /// Take pull requests one step towards merged, never past the readiness gate
@@ -31,10 +26,10 @@ pub struct Args {
     #[arg(long)]
     queue: bool,
     /// How to merge, outside a queue; by default the first of these that is allowed
-    #[arg(long, value_parser = method())]
+    #[arg(long, value_parser = word::<MergeMethod>(["squash", "merge", "rebase"]))]
     method: Option<MergeMethod>,
     /// Act only if the head is this commit
-    #[arg(long, value_name = "SHA", value_parser = cli::commit)]
+    #[arg(long, value_name = "SHA", value_parser = input::commit)]
     expected_head: Option<Sha>,
     #[command(flatten)]
     gate: GateFlags,
@@ -45,10 +40,10 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     worktree: Option<PathBuf>,
     /// Keep stepping until nothing can move, for at most this long
-    #[arg(long, visible_alias = "timeout", value_name = "TIME", value_parser = cli::duration)]
+    #[arg(long, visible_alias = "timeout", value_name = "TIME", value_parser = input::duration)]
     watch: Option<Duration>,
     /// The pause between steps
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = cli::duration)]
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = input::duration)]
     interval: Duration,
     /// Say what the next step would be, and change nothing
     #[arg(long)]
@@ -77,27 +72,24 @@ Exit codes, of which the gravest wins:
   1   error
   2   bad usage";
 
-/// Where each pull request stands after the step.
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Answer {
-    pub(crate) prs: Vec<MergeReport>,
-}
-
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
-
-    fn run(&self, context: &Context) -> Result<Exit, Error> {
+    fn run(self, client: Client) -> Result<Exit, Error> {
         if self.prs.len() > 1 && (self.expected_head.is_some() || self.worktree.is_some()) {
             let flags = "--expected-head and --worktree are about one pull request";
             return Err(Error::Usage(format!("{flags}; name one at a time")));
         }
-        let pulls = match self.prs.is_empty() {
-            true => vec![context.pull(&PrArgument { pr: None, repo: self.repo.clone() })?],
-            false => context.pulls(&self.prs, self.repo.repo.as_deref())?,
+        let Self { expected_head, keep_branch, dry_run, method, worktree, interval, .. } = self;
+        let regime = self.direct.then_some(Regime::Direct).or(self.queue.then_some(Regime::Queue));
+        let options = MergeOptions { regime, expected_head, keep_branch, dry_run };
+        let request = MergeRequest {
+            options,
+            method,
+            worktree,
+            watch: self.watch.unwrap_or_default(),
+            interval,
         };
-        let answer = Answer { prs: self.land(context, pulls)? };
+        let pulls = client.locator.pulls(&self.prs, self.repo.repo.as_deref())?;
+        let answer = client.with(self.gate).merge(pulls, &request)?;
         let reports = &answer.prs;
         let gravest = reports.iter().map(|report| report.landing.status).max();
         let printed = match self.common.json {
@@ -105,40 +97,9 @@ impl Command for Args {
             false => output::lines(reports.iter().map(|report| line(report, reports))),
         };
         // What has been merged is merged, whether or not anyone is left to read of it.
-        printed.inspect_err(Error::report).ok();
+        printed.unwrap_or_else(|error| output::failure(&error.into()));
         reports.iter().filter(|_| !self.common.json).for_each(say_what_was_cleaned);
         Ok(gravest.map_or(Exit::OK, Exit::from))
-    }
-}
-
-impl Args {
-    /// One repository after another, all within the one limit.
-    fn land(&self, context: &Context, mut pulls: Vec<Pull>) -> Result<Vec<MergeReport>, Error> {
-        let (started, mut order, mut reports) = (Instant::now(), self.order(), Vec::new());
-        while let Some(site) = pulls.first().map(|pull| pull.site.clone()) {
-            let here = pulls.extract_if(.., |pull| pull.site.repo == site.repo);
-            let numbers: Vec<_> = here.map(|pull| pull.number).collect();
-            order.watch = self.watch.unwrap_or_default().saturating_sub(started.elapsed());
-            reports.extend(order.carry_out(context, &site, &numbers)?);
-        }
-        Ok(reports)
-    }
-
-    fn order(&self) -> MergeOrder {
-        let regime = self.direct.then_some(Regime::Direct).or(self.queue.then_some(Regime::Queue));
-        MergeOrder {
-            gate: self.gate.clone(),
-            wishes: MergeOptions {
-                regime,
-                expected_head: self.expected_head.clone(),
-                keep_branch: self.keep_branch,
-                dry_run: self.dry_run,
-            },
-            method: self.method,
-            worktree: self.worktree.clone(),
-            watch: Duration::ZERO,
-            interval: self.interval,
-        }
     }
 }
 
@@ -161,9 +122,4 @@ fn say_what_was_cleaned(report: &MergeReport) {
     if report.landing.status == Status::Error {
         output::error(&report.landing.detail);
     }
-}
-
-fn method() -> impl TypedValueParser<Value = MergeMethod> {
-    let words = PossibleValuesParser::new(["squash", "merge", "rebase"]);
-    words.try_map(|word| serde_json::from_value(word.into()))
 }

@@ -3,16 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use drover_classify::Readiness;
-use drover_facts::{PrFacts, Sha};
-use drover_forge::Scope;
+use drover_client::{Client, Error, ReadyOptions, input};
+use drover_facts::Sha;
 
-use crate::cli::{self, Command, Common, PrArgument};
-use crate::context::Context;
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
-use crate::gate::GateFlags;
-use crate::{input, output};
+use crate::flags::{Common, GateFlags, PrArgument};
+use crate::output;
 
 /// Say whether a pull request may merge now, and every reason why not
 #[derive(Debug, clap::Parser)]
@@ -21,7 +18,7 @@ pub struct Args {
     #[command(flatten)]
     pr: PrArgument,
     /// Ready only if the head is this commit
-    #[arg(long, value_name = "SHA", value_parser = cli::commit)]
+    #[arg(long, value_name = "SHA", value_parser = input::commit)]
     head: Option<Sha>,
     #[command(flatten)]
     gate: GateFlags,
@@ -29,7 +26,7 @@ pub struct Args {
     #[arg(long)]
     stable: bool,
     /// The pause between those two reads
-    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = cli::duration)]
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = input::duration)]
     interval: Duration,
     /// Judge the facts in this file, and ask no forge
     #[arg(long, value_name = "PATH")]
@@ -54,62 +51,43 @@ Exit codes:
   2   bad usage";
 
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
-
-    fn run(&self, context: &Context) -> Result<Exit, Error> {
-        let read: Box<dyn Fn() -> Result<PrFacts, Error>> = match &self.mock_state {
-            Some(path) => Box::new(move || {
-                let failed =
-                    |error| Error::Failed(format!("--mock-state {}: {error}", path.display()));
-                input::facts(path).map_err(failed)
-            }),
-            None => {
-                let pull = context.pull(&self.pr)?;
-                Box::new(move || pull.read(Scope::Full))
+    fn run(self, client: Client) -> Result<Exit, Error> {
+        let client = client.with(self.gate);
+        let saved = self.mock_state.as_ref().map(|path| {
+            input::facts(path, output::warning)
+                .map_err(Error::about(format!("--mock-state {}", path.display())))
+        });
+        let readiness = match (saved.transpose()?, self.dump_state) {
+            (Some(facts), true) => return Ok(output::json(&facts).map(|()| Exit::OK)?),
+            (None, true) => {
+                return Ok(
+                    output::json(&client.facts(&self.pr.find(&client)?)?).map(|()| Exit::OK)?
+                );
+            }
+            (Some(facts), false) => {
+                client.judge_saved(facts)?.expecting(self.head.as_ref()).readiness
+            }
+            (None, false) => {
+                let options = ReadyOptions {
+                    head: self.head,
+                    stable_for: self.stable.then_some(self.interval),
+                };
+                client.ready(&self.pr.find(&client)?, &options)?
             }
         };
-        let mut facts = read()?;
-        if self.dump_state {
-            // A policy with a mistake in it is worth dumping too.
-            _ = self.gate.complete(context, &mut facts).inspect_err(|it| output::warning(it));
-            return output::json(&facts).map(|()| Exit::OK);
-        }
-
-        let mut readiness = self.gate.assess(context, &facts, self.head.as_ref())?;
-        if self.stable && readiness.ready && self.mock_state.is_none() {
-            std::thread::sleep(self.interval);
-            readiness = self.gate.assess(context, &read()?, readiness.head_sha.as_ref())?;
-        }
-        if self.pr.pr.is_none()
-            && self.mock_state.is_none()
-            && lacks_local_work(context, &readiness)
+        let is_this_branch = self.pr.pr.is_none() && self.mock_state.is_none();
+        if is_this_branch && readiness.head_sha.as_ref().is_some_and(|it| client.has_work_after(it))
         {
-            output::warning(format_args!(
-                "this branch has commits that #{} lacks; they were not judged",
-                readiness.number
+            let number = readiness.number;
+            output::warning(format!(
+                "this branch has commits that #{number} lacks; they were not judged"
             ));
         }
-        self.print(&readiness)?;
-        Ok(Exit::from(&readiness))
+        if self.common.json {
+            output::json(&readiness)
+        } else {
+            output::lines(output::readiness(&readiness))
+        }?;
+        Ok(readiness.needs().into())
     }
-}
-
-impl Args {
-    fn print(&self, readiness: &Readiness) -> Result<(), Error> {
-        match self.common.json {
-            true => output::json(readiness),
-            false => output::lines(output::readiness(readiness)),
-        }
-    }
-}
-
-/// Whether the branch that is checked out has gone on past the head that was judged.
-fn lacks_local_work(context: &Context, readiness: &Readiness) -> bool {
-    let Ok(Some(checkout)) = context.checkout() else { return false };
-    let Ok(Some(branch)) = checkout.current_branch() else { return false };
-    let Some(head) = &readiness.head_sha else { return false };
-    let drift = checkout.drift(head.as_str(), &format!("refs/heads/{branch}"));
-    drift.is_some_and(|drift| drift.ahead > 0)
 }

@@ -1,23 +1,16 @@
 //! `pr-reviewers`.
 
-mod answer;
-
-use std::cell::OnceCell;
 use std::time::Duration;
 
-use chrono::{TimeDelta, Utc};
-use drover_facts::{PrFacts, Sha, SystemClock, Time};
-use drover_review::{
-    Deadlines, Occasion, Policy, Retrigger, ReviewerStatus, requested_people, reviewer_states,
-};
-use drover_watch::reviewers::{Ending, Host, WaitOptions, Waiter};
+use chrono::TimeDelta;
+use drover_client::{Client, Error, ReviewersAnswer, input};
+use drover_facts::Sha;
+use drover_review::Deadlines;
+use drover_watch::reviewers::WaitOptions;
 
-pub(crate) use self::answer::Answer;
-use crate::cli::{self, Command, Common, PrArgument};
-use crate::context::{Context, Pull};
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
-use crate::gate::{GateFlags, ReviewerFlag};
+use crate::flags::{Common, PrArgument, ReviewerFlag, interval};
 use crate::output;
 
 /// Wait in silence until the reviewers have finished with one head
@@ -29,7 +22,7 @@ pub struct Args {
     #[command(flatten)]
     review: ReviewerFlag,
     /// The head to wait on; by default the present one
-    #[arg(long, value_name = "SHA", value_parser = cli::commit)]
+    #[arg(long, value_name = "SHA", value_parser = input::commit)]
     head: Option<Sha>,
     /// Look once. The deadlines run on from earlier calls at this head
     #[arg(long)]
@@ -41,16 +34,16 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// The pause between looks
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = super::watch::interval)]
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = interval)]
     interval: Duration,
     /// After this, give up on a reviewer that has not started or has stopped moving
-    #[arg(long, alias = "soft", value_name = "TIME", default_value = "8m", value_parser = cli::duration)]
+    #[arg(long, alias = "soft", value_name = "TIME", default_value = "8m", value_parser = input::duration)]
     soft_timeout: Duration,
     /// A reviewer that moved this recently is still moving
-    #[arg(long, value_name = "TIME", default_value = "3m", value_parser = cli::duration)]
+    #[arg(long, value_name = "TIME", default_value = "3m", value_parser = input::duration)]
     grace: Duration,
     /// After this, stop whatever is still moving
-    #[arg(long, alias = "hard", value_name = "TIME", default_value = "20m", value_parser = cli::duration)]
+    #[arg(long, alias = "hard", value_name = "TIME", default_value = "20m", value_parser = input::duration)]
     timeout: Duration,
     #[command(flatten)]
     common: Common,
@@ -75,101 +68,33 @@ Exit codes:
   4   ERROR
   2   bad usage";
 
-/// Waits for the reviewers of `pull`, whose number `terms` must hold.
-pub(crate) fn wait(
-    context: &Context,
-    pull: &Pull,
-    gate: &GateFlags,
-    terms: &WaitOptions,
-    dry_run: bool,
-) -> Result<Ending, Error> {
-    let folder = context.state_folder(Some(&pull.site.repo))?;
-    let waiter = Waiter::new(&*pull.site.forge, &SystemClock, context.meter(), &folder);
-    waiter.wait(terms, &Wiring { context, pull, gate, dry_run, people: OnceCell::new() })
-}
-
-struct Wiring<'a> {
-    context: &'a Context,
-    pull: &'a Pull,
-    gate: &'a GateFlags,
-    dry_run: bool,
-    /// The people who were requested at the first look, if there was nobody else to wait for.
-    people: OnceCell<Vec<String>>,
-}
-
-impl Host for Wiring<'_> {
-    type Error = Error;
-
-    fn policy(&self, facts: &mut PrFacts) -> Result<Policy, Error> {
-        let policy = self.gate.complete(self.context, facts)?.gate.review;
-        if !policy.reviewers().is_empty() || facts.policy.gap().is_some() {
-            return Ok(policy);
-        }
-        let people = self.people.get_or_init(|| {
-            match reviewer_states(facts, &policy, Utc::now()).iter().any(|bot| bot.awaited) {
-                true => Vec::new(),
-                false => requested_people(facts, &policy),
-            }
-        });
-        policy.with_reviewers(people).map_err(|error| Error::Failed(error.to_string()))
-    }
-
-    fn retrigger(
-        &self,
-        facts: &PrFacts,
-        policy: &Policy,
-        status: &ReviewerStatus,
-        occasion: Occasion,
-        quota_until: Option<Time>,
-    ) -> Result<Retrigger, Error> {
-        let responder = self.context.responder(&self.pull.site, None)?;
-        Ok(responder.retrigger(facts, policy, status, occasion, quota_until, self.dry_run)?)
-    }
-}
-
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
-
-    fn run(&self, context: &Context) -> Result<Exit, Error> {
-        let ended = match self.wait(context) {
-            Err(error @ Error::Usage(_)) => return Err(error),
-            ended => ended.inspect_err(|error| output::error(error)),
+    fn run(self, client: Client) -> Result<Exit, Error> {
+        let client = client.with(self.review);
+        let span = |duration| TimeDelta::from_std(duration).unwrap_or(TimeDelta::MAX);
+        let (soft, grace, hard) = (span(self.soft_timeout), span(self.grace), span(self.timeout));
+        let ended = self.pr.find(&client).and_then(|pull| {
+            let options = WaitOptions {
+                number: pull.number,
+                head: self.head.clone(),
+                deadlines: Deadlines { soft, grace, hard },
+                interval: (!self.once && !self.dry_run).then_some(self.interval),
+                retrigger: self.retrigger,
+            };
+            client.reviewers(&pull, &options, self.dry_run)
+        });
+        let ended = match ended {
+            Err(error) if error.is_usage() => return Err(error),
+            ended => ended.inspect_err(output::failure),
         };
         let answer = match &ended {
-            Ok(ending) => Answer::ended(ending),
-            Err(error) => Answer::failed(self.head.as_ref(), error),
+            Ok(ending) => ReviewersAnswer::ended(ending),
+            Err(error) => ReviewersAnswer::failed(self.head.as_ref(), error),
         };
         if !self.common.json {
             output::verbatim("PRLOOP_VERDICT ")?;
         }
         output::json(&answer)?;
-        Ok(answer.exit)
-    }
-}
-
-impl Args {
-    fn wait(&self, context: &Context) -> Result<Ending, Error> {
-        let pull = context.pull(&self.pr)?;
-        let span = |duration| TimeDelta::from_std(duration).unwrap_or(TimeDelta::MAX);
-        let terms = WaitOptions {
-            number: pull.number,
-            head: self.head.clone(),
-            deadlines: Deadlines {
-                soft: span(self.soft_timeout),
-                grace: span(self.grace),
-                hard: span(self.timeout),
-            },
-            interval: (!self.once && !self.dry_run).then_some(self.interval),
-            retrigger: self.retrigger,
-        };
-        let ending = wait(context, &pull, &self.review.clone().into(), &terms, self.dry_run)?;
-        if ending.reviewers.is_empty() && ending.verdict.exit_code() == 0 {
-            output::warning(
-                "nobody is configured, requested or running; name them with --reviewers",
-            );
-        }
-        Ok(ending)
+        Ok(Exit(answer.exit))
     }
 }

@@ -1,18 +1,23 @@
 //! The JSON Schema of everything that the binaries print, and of the files that they read.
 
 use drover_autopilot::Brief;
+use drover_ci::RedChecks;
 use drover_classify::Readiness;
 use drover_classify::health::Health;
+use drover_client::{
+    CommentAnswer, FeedbackAnswer, LoopAnswer, MergeAnswer, PreflightAnswer, ReviewersAnswer,
+    ShipAnswer, StatusAnswer, VerdictAnswer, WatchAnswer,
+};
 use drover_config::PrCheck;
 use drover_facts::PrFacts;
+use drover_gate::Block;
 use drover_respond::Receipt;
 use drover_review::{Disposition, Patch};
 use drover_shepherd::StackPlace;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use super::{classify, comment, drive, feedback, logs, merge, reviewers, ship, status, watch};
-use crate::settings::Block;
+use super::watch;
 
 /// Drover's two blocks of `sdlc.yaml`. Other top-level keys belong to other tools.
 #[derive(JsonSchema)]
@@ -25,24 +30,24 @@ struct Configuration {
 /// Each schema by its name: a binary's, a binary's and a flag's, or a file's.
 pub fn schemas() -> Vec<(&'static str, Schema)> {
     vec![
-        written::<ship::Shipped>("pr-ship"),
-        written::<status::Survey>("pr-status"),
+        written::<ShipAnswer>("pr-ship"),
+        written::<StatusAnswer>("pr-status"),
         written::<Readiness>("pr-ready"),
-        written::<classify::Answer>("pr-classify"),
-        written::<watch::Answer>("pr-watch"),
+        written::<VerdictAnswer>("pr-classify"),
+        written::<WatchAnswer>("pr-watch"),
         written::<watch::Event<'_>>("pr-watch.follow"),
-        written::<logs::Answer>("pr-logs"),
+        written::<RedChecks>("pr-logs"),
         written::<Health>("pr-health"),
-        written::<reviewers::Answer<'_>>("pr-reviewers"),
-        written::<feedback::Listing>("pr-feedback"),
+        written::<ReviewersAnswer<'_>>("pr-reviewers"),
+        written::<FeedbackAnswer>("pr-feedback"),
         written::<Patch>("pr-feedback.patch"),
-        written::<feedback::Preflight<'_>>("pr-feedback.preflight"),
+        written::<PreflightAnswer>("pr-feedback.preflight"),
         written::<Receipt>("pr-resolve"),
-        written::<comment::Answer>("pr-comment"),
+        written::<CommentAnswer>("pr-comment"),
         written::<StackPlace>("pr-stack"),
-        written::<merge::Answer>("pr-merge"),
+        written::<MergeAnswer>("pr-merge"),
         written::<drover_worktree::teardown::TeardownReport>("pr-teardown"),
-        written::<drive::Answer>("pr-loop"),
+        written::<LoopAnswer>("pr-loop"),
         written::<Brief>("brief"),
         read::<Vec<Disposition>>("ledger"),
         read::<PrFacts>("facts"),

@@ -1,11 +1,10 @@
 //! `pr-stack`.
 
-use drover_shepherd::place_in_stack;
+use drover_client::{Client, Error};
 
-use crate::cli::{Command, Common, PrArgument};
-use crate::context::Context;
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
+use crate::flags::{Common, PrArgument};
 use crate::output;
 
 /// Print a pull request's place in its stack, native or chained, as JSON
@@ -30,13 +29,8 @@ Exit codes:
   2   bad usage";
 
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
-
-    fn run(&self, context: &Context) -> Result<Exit, Error> {
-        let pull = context.pull(&self.pr)?;
-        let place = place_in_stack(&*pull.site.forge, pull.number)?;
+    fn run(self, client: Client) -> Result<Exit, Error> {
+        let place = client.stack(&self.pr.find(&client)?)?;
         output::json(&place)?;
         Ok(match (place.in_stack, place.available) {
             (true, _) => Exit::OK,

@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use drover_worktree::Git;
-use drover_worktree::teardown::{self, Checkout, TeardownRequest};
+use drover_client::{Client, Error};
+use drover_worktree::teardown::{Checkout, TeardownRequest};
 
-use crate::cleanup::ForgePulls;
-use crate::cli::{Command, Common, RepoFlag};
-use crate::context::Context;
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
+use crate::flags::{Common, RepoFlag};
 use crate::output;
 
 /// Remove the worktrees and branches that have landed, and fast-forward the main checkout
@@ -51,28 +49,10 @@ Exit codes:
   2  bad usage";
 
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
-
-    fn run(&self, context: &Context) -> Result<Exit, Error> {
-        // With no forge to ask, git can still prove some things, and the rest is held.
-        let repo = match context.repo(self.repo.repo.as_deref()) {
-            Err(error @ Error::Usage(_)) => return Err(error),
-            repo => repo,
-        };
-        let mirror = repo.as_ref().ok().and_then(|repo| context.remote_for(repo));
-        let site = repo.and_then(|repo| context.connect(repo));
-        let pulls = ForgePulls::new(site.as_ref().map(|it| &*it.forge).map_err(Error::to_string));
-        let request = TeardownRequest {
-            paths: self.paths.clone(),
-            force: self.force,
-            sweep: self.sweep,
-            dry_run: self.dry_run,
-            remote: self.remote.clone().or(mirror.map(str::to_owned)),
-        };
-        let report = teardown::run(&Git::new("."), &request, &pulls)
-            .map_err(|error| Error::Failed(format!("nothing was torn down: {error}")))?;
+    fn run(self, client: Client) -> Result<Exit, Error> {
+        let Self { paths, force, sweep, dry_run, remote, .. } = self;
+        let request = TeardownRequest { paths, force, sweep, dry_run, remote };
+        let report = client.teardown(self.repo.repo.as_deref(), request)?;
         match self.common.json {
             true => output::json(&report)?,
             false => output::lines(report.to_string().lines())?,

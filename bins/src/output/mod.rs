@@ -1,5 +1,6 @@
 //! Printing. Text from a forge passes through here, and loses its control characters on the way.
 
+pub(crate) mod fleet;
 mod readiness;
 mod table;
 mod terminal;
@@ -7,23 +8,23 @@ mod terminal;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use drover_client::Error;
 use drover_facts::one_line;
 use serde::Serialize;
 
 pub(crate) use self::readiness::readiness;
-pub(crate) use self::table::{Cell, table};
-pub(crate) use self::terminal::{Colour, Progress, Terminal};
-use crate::error::Error;
+pub(crate) use self::table::table;
+pub(crate) use self::terminal::{Progress, Terminal};
 
 /// Prints each item as exactly one line.
-pub(crate) fn lines(lines: impl IntoIterator<Item = impl Display>) -> Result<(), Error> {
+pub(crate) fn lines(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
     let lines = lines.into_iter().map(|line| one_line(&line.to_string()) + "\n");
     verbatim(&lines.collect::<String>())
 }
 
 /// Prints a value as one line of JSON.
-pub(crate) fn json(value: &impl Serialize) -> Result<(), Error> {
-    let json = serde_json::to_string(value).map_err(|error| Error::Print(error.into()))?;
+pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
+    let json = serde_json::to_string(value)?;
     // JSON demands escapes only below the space, and a terminal obeys more characters than those.
     let mut safe = String::with_capacity(json.len() + 1);
     for character in json.chars() {
@@ -40,9 +41,16 @@ pub(crate) fn json(value: &impl Serialize) -> Result<(), Error> {
 }
 
 /// Prints text that has already been made safe.
-pub(crate) fn verbatim(text: &str) -> Result<(), Error> {
+pub(crate) fn verbatim(text: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(Error::Print)
+    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+}
+
+/// Prints it, unless it is only that the reader went away, as `head` does.
+pub(crate) fn failure(cause: &Error) {
+    if !matches!(cause, Error::Undelivered(it) if it.kind() == io::ErrorKind::BrokenPipe) {
+        error(cause);
+    }
 }
 
 pub(crate) fn error(message: impl Display) {

@@ -1,17 +1,18 @@
 //! Aligned columns that fit the terminal.
 
+use clap::builder::styling::Style;
 use drover_facts::one_line;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Colour, Terminal};
+use super::terminal::Terminal;
 
 const GAP: &str = "  ";
 
 /// One cell's text, made safe, and its colour.
-pub(crate) struct Cell(String, Colour);
+pub(crate) struct Cell(String, Style);
 
 impl Cell {
-    pub(crate) fn new(text: impl AsRef<str>, colour: Colour) -> Self {
+    pub(crate) fn new(text: impl AsRef<str>, colour: Style) -> Self {
         Self(one_line(text.as_ref()), colour)
     }
 }
@@ -22,7 +23,7 @@ pub(crate) fn table<const N: usize>(
     headings: [&str; N],
     rows: impl IntoIterator<Item = [Cell; N]>,
 ) -> String {
-    let headings = headings.map(|heading| Cell::new(heading, Colour::Bold));
+    let headings = headings.map(|heading| Cell::new(heading, Style::new().bold()));
     let rows: Vec<[Cell; N]> = std::iter::once(headings).chain(rows).collect();
     let mut widths: [usize; N] = std::array::from_fn(|column| {
         let widest = rows.iter().map(|row| row[column].0.width()).max();
@@ -59,7 +60,12 @@ mod tests {
     use super::*;
 
     fn render(width: usize, has_colour: bool) -> String {
-        let row = |number, title| [Cell::new(number, Colour::Red), Cell::new(title, Colour::Plain)];
+        let row = |number, title| {
+            [
+                Cell::new(number, clap::builder::styling::AnsiColor::Red.on_default()),
+                Cell::new(title, Style::new()),
+            ]
+        };
         let rows = [row("#7", "日本語のタイトルです"), row("#1234", "a\x1b[2J\nb")];
         table(Terminal { width, has_colour }, ["PR", "TITLE"], rows)
     }

@@ -2,7 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use crate::environment::Environment;
+use anstream::{AutoStream, ColorChoice};
+use clap::builder::styling::Style;
 
 const USUAL_WIDTH: usize = 80;
 
@@ -13,38 +14,21 @@ pub(crate) struct Terminal {
     pub(crate) has_colour: bool,
 }
 
-/// A colour, as its SGR code.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Colour {
-    Plain = 0,
-    Bold = 1,
-    Dim = 2,
-    Red = 31,
-    Green = 32,
-    Yellow = 33,
-    Magenta = 35,
-}
-
 impl Terminal {
     /// `None` when the output goes to a pipe or a file.
-    pub(crate) fn detect(environment: &Environment) -> Option<Self> {
+    pub(crate) fn detect() -> Option<Self> {
         let stdout = io::stdout();
         stdout.is_terminal().then(|| {
             let size = rustix::termios::tcgetwinsize(&stdout).ok();
             let width = size.map(|size| usize::from(size.ws_col)).filter(|width| *width > 0);
-            let width = width.or_else(|| environment.get("COLUMNS")?.parse().ok());
-            let has_colour = environment.get("NO_COLOR").is_none()
-                && environment.get("CLICOLOR") != Some("0")
-                && environment.get("TERM") != Some("dumb");
+            let width = width.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok());
+            let has_colour = AutoStream::choice(&stdout) != ColorChoice::Never;
             Self { width: width.unwrap_or(USUAL_WIDTH), has_colour }
         })
     }
 
-    pub(crate) fn paint(self, text: &str, colour: Colour) -> String {
-        match self.has_colour && colour != Colour::Plain {
-            true => format!("\x1b[{}m{text}\x1b[0m", colour as u8),
-            false => text.to_owned(),
-        }
+    pub(crate) fn paint(self, text: &str, style: Style) -> String {
+        if self.has_colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! From facts and a policy to a judgement.
 
-use drover_classify::{Readiness, assess};
+use drover_classify::{CheckReading, Readiness, assess, read_checks};
 use drover_facts::{PrFacts, Sha, Time, decode_text};
 use drover_forge::ForgeError;
 use drover_review::Policy;
@@ -39,6 +39,11 @@ impl Judgement {
             self.readiness = assess(&self.facts, &self.settings.readiness, self.at);
         }
         self
+    }
+
+    /// The reading of its checks that readiness rests on.
+    pub fn checks(&self) -> CheckReading {
+        read_checks(&self.facts, &self.settings.readiness.checks, self.review_policy(), self.at)
     }
 
     /// Who reviews, and whose words count.

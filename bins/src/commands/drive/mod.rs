@@ -1,25 +1,21 @@
 //! `pr-loop`.
 
-mod host;
-mod programs;
 mod view;
-mod wiring;
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use drover_autopilot::Report;
+use drover_autopilot::LoopOptions;
+use drover_autopilot::authority::Grants;
+use drover_client::{Client, Error, LoopRequest, input};
 use drover_config::CommandLine;
-use drover_facts::{PrNumber, Sha};
+use drover_facts::Sha;
 use drover_gate::Authority;
-use schemars::JsonSchema;
-use serde::Serialize;
 
-use crate::cli::{self, Command, Common, PrArgument, RepoFlag};
-use crate::context::{Context, Site};
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
-use crate::gate::GateFlags;
+use crate::flags::{Common, GateFlags, RepoFlag};
 use crate::output;
 
 /// Drive pull requests to a final state, calling your fixer only when there is work
@@ -51,25 +47,25 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     max_rounds: Option<usize>,
     /// The pause between two looks
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = cli::duration)]
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = input::duration)]
     interval: Duration,
     /// When to stop waiting; a round that has begun is finished
-    #[arg(long, value_name = "TIME", default_value = "2h", value_parser = cli::duration)]
+    #[arg(long, value_name = "TIME", default_value = "2h", value_parser = input::duration)]
     timeout: Duration,
     /// How long the fixer may take, and the verify command too
-    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = cli::duration)]
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = input::duration)]
     fixer_timeout: Duration,
     /// How long a reviewer may take to start; one that has started gets 2.5 times this
-    #[arg(long, value_name = "TIME", default_value = "8m", value_parser = cli::duration)]
+    #[arg(long, value_name = "TIME", default_value = "8m", value_parser = input::duration)]
     reviewer_timeout: Duration,
     /// Work on other people's pull requests too
     #[arg(long)]
     adopt: bool,
     /// Check out this untrusted head, although it changes instructions, hooks or scripts
-    #[arg(long = "trust-head", value_name = "SHA", value_parser = cli::commit)]
+    #[arg(long = "trust-head", value_name = "SHA", value_parser = input::commit)]
     trusted_heads: Vec<Sha>,
     /// Under ask: merge this head
-    #[arg(long = "approve", value_name = "SHA", value_parser = cli::commit)]
+    #[arg(long = "approve", value_name = "SHA", value_parser = input::commit)]
     approved: Vec<Sha>,
     /// Under ask: the command that turns the outline on its input into the walkthrough
     #[arg(long, value_name = "COMMAND")]
@@ -109,51 +105,47 @@ Exit codes, of which the gravest wins:
   1   error
   2   bad usage";
 
-/// What `pr-loop --json` prints.
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Answer {
-    prs: Vec<Report>,
-}
-
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
-
-    fn run(&self, context: &Context) -> Result<Exit, Error> {
-        let prs = match self.chosen(context) {
-            Ok((site, numbers)) => wiring::drive(self, context, &site, &numbers)?,
-            Err(Error::NoPull(cause)) => vec![Report::no_pull_request(PrNumber(0), &cause)],
-            Err(error) => return Err(error),
+    fn run(self, client: Client) -> Result<Exit, Error> {
+        let Self { once, dry_run, adopt, keep_branch, interval, timeout, jobs, .. } = self;
+        let grants = Grants { approved: self.approved, qa_runs: self.qa_runs, ..Grants::default() };
+        let request = LoopRequest {
+            prs: self.prs,
+            all: self.all,
+            repo: self.repo.repo,
+            options: LoopOptions {
+                once,
+                dry_run,
+                adopt,
+                keep_branch,
+                interval,
+                timeout,
+                jobs: jobs.into(),
+                grants,
+            },
+            authority: self.authority,
+            fixer: self.fixer,
+            verify: self.verify,
+            walkthrough: self.walkthrough,
+            max_rounds: self.max_rounds,
+            fixer_timeout: self.fixer_timeout,
+            reviewer_timeout: self.reviewer_timeout,
+            trusted_heads: self.trusted_heads,
+            assessment: self.assessment,
+            coordinate: self.coordinate,
         };
-        let exit = Exit::from(prs.iter().filter_map(|report| report.needs).min());
+        let is_heard = self.common.verbose || std::io::stderr().is_terminal();
+        let answer = client.with(self.gate).drive(&request, &|number, news| {
+            if is_heard {
+                output::diagnostic(format_args!("#{number} {news}"));
+            }
+        })?;
         let printed = match self.common.json {
-            true => output::json(&Answer { prs }),
-            false => output::verbatim(&view::text(&prs)),
+            true => output::json(&answer),
+            false => output::verbatim(&view::text(&answer.prs)),
         };
         // What has been merged is merged, whether or not anyone is left to read of it.
-        printed.inspect_err(Error::report).ok();
-        Ok(exit)
-    }
-}
-
-impl Args {
-    fn chosen(&self, context: &Context) -> Result<(Site, Vec<PrNumber>), Error> {
-        let flag = self.repo.repo.as_deref();
-        if self.all {
-            let site = context.site(flag)?;
-            let numbers = site.forge.open_pulls(None)?.iter().map(|pull| pull.number).collect();
-            return Ok((site, numbers));
-        }
-        let pulls = context.pulls(&self.prs, flag)?;
-        let Some(first) = pulls.first() else {
-            let pull = context.pull(&PrArgument { pr: None, repo: self.repo.clone() })?;
-            return Ok((pull.site, vec![pull.number]));
-        };
-        if pulls.iter().any(|pull| pull.site.repo != first.site.repo) {
-            let cure = "run one pr-loop in a clone of each";
-            return Err(Error::Usage(format!("these are in several repositories; {cure}")));
-        }
-        Ok((first.site.clone(), pulls.iter().map(|pull| pull.number).collect()))
+        printed.unwrap_or_else(|error| output::failure(&error.into()));
+        Ok(answer.prs.iter().filter_map(|report| report.needs).min().into())
     }
 }

@@ -1,15 +1,12 @@
 //! The answer as text.
 
+use drover_ci::{Failure, RedChecks, Rerun, RerunResult};
 use drover_facts::Annotation;
-
-use super::Answer;
-use super::explain::Failure;
-use super::rerun::{Rerun, RerunResult};
 
 const MAX_ANNOTATION_CHARS: usize = 400;
 
-pub(super) fn lines(answer: &Answer) -> Vec<String> {
-    let Answer { number, head_sha, failures, reruns, incomplete, is_open_ended } = answer;
+pub(super) fn lines(answer: &RedChecks) -> Vec<String> {
+    let RedChecks { number, head_sha, failures, reruns, incomplete, is_open_ended } = answer;
     let mut lines: Vec<_> = failures.iter().flat_map(failure).collect();
     lines.extend(reruns.iter().map(rerun));
     if let Some(gap) = incomplete {

@@ -8,12 +8,13 @@ mod writing;
 
 use std::time::Duration;
 
+use drover_client::{Client, Error};
+
+use self::server::Server;
 use self::tool::Offer;
-use crate::cli::{Command, Common, RepoFlag};
-use crate::context::Context;
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
-use crate::gate::GateFlags;
+use crate::flags::{Common, GateFlags, RepoFlag, interval};
 
 /// Serve the commands to a coding agent as MCP tools, on standard input and output
 #[derive(Debug, Clone, clap::Parser)]
@@ -24,7 +25,7 @@ pub struct Args {
     #[arg(long)]
     allow_merge: bool,
     /// The pause between the ticks of `wait`
-    #[arg(long, value_name = "TIME", default_value = "15s", value_parser = super::watch::interval)]
+    #[arg(long, value_name = "TIME", default_value = "15s", value_parser = interval)]
     interval: Duration,
     // The gate is set by whoever starts the server, so that a model cannot loosen it.
     #[command(flatten)]
@@ -48,11 +49,7 @@ Exit codes:
   2  bad usage";
 
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
-
-    fn run(&self, _: &Context) -> Result<Exit, Error> {
+    fn run(self, _: Client) -> Result<Exit, Error> {
         let mut offers = vec![
             Offer::of::<reading::Ready>(),
             Offer::of::<reading::Status>(),
@@ -64,6 +61,9 @@ impl Command for Args {
             Offer::of::<writing::Comment>(),
         ];
         offers.extend(self.allow_merge.then(Offer::of::<writing::Merge>));
-        server::serve(self.clone(), offers).map(|()| Exit::OK)
+        let Self { interval, gate, repo, common, .. } = self;
+        Server { offers, interval, gate, repo: repo.repo, is_verbose: common.verbose }
+            .serve()
+            .map(|()| Exit::OK)
     }
 }

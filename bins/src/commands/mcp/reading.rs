@@ -3,7 +3,12 @@
 use std::num::NonZeroU16;
 use std::time::Duration;
 
+use drover_ci::RedChecks;
 use drover_classify::Readiness;
+use drover_client::{
+    Error, FeedbackAnswer, FeedbackOptions, ReadyOptions, Selection, StatusAnswer, VerdictAnswer,
+    VerdictRequest, WatchAnswer, WatchRequest,
+};
 use drover_facts::{Clock, SystemClock};
 use drover_forge::Scope;
 use drover_watch::{Until, WatchOptions};
@@ -11,12 +16,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::tool::{Call, Commit, Effect, Pr, Tool};
-use crate::commands::feedback::preflight::RiskFlags;
-use crate::commands::watch::MonitorFlags;
-use crate::commands::{classify, feedback, logs, status, watch};
-use crate::error::Error;
-use crate::exit::Exit;
-use crate::fleet::Selection;
+use crate::commands::logs;
 
 /// Many clients give up on a call after a minute.
 const USUAL_WAIT_SECONDS: u32 = 45;
@@ -38,8 +38,8 @@ impl Tool for Ready {
     type Answer = Readiness;
 
     fn run(self, call: &Call<'_>) -> Result<Readiness, Error> {
-        let facts = call.pull(self.pr)?.read(Scope::Full)?;
-        call.args.gate.assess(call.context, &facts, self.head.as_ref().map(|head| &head.0))
+        let options = ReadyOptions { head: self.head.map(|head| head.0), stable_for: None };
+        call.client.ready(&call.pull(self.pr)?, &options)
     }
 }
 
@@ -60,16 +60,16 @@ pub(super) struct Status {
 impl Tool for Status {
     const NAME: &str = "status";
     const EFFECT: Effect = Effect::Nothing;
-    type Answer = status::Survey;
+    type Answer = StatusAnswer;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
         let (author, labels) = (self.author, self.label.into_iter().collect());
         let selection = Selection { author, labels, ..call.selection(self.pr, self.repo) };
-        status::survey(call.context, &selection, &call.args.gate, &|_| ())
+        call.client.status(&selection, &|_, _| ())
     }
 
     fn problems(survey: &Self::Answer) -> Vec<String> {
-        if survey.exit() == Exit::ERROR { survey.messages() } else { Vec::new() }
+        if survey.has_failed() { survey.messages() } else { Vec::new() }
     }
 }
 
@@ -89,16 +89,14 @@ impl Tool for Classify {
     const NAME: &str = "classify";
     /// It moves the cursor.
     const EFFECT: Effect = Effect::Adds;
-    type Answer = classify::Answer;
+    type Answer = VerdictAnswer;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
-        let pull = call.pull(self.pr)?;
-        let facts = classify::fetch(call.context, &pull, Scope::Verdict)?;
-        let (number, repo, hold_feedback) =
-            (pull.number, Some(&pull.site.repo), self.hold_feedback);
-        let job = classify::Job { number, repo, cursor_dir: None, hold_feedback };
-        job.run(call.context, &facts, |found| {
-            call.ensure_wanted().map(|()| classify::Answer::new(Some(number), found))
+        let (pull, hold_feedback) = (call.pull(self.pr)?, self.hold_feedback);
+        let (number, origin) = (pull.number, Some(&pull.origin));
+        let request = VerdictRequest { number, origin, cursor_dir: None, hold_feedback };
+        call.client.classify(call.client.verdict_facts(&pull, Scope::Verdict)?, &request, |found| {
+            call.ensure_wanted().map(|()| VerdictAnswer::new(Some(number), found))
         })
     }
 }
@@ -120,12 +118,13 @@ pub(super) struct Feedback {
 impl Tool for Feedback {
     const NAME: &str = "feedback";
     const EFFECT: Effect = Effect::Nothing;
-    type Answer = feedback::Listing;
+    type Answer = FeedbackAnswer;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
-        let (pull, risks) = (call.pull(self.pr)?, RiskFlags::default());
-        let max_bytes = self.max_bytes.unwrap_or(feedback::MAX_BYTES);
-        feedback::list(call.context, &pull, &call.args.gate, &risks, self.all, max_bytes)
+        let usual = FeedbackOptions { all: self.all, ..FeedbackOptions::default() };
+        let options =
+            FeedbackOptions { max_bytes: self.max_bytes.unwrap_or(usual.max_bytes), ..usual };
+        call.client.feedback(&call.pull(self.pr)?, &options)
     }
 }
 
@@ -142,11 +141,11 @@ pub(super) struct Logs {
 impl Tool for Logs {
     const NAME: &str = "logs";
     const EFFECT: Effect = Effect::Nothing;
-    type Answer = logs::Answer;
+    type Answer = RedChecks;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
         let lines = self.lines.map_or(logs::USUAL_LINES, NonZeroU16::get);
-        logs::read(call.context, &call.pull(self.pr)?, lines.into())
+        call.client.logs(&call.pull(self.pr)?, lines.into())
     }
 
     fn problems(answer: &Self::Answer) -> Vec<String> {
@@ -175,7 +174,7 @@ pub(super) struct Wait {
 impl Tool for Wait {
     const NAME: &str = "wait";
     const EFFECT: Effect = Effect::Nothing;
-    type Answer = watch::Answer;
+    type Answer = WatchAnswer;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
         let seconds = self.timeout_seconds.unwrap_or(USUAL_WAIT_SECONDS);
@@ -187,18 +186,11 @@ impl Tool for Wait {
         let plan = WatchOptions {
             until: self.until,
             fail_fast: self.fail_fast,
-            interval: call.args.interval,
+            interval: call.interval,
             deadline: Some(SystemClock.now() + Duration::from_secs(seconds.into())),
             ..Default::default()
         };
-        let job = watch::Job {
-            selection: &call.selection(self.pr, None),
-            gate: &call.args.gate,
-            monitor: &MonitorFlags::default(),
-            plan,
-            clock: &SystemClock,
-            stop: Some(call.stop),
-        };
-        job.run(call.context, &mut |_| Ok(()))
+        let (selection, stop) = (call.selection(self.pr, None), Some(call.stop));
+        call.client.watch(&WatchRequest { selection, plan, monitor: None, stop }, &mut |_| Ok(()))
     }
 }

@@ -1,7 +1,10 @@
 //! What every tool has in common.
 
+use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
+use drover_client::{Client, Error, Pull, Selection, input};
 use drover_facts::{Sha, one_line};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
@@ -9,11 +12,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{Args, schema};
-use crate::cli::{self, PrArgument};
-use crate::context::{Context, Pull};
-use crate::error::Error;
-use crate::fleet::Selection;
+use super::schema;
 
 /// A tool's arguments, and its job. The type's own doc comment is what the model reads.
 pub(super) trait Tool: DeserializeOwned + JsonSchema {
@@ -44,8 +43,9 @@ pub(super) enum Effect {
 
 /// One call's surroundings.
 pub(super) struct Call<'a> {
-    pub(super) context: &'a Context,
-    pub(super) args: &'a Args,
+    pub(super) client: Client,
+    pub(super) repo: Option<String>,
+    pub(super) interval: Duration,
     /// Raised once the client has cancelled the call, or gone.
     pub(super) stop: &'a AtomicBool,
 }
@@ -89,7 +89,7 @@ fn answer<T: Tool>(call: &Call<'_>, mut arguments: JsonObject) -> Result<CallToo
     let tool: T = serde_path_to_error::deserialize(Value::Object(arguments))
         .map_err(|error| Error::Usage(format!("bad arguments: {error}")))?;
     let answer = tool.run(call)?;
-    let value = serde_json::to_value(&answer).map_err(|error| Error::Print(error.into()))?;
+    let value = serde_json::to_value(&answer).map_err(io::Error::from)?;
     let problems = T::problems(&answer);
     if problems.is_empty() {
         return Ok(CallToolResult::structured(value));
@@ -106,9 +106,8 @@ pub(super) fn failure(message: &str) -> CallToolResult {
 impl Call<'_> {
     /// The pull request named, or else the current branch's.
     pub(super) fn pull(&self, pr: Option<Pr>) -> Result<Pull, Error> {
-        let argument = PrArgument { pr: pr.map(|pr| pr.0), repo: self.args.repo.clone() };
-        let pull = self.context.pull(&argument)?;
-        self.ensure_wanted().map(|()| pull)
+        let pull = self.client.locator.pull(pr.map(|pr| pr.0).as_deref(), self.repo.as_deref())?;
+        Ok(self.ensure_wanted().map(|()| pull)?)
     }
 
     /// The pull requests named, or else every open one.
@@ -116,14 +115,14 @@ impl Call<'_> {
         let names = prs.iter().flat_map(|prs| prs.0.split([' ', ',']));
         Selection {
             prs: names.filter(|name| !name.is_empty()).map(str::to_owned).collect(),
-            repos: repo.or_else(|| self.args.repo.repo.clone()).into_iter().collect(),
+            repos: repo.or_else(|| self.repo.clone()).into_iter().collect(),
             ..Selection::default()
         }
     }
 
-    pub(super) fn ensure_wanted(&self) -> Result<(), Error> {
+    pub(super) fn ensure_wanted(&self) -> io::Result<()> {
         match self.stop.load(Relaxed) {
-            true => Err(Error::Failed("the call was cancelled".to_owned())),
+            true => Err(io::Error::other("the call was cancelled")),
             false => Ok(()),
         }
     }
@@ -141,6 +140,6 @@ impl<'de> Deserialize<'de> for Pr {
 
 impl<'de> Deserialize<'de> for Commit {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        cli::commit(&String::deserialize(deserializer)?).map(Self).map_err(D::Error::custom)
+        input::commit(&String::deserialize(deserializer)?).map(Self).map_err(D::Error::custom)
     }
 }

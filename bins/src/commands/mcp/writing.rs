@@ -1,5 +1,6 @@
 //! The tools that write to the forge. Each must be told its pull request.
 
+use drover_client::{CommentAnswer, Error, MergeAnswer, MergeRequest, ResolveOptions};
 use drover_facts::MergeMethod;
 use drover_respond::Receipt;
 use drover_review::Disposition;
@@ -9,10 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::tool::{Call, Commit, Effect, Pr, Tool};
-use crate::commands::resolve::Manner;
-use crate::commands::{comment, merge, resolve};
-use crate::error::Error;
-use crate::merging::MergeOrder;
+use crate::commands::resolve;
 
 /// Answer findings from `feedback`: reply to each, and resolve the bots' threads. `fixed` and
 /// `upgraded` need a pushed commit_sha; `pushed-back` and `deferred` need a reply_draft. A second
@@ -43,8 +41,8 @@ impl Tool for Resolve {
         let rows = Disposition::parse_all(&text)
             .map_err(|error| Error::Usage(format!("dispositions: {error}")))?;
         let head = self.head.map(|head| head.0);
-        let manner = Manner { head, dry_run: self.dry_run, ..Manner::default() };
-        resolve::answer(call.context, &call.pull(Some(self.pr))?, &call.args.gate, &rows, &manner)
+        let options = ResolveOptions { head, dry_run: self.dry_run, ..ResolveOptions::default() };
+        call.client.resolve(&call.pull(Some(self.pr))?, &rows, &options)
     }
 
     fn problems(receipt: &Receipt) -> Vec<String> {
@@ -67,13 +65,13 @@ pub(super) struct Comment {
 impl Tool for Comment {
     const NAME: &str = "comment";
     const EFFECT: Effect = Effect::Adds;
-    type Answer = comment::Answer;
+    type Answer = CommentAnswer;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
         if self.body.trim().is_empty() {
             return Err(Error::Usage("the comment is empty; give its text as `body`".to_owned()));
         }
-        comment::post(call.context, &call.pull(Some(self.pr))?, &self.body, None, self.dry_run)
+        call.client.comment(&call.pull(Some(self.pr))?, &self.body, None, self.dry_run)
     }
 }
 
@@ -98,19 +96,17 @@ pub(super) struct Merge {
 impl Tool for Merge {
     const NAME: &str = "merge";
     const EFFECT: Effect = Effect::Destroys;
-    type Answer = merge::Answer;
+    type Answer = MergeAnswer;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
-        let wishes = MergeOptions {
+        let options = MergeOptions {
             expected_head: self.head.map(|head| head.0),
             keep_branch: self.keep_branch,
             dry_run: self.dry_run,
             ..Default::default()
         };
-        let gate = call.args.gate.clone();
-        let order = MergeOrder { gate, wishes, method: self.method, ..MergeOrder::default() };
-        let pull = call.pull(Some(self.pr))?;
-        Ok(merge::Answer { prs: order.carry_out(call.context, &pull.site, &[pull.number])? })
+        let request = MergeRequest { options, method: self.method, ..MergeRequest::default() };
+        call.client.merge(vec![call.pull(Some(self.pr))?], &request)
     }
 
     fn problems(answer: &Self::Answer) -> Vec<String> {

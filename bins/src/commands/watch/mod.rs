@@ -1,28 +1,23 @@
 //! `pr-watch`.
 
-mod job;
 mod monitor;
 mod view;
 
 use std::collections::HashSet;
+use std::io;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use drover_client::{Client, Error, WatchAnswer, WatchReport, WatchRequest, Watching, input};
 use drover_facts::{Clock, SystemClock, Time};
-use drover_watch::{Until, WatchOptions};
+use drover_watch::{Ending, Until, WatchOptions};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(crate) use self::job::{Answer, Job};
-use self::job::{Report, Watching};
-pub(crate) use self::monitor::MonitorFlags;
+use self::monitor::MonitorFlags;
 use self::view::Live;
-use crate::cli::{self, Command, Common};
-use crate::context::Context;
-use crate::error::Error;
+use crate::cli::Command;
 use crate::exit::Exit;
-use crate::fleet::Selection;
-use crate::gate::GateFlags;
+use crate::flags::{Common, GateFlags, SelectionFlags, interval, word};
 use crate::output::{self, Terminal};
 
 const USUAL_TIMEOUT: Duration = Duration::from_hours(6);
@@ -34,9 +29,9 @@ const MONITOR_TIMEOUT: Duration = Duration::from_hours(7 * 24);
 #[command(name = "pr-watch", version, after_help = AFTER_HELP)]
 pub struct Args {
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     /// What to wait for
-    #[arg(long, value_name = "EVENT", default_value = "change", value_parser = until())]
+    #[arg(long, value_name = "EVENT", default_value = "change", value_parser = word::<Until>(["checks", "merged", "change"]))]
     until: Until,
     /// End at the first failed check, or the first pull request that cannot get there
     #[arg(long)]
@@ -48,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = interval)]
     interval: Duration,
     /// When to give up; 0 looks once [default: 6h, or 168h for a monitor]
-    #[arg(long, value_name = "TIME", value_parser = cli::duration)]
+    #[arg(long, value_name = "TIME", value_parser = input::duration)]
     timeout: Option<Duration>,
     #[command(flatten)]
     gate: GateFlags,
@@ -84,75 +79,58 @@ pub(crate) struct Event<'a> {
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Happening<'a> {
     /// A pull request is seen for the first time.
-    Baseline(&'a Report),
+    Baseline(&'a WatchReport),
     /// It has changed.
-    Change(&'a Report),
+    Change(&'a WatchReport),
     /// The wait is over.
-    End(&'a Answer),
+    End(&'a WatchAnswer),
 }
 
 impl Command for Args {
-    fn common(&self) -> &Common {
-        &self.common
-    }
+    fn run(self, client: Client) -> Result<Exit, Error> {
+        let Self { until, fail_fast, interval, .. } = self;
+        let monitor = self.durable.options();
+        let usual = if monitor.is_some() { MONITOR_TIMEOUT } else { USUAL_TIMEOUT };
+        let deadline = Some(SystemClock.now() + self.timeout.unwrap_or(usual));
+        let plan = WatchOptions { until, fail_fast, follow: self.follow, interval, deadline };
+        let request = WatchRequest { selection: self.selection.into(), plan, monitor, stop: None };
 
-    fn run(&self, context: &Context) -> Result<Exit, Error> {
-        let is_monitor = self.durable.monitor.is_some();
-        let usual = if is_monitor { MONITOR_TIMEOUT } else { USUAL_TIMEOUT };
-        let plan = WatchOptions {
-            until: self.until,
-            fail_fast: self.fail_fast,
-            follow: self.follow,
-            interval: self.interval,
-            deadline: Some(SystemClock.now() + self.timeout.unwrap_or(usual)),
-        };
-        let (selection, gate, monitor) = (&self.selection, &self.gate, &self.durable);
-        let job = Job { selection, gate, monitor, plan, clock: &SystemClock, stop: None };
-
-        let can_redraw = !context.is_verbose() && context.environment.get("TERM") != Some("dumb");
-        let terminal = Terminal::detect(&context.environment);
-        let terminal = terminal.filter(|_| !(self.common.json || self.follow));
+        let can_redraw =
+            !self.common.verbose && client.locator.environment.get("TERM") != Some("dumb");
+        let terminal = Terminal::detect().filter(|_| !(self.common.json || self.follow));
         let mut live = terminal.map(|terminal| Live::new(terminal, can_redraw));
         let mut announced = HashSet::new();
-        let answer: Answer = job.run(context, &mut |watch| match &mut live {
+        let answer = client.with(self.gate).watch(&request, &mut |watch| match &mut live {
             Some(live) => live.draw(watch),
             None if self.follow => follow(watch, &mut announced),
             None => Ok(()),
         })?;
-
-        answer.caveat().inspect(|caveat| output::warning(caveat));
         match live {
-            Some(live) if !is_monitor => live.finish(&answer),
+            Some(live) if request.monitor.is_none() => live.finish(&answer),
             _ if self.follow => event(Happening::End(&answer)),
             _ => output::json(&answer),
         }?;
-        Ok(Exit::from(&answer))
+        Ok(match answer.outcome {
+            Ending::Happened => Exit::OK,
+            Ending::Impossible => Exit::CANNOT_HAPPEN,
+            Ending::Ceiling | Ending::Cancelled => Exit::CEILING,
+        })
     }
 }
 
 /// Prints each pull request when it is first seen, and whenever it changes.
-fn follow(watch: &Watching<'_>, announced: &mut HashSet<String>) -> Result<(), Error> {
+fn follow(watch: &Watching<'_>, announced: &mut HashSet<String>) -> io::Result<()> {
     let before = std::mem::replace(announced, watch.rows().map(|row| row.name.clone()).collect());
     for row in watch.rows() {
         if !row.delta.is_empty() {
-            event(Happening::Change(&Report::of(row, true)))?;
+            event(Happening::Change(&WatchReport::of(row, true)))?;
         } else if !before.contains(&row.name) {
-            event(Happening::Baseline(&Report::of(row, false)))?;
+            event(Happening::Baseline(&WatchReport::of(row, false)))?;
         }
     }
     Ok(())
 }
 
-fn event(what: Happening<'_>) -> Result<(), Error> {
+fn event(what: Happening<'_>) -> io::Result<()> {
     output::json(&Event { what, at: SystemClock.now() })
-}
-
-fn until() -> impl TypedValueParser<Value = Until> {
-    let words = PossibleValuesParser::new(["checks", "merged", "change"]);
-    words.try_map(|word| serde_json::from_value::<Until>(word.into()))
-}
-
-pub(crate) fn interval(text: &str) -> Result<Duration, String> {
-    let interval = cli::duration(text)?;
-    (!interval.is_zero()).then_some(interval).ok_or_else(|| "give a pause above zero".to_owned())
 }

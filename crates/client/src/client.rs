@@ -1,0 +1,120 @@
+//! The client, and the gate that it builds for each job.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use drover_classify::OwnJob;
+use drover_facts::{PrFacts, SystemClock};
+use drover_forge::Exchange;
+use drover_gate::{Gate, GateError, GateOptions, Judgement, TRUST_FILE, TrustLists};
+use drover_locate::{Environment, Locator, Pull, RepoClient};
+use drover_watch::Meter;
+
+use crate::error::Error;
+use crate::input;
+
+/// Does each command's job, for one environment and one folder.
+pub struct Client {
+    /// Finds repositories and pull requests, in every way that the commands take them.
+    pub locator: Locator,
+    pub(crate) meter: Meter,
+    pub(crate) warn: Box<dyn Fn(&str) + Send + Sync>,
+    overrides: Overrides,
+}
+
+/// What the gate's flags lay over each base's policy.
+#[derive(Debug, Clone, Default)]
+pub struct Overrides {
+    /// Accept a head with no checks, although the repository runs CI.
+    pub allow_no_checks: bool,
+    /// Accept a head that trails its base, where the forge allows it.
+    pub allow_behind: bool,
+    /// The reviewers, in place of `drover.reviewers`.
+    pub reviewers: Vec<String>,
+    /// A file of trust lists, in place of all others.
+    pub trust_config: Option<PathBuf>,
+}
+
+impl Client {
+    /// A client that finds tokens in `environment`, and the checkout from `folder`.
+    pub fn new(environment: Environment, folder: impl Into<PathBuf>) -> Self {
+        let (locator, meter) = (Locator::new(environment, folder.into()), Meter::default());
+        let (warn, overrides) = (Box::new(|_: &str| {}), Overrides::default());
+        Self { locator, meter: meter.clone(), warn, overrides }
+            .on_request(move |it| meter.observe(it))
+    }
+
+    /// Judges with these overrides.
+    #[must_use]
+    pub fn with(self, overrides: impl Into<Overrides>) -> Self {
+        Self { overrides: overrides.into(), ..self }
+    }
+
+    /// Tells `warn` of what is wrong but stops nothing.
+    #[must_use]
+    pub fn on_warning(self, warn: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { warn: Box::new(warn), ..self }
+    }
+
+    /// Tells `observe` of each request.
+    #[must_use]
+    pub fn on_request(mut self, observe: impl Fn(&Exchange) + Send + Sync + 'static) -> Self {
+        self.locator.observers.push(Arc::new(observe));
+        self
+    }
+
+    /// The pull request that a number, a URL, `owner/repo#12` or a branch names.
+    pub fn pull(&self, name: &str) -> Result<Pull, Error> {
+        Ok(self.locator.pull(Some(name), None)?)
+    }
+
+    /// The gate of one repository.
+    pub fn gate<'a>(&'a self, origin: &'a RepoClient) -> Result<Gate<'a>, Error> {
+        let options = self.gate_options(&origin.repo.name.to_string())?;
+        Ok(Gate::new(&*origin.forge, &SystemClock, options).on_warning(&*self.warn))
+    }
+
+    /// Reads a pull request, and gives its facts, its policy and its readiness.
+    pub fn judge(&self, pull: &Pull) -> Result<Judgement, Error> {
+        Ok(self.gate(&pull.origin)?.read(pull.number)?)
+    }
+
+    /// The same for facts that were saved. No forge is asked.
+    pub fn judge_saved(&self, facts: PrFacts) -> Result<Judgement, Error> {
+        let options = self.gate_options(&facts.repository.name_with_owner)?;
+        Ok(Judgement::of_saved(facts, &options, chrono::Utc::now())?)
+    }
+
+    pub(crate) fn warning(&self, text: impl Display) {
+        (self.warn)(&text.to_string());
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<&str> {
+        self.locator.environment.get(name)
+    }
+
+    pub(crate) fn own_job(&self) -> Option<OwnJob> {
+        let run_id = self.variable("GITHUB_RUN_ID")?.parse().ok()?;
+        Some(OwnJob { run_id, key: self.variable("GITHUB_JOB")?.to_owned() })
+    }
+
+    fn gate_options(&self, repository: &str) -> Result<GateOptions, GateError> {
+        let lists = |path: &Path| TrustLists::parse(&path.display().to_string(), input::text(path));
+        let environment = &self.locator.environment;
+        let at_home = environment.path("HOME").map(|home| home.join(TRUST_FILE));
+        let own =
+            environment.path("AGENT_WORKFLOWS_TRUST_CONFIG").or(at_home.filter(|it| it.exists()));
+        let usual = self.locator.repo(None).map(|repo| repo.name.to_string());
+        Ok(GateOptions {
+            allow_no_checks: self.overrides.allow_no_checks,
+            allow_behind: self.overrides.allow_behind,
+            reviewers: self.overrides.reviewers.clone(),
+            trust: self.overrides.trust_config.as_deref().map(lists).transpose()?,
+            fallback_trust: own.as_deref().map(lists),
+            own_job: self.own_job(),
+            is_elsewhere: !repository.is_empty()
+                && !usual.is_ok_and(|usual| usual.eq_ignore_ascii_case(repository)),
+        })
+    }
+}

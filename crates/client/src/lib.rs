@@ -1,0 +1,51 @@
+//! Drover's front door: name a pull request, then ask or act exactly as the commands do.
+//!
+//! Each command is one method of [`Client`], and prints what that method returns.
+//!
+//! ```no_run
+//! use drover_client::Client;
+//!
+//! let client = Client::new(std::env::vars_os().collect(), ".");
+//! let pull = client.pull("acme/widgets#38")?;
+//! if client.ready(&pull, &Default::default())?.ready {
+//!     let merged = client.merge(vec![pull], &Default::default())?;
+//!     println!("{}", merged.prs[0].landing.detail);
+//! }
+//! # Ok::<(), drover_client::Error>(())
+//! ```
+
+mod client;
+mod comment;
+mod error;
+mod feedback;
+mod health;
+pub mod input;
+mod looping;
+mod merge;
+mod preflight;
+mod ready;
+mod resolve;
+mod reviewers;
+mod ship;
+mod state;
+mod status;
+mod teardown;
+mod verdict;
+mod watch;
+
+pub use client::{Client, Overrides};
+pub use comment::CommentAnswer;
+pub use drover_locate::{Environment, Pull, Selection};
+pub use error::Error;
+pub use feedback::{FeedbackAnswer, FeedbackOptions};
+pub use health::HealthOptions;
+pub use looping::{LoopAnswer, LoopRequest};
+pub use merge::{MergeAnswer, MergeReport, MergeRequest};
+pub use preflight::{Acknowledgement, PreflightAnswer, RiskOptions};
+pub use ready::ReadyOptions;
+pub use resolve::ResolveOptions;
+pub use reviewers::ReviewersAnswer;
+pub use ship::{ShipAnswer, ShipOptions};
+pub use status::StatusAnswer;
+pub use verdict::{VerdictAnswer, VerdictRequest};
+pub use watch::{MonitorOptions, WatchAnswer, WatchReport, WatchRequest, Watching};

@@ -1,0 +1,120 @@
+//! `pr-merge`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use drover_facts::{MergeMethod, PrFacts, PrNumber};
+use drover_locate::{Pull, RepoClient};
+use drover_shepherd::{Judgement, Landing, Lanes, MergeOptions, Shepherd, Status};
+use drover_worktree::teardown::TeardownReport;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::client::Client;
+use crate::error::Error;
+
+/// How to merge. The default takes one step, by the base's policy.
+#[derive(Debug, Clone, Default)]
+pub struct MergeRequest {
+    /// What to expect, and what to leave.
+    pub options: MergeOptions,
+    /// The method, in place of `drover.merge.method`.
+    pub method: Option<MergeMethod>,
+    /// A worktree to remove after the merge, if all its work has landed.
+    pub worktree: Option<PathBuf>,
+    /// For how long to keep stepping.
+    pub watch: Duration,
+    /// The pause between steps.
+    pub interval: Duration,
+}
+
+/// Where each pull request stands after the step.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct MergeAnswer {
+    /// In the order given, a repository at a time.
+    pub prs: Vec<MergeReport>,
+}
+
+/// Where one pull request stands, and what was cleaned up locally.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct MergeReport {
+    /// Its repository, as `owner/name`.
+    pub repository: String,
+    /// Where it stands.
+    #[serde(flatten)]
+    pub landing: Landing,
+    /// What was removed here, in a clone of that repository.
+    pub teardown: Option<TeardownReport>,
+}
+
+impl Client {
+    /// Advances pull requests towards merged, and cleans up after those that get there.
+    pub fn merge(
+        &self,
+        mut pulls: Vec<Pull>,
+        request: &MergeRequest,
+    ) -> Result<MergeAnswer, Error> {
+        let (started, mut prs) = (Instant::now(), Vec::new());
+        while let Some(origin) = pulls.first().map(|pull| pull.origin.clone()) {
+            let here = pulls.extract_if(.., |pull| pull.origin.repo == origin.repo);
+            let numbers: Vec<_> = here.map(|pull| pull.number).collect();
+            let time_left = request.watch.saturating_sub(started.elapsed());
+            let landings = self.land(&origin, &numbers, request, time_left)?;
+            prs.extend(landings.into_iter().map(|it| self.clean_up(&origin, it, request)));
+        }
+        Ok(MergeAnswer { prs })
+    }
+
+    pub(crate) fn lanes(&self, origin: &RepoClient, dry_run: bool) -> Result<Lanes, Error> {
+        match dry_run {
+            true => Ok(Lanes::default()),
+            false => self.lock_folders(&origin.repo, "lanes").map(Lanes::in_folders),
+        }
+    }
+
+    fn land(
+        &self,
+        origin: &RepoClient,
+        numbers: &[PrNumber],
+        request: &MergeRequest,
+        limit: Duration,
+    ) -> Result<Vec<Landing>, Error> {
+        let (gate, lanes) = (self.gate(origin)?, self.lanes(origin, request.options.dry_run)?);
+        let judge = |facts: &PrFacts| {
+            let judged = gate.judge(facts.clone()).map_err(|error| error.to_string())?;
+            let (readiness, merge) = (judged.readiness, judged.settings.merge);
+            Ok(Judgement {
+                readiness,
+                method: request.method.or(merge.method),
+                coupled: merge.coupled,
+                veto: None,
+            })
+        };
+        let shepherd =
+            Shepherd::new(gate.forge(), &judge, gate.clock(), lanes, request.options.clone());
+        let landings = shepherd.watch(numbers, limit, request.interval);
+        if landings.iter().all(|it| it.status == Status::Error) {
+            gate.misuse()?;
+        }
+        Ok(landings)
+    }
+
+    fn clean_up(
+        &self,
+        origin: &RepoClient,
+        mut landing: Landing,
+        request: &MergeRequest,
+    ) -> MergeReport {
+        let is_merged = landing.status == Status::Merged && !request.options.dry_run;
+        let (worktree, name) = (request.worktree.as_deref(), &origin.repo.name);
+        let merged = landing.facts.as_ref().filter(|_| is_merged);
+        let teardown = merged.and_then(|facts| {
+            self.after_merge(origin, facts, worktree, request.options.keep_branch)
+        });
+        if let (true, None, Some(path)) = (is_merged, &teardown, worktree) {
+            let reason = format!("run pr-teardown on it from a clone of {name}");
+            landing.notes.push(format!("kept the worktree {}: {reason}", path.display()));
+        }
+        MergeReport { repository: name.to_string(), landing, teardown }
+    }
+}

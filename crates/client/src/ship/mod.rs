@@ -1,0 +1,155 @@
+//! `pr-ship`.
+
+mod answer;
+mod merged;
+
+use std::path::PathBuf;
+
+use drover_facts::{PrFacts, PrState, SystemClock};
+use drover_forge::{Forge, ForgeError, NewPull, Scope, WritePolicy, Written, write_and_confirm};
+use drover_locate::{Locator, RepoClient};
+use drover_worktree::Git;
+use drover_worktree::ship::{ShipPlan, ShipRequest};
+
+pub use self::answer::ShipAnswer;
+use crate::client::Client;
+use crate::error::Error;
+
+/// What to ship. Each field is the flag of `pr-ship` that has its name.
+#[derive(Debug, Clone, Default)]
+#[expect(missing_docs, reason = "the flags' help says it")]
+pub struct ShipOptions {
+    pub paths: Vec<PathBuf>,
+    pub all: bool,
+    pub message: Option<String>,
+    pub title: Option<String>,
+    pub body: Option<String>,
+    pub draft: bool,
+    pub base: Option<String>,
+    pub branch: Option<String>,
+    pub remote: Option<String>,
+    pub repo: Option<String>,
+    pub dry_run: bool,
+}
+
+impl Client {
+    /// Commits on a branch, pushes it and opens its pull request. A second call repeats nothing.
+    pub fn ship(&self, options: &ShipOptions) -> Result<ShipAnswer, Error> {
+        if self.locator.checkout()?.is_none() {
+            return Err(Error::NoCheckout);
+        }
+        let origin = self.locator.repo_client(options.repo.as_deref())?;
+        let (forge, git) = (&*origin.forge, Git::new(&self.locator.folder));
+        match forge.viewer() {
+            // An app's token is valid, and has no account to show.
+            Ok(_) | Err(ForgeError::Forbidden(_)) => {}
+            Err(error) => return Err(error.into()),
+        }
+        let (request, fork_owner) = options.request(&self.locator, &origin)?;
+        let plan = ShipPlan::new(&git, &request)?;
+        let (subject, summary) = describe(&plan.messages);
+        let pull = NewPull {
+            fork_owner,
+            branch: plan.branch.clone(),
+            base: request.base.clone(),
+            title: options
+                .title
+                .clone()
+                .filter(|title| !title.trim().is_empty())
+                .unwrap_or(subject),
+            body: options.body.clone().unwrap_or(summary),
+            draft: options.draft,
+        };
+        let latest = latest(forge, &pull)?;
+        let mut shipped = ShipAnswer {
+            title: pull.title.clone(),
+            branch: pull.branch.clone(),
+            base: pull.base.clone(),
+            head_sha: plan.head.clone(),
+            dry_run: options.dry_run,
+            ..ShipAnswer::default()
+        };
+        if let Some(merged) = latest.as_ref().filter(|facts| facts.state == PrState::Merged)
+            && merged::has_landed(&git, &request, &plan, merged)?
+        {
+            return Ok(shipped.about(merged));
+        }
+        let open = latest.filter(|facts| facts.state == PrState::Open);
+        if open.is_none() && plan.messages.is_empty() {
+            return Err(Error::NothingToShip(pull.base));
+        }
+        (shipped.created_branch, shipped.rewound_base) = (plan.cuts_branch, plan.rewinds.is_some());
+        (shipped.committed, shipped.pushed) = (plan.files.clone(), plan.pushes);
+        shipped.opened = open.is_none();
+        if !options.dry_run {
+            shipped.head_sha = plan.apply(&git)?;
+        }
+        Ok(match open {
+            Some(facts) => shipped.about(&facts),
+            None if options.dry_run => shipped,
+            None => shipped.about(&open_pull(forge, &pull)?),
+        })
+    }
+}
+
+impl ShipOptions {
+    /// What to ask of git, and the owner of the fork that is pushed to, if one is.
+    fn request(
+        &self,
+        locator: &Locator,
+        origin: &RepoClient,
+    ) -> Result<(ShipRequest, Option<String>), Error> {
+        let base_remote =
+            locator.remote_for(&origin.repo).ok_or_else(|| Error::NoRemote(origin.repo.clone()))?;
+        let name = self.remote.as_deref().unwrap_or("origin");
+        let remote = locator.remotes()?.iter().find(|remote| remote.name == name);
+        let fork = remote.filter(|it| it.repo.host == origin.repo.host && it.repo != origin.repo);
+        let push_remote = if self.remote.is_some() || fork.is_some() { name } else { base_remote };
+        let default_branch = origin.forge.default_branch()?;
+        let request = ShipRequest {
+            paths: self.paths.clone(),
+            all: self.all,
+            message: self.message.clone().or_else(|| self.title.clone()),
+            branch: self.branch.clone(),
+            base: self.base.clone().unwrap_or_else(|| default_branch.clone()),
+            default_branch,
+            base_remote: base_remote.to_owned(),
+            push_remote: push_remote.to_owned(),
+        };
+        Ok((request, fork.map(|fork| fork.repo.name.owner().to_owned())))
+    }
+}
+
+/// A title and a description: a lone commit's own, or else a list of the subjects.
+fn describe(messages: &[String]) -> (String, String) {
+    let parts = messages.iter().map(|it| it.trim().split_once('\n').unwrap_or((it.trim(), "")));
+    let parts: Vec<_> = parts.collect();
+    let body = match parts.as_slice() {
+        [(_, body)] => body.trim().to_owned(),
+        parts => parts.iter().map(|(subject, _)| format!("- {subject}\n")).collect(),
+    };
+    (parts.first().map(|(subject, _)| subject.trim().to_owned()).unwrap_or_default(), body)
+}
+
+fn latest(forge: &dyn Forge, pull: &NewPull) -> Result<Option<PrFacts>, ForgeError> {
+    let number = forge.find_by_branch(pull.fork_owner.as_deref(), &pull.branch)?;
+    number.map(|number| forge.pull_request(number, Scope::Conversation)).transpose()
+}
+
+/// A forge rejects a second pull request from the branch, so a repeat cannot make two.
+fn open_pull(forge: &dyn Forge, pull: &NewPull) -> Result<PrFacts, Error> {
+    let read_back = |outcome: Result<&_, &_>| match outcome {
+        Ok(_) => Ok(None),
+        Err(_) => Ok(latest(forge, pull)?.filter(|facts| facts.state == PrState::Open)),
+    };
+    match write_and_confirm(
+        WritePolicy::IMMEDIATE,
+        &SystemClock,
+        || forge.open_pull(pull),
+        read_back,
+    ) {
+        Ok(Written::Shown(facts)) => Ok(facts),
+        Ok(Written::Accepted(number)) => Ok(forge.pull_request(number, Scope::Conversation)?),
+        Err(error) => Err(Error::NotOpened(pull.branch.clone(), error)),
+    }
+}

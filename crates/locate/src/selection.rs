@@ -1,0 +1,107 @@
+//! Chooses many pull requests, across repositories.
+
+use drover_facts::Actor;
+use drover_forge::PrSummary;
+
+use crate::error::LocateError;
+use crate::locator::Locator;
+use crate::repo::{Repo, RepoClient};
+
+/// Some pull requests of one repository.
+pub struct Group {
+    /// The repository.
+    pub origin: RepoClient,
+    /// The pull requests.
+    pub pulls: Vec<PrSummary>,
+}
+
+/// Which pull requests are meant. The default is every open one of the usual repository.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// Numbers, URLs, `owner/repo#12` or branches.
+    pub prs: Vec<String>,
+    /// Repositories, as `[HOST/]OWNER/REPO`.
+    pub repos: Vec<String>,
+    /// Only those opened by this login, or by `@me`.
+    pub author: Option<String>,
+    /// Only those with all of these labels.
+    pub labels: Vec<String>,
+    /// Only those that merge into this branch.
+    pub base: Option<String>,
+}
+
+impl Selection {
+    /// The chosen pull requests of each repository, or why that repository could not be listed.
+    pub fn groups(
+        &self,
+        locator: &Locator,
+    ) -> Result<Vec<Result<Group, LocateError>>, LocateError> {
+        if self.prs.is_empty() {
+            let repos = self.repositories(locator)?.into_iter();
+            return Ok(repos.map(|repo| self.open_pulls(locator.connect(repo)?)).collect());
+        }
+
+        if self.repos.len() > 1 {
+            return Err(LocateError::AmbiguousNumber);
+        }
+        let mut groups = Vec::<Group>::new();
+        let flag = self.repos.first().map(String::as_str);
+        let (pulls, misses) = locator.found_pulls(&self.prs, flag)?;
+        for pull in pulls {
+            match groups.iter_mut().find(|group| group.origin.repo == pull.origin.repo) {
+                Some(group) => group.pulls.push(pull.number.into()),
+                None => groups.push(Group { origin: pull.origin, pulls: vec![pull.number.into()] }),
+            }
+        }
+        let groups = groups.into_iter().map(|named| self.narrow(named));
+        Ok(groups.chain(misses.into_iter().map(Err)).collect())
+    }
+
+    /// The repositories of `--repo`, each once, or else the usual one.
+    pub fn repositories(&self, locator: &Locator) -> Result<Vec<Repo>, LocateError> {
+        let flags = self.repos.iter().map(|flag| Some(flag.as_str()));
+        let mut repos = Vec::new();
+        for flag in flags.chain(self.repos.is_empty().then_some(None)) {
+            let repo = locator.repo(flag)?;
+            if !repos.contains(&repo) {
+                repos.push(repo);
+            }
+        }
+        Ok(repos)
+    }
+
+    /// The filters that were given, as flags.
+    pub fn filters(&self) -> Vec<String> {
+        let author = self.author.iter().map(|login| format!("--author {login}"));
+        let labels = self.labels.iter().map(|label| format!("--label {label}"));
+        author.chain(labels).chain(self.base.iter().map(|base| format!("--base {base}"))).collect()
+    }
+
+    fn narrow(&self, named: Group) -> Result<Group, LocateError> {
+        if self.filters().is_empty() {
+            return Ok(named);
+        }
+        let mut matching = self.open_pulls(named.origin)?;
+        matching.pulls.retain(|pull| named.pulls.iter().any(|it| it.number == pull.number));
+        Ok(matching)
+    }
+
+    fn open_pulls(&self, origin: RepoClient) -> Result<Group, LocateError> {
+        let author = match self.author.as_deref() {
+            Some(login) if login.eq_ignore_ascii_case("@me") => Some(origin.forge.viewer()?.login),
+            login => login.map(str::to_owned),
+        };
+        let mut pulls = origin.forge.open_pulls(self.base.as_deref())?;
+        pulls.retain(|pull| {
+            let is_by =
+                |login: &String| pull.author.as_ref().is_some_and(|it: &Actor| it.is_named(login));
+            let bears = |label: &str| {
+                pull.labels.iter().any(|it| it.to_lowercase() == label.trim().to_lowercase())
+            };
+            // gh takes a list, and a label's own name may hold a comma.
+            let has = |label: &String| bears(label) || label.split(',').all(bears);
+            author.as_ref().is_none_or(is_by) && self.labels.iter().all(has)
+        });
+        Ok(Group { origin, pulls })
+    }
+}

@@ -1,0 +1,6 @@
+//! Names, hosts and tokens. Nothing is sent anywhere.
+
+#![cfg(test)]
+
+mod credentials;
+mod references;
