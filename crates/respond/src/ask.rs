@@ -20,7 +20,15 @@ impl Responder<'_> {
         quota_until: Option<Time>,
         dry_run: bool,
     ) -> Result<Retrigger, RespondError> {
-        let decision = retrigger(facts, policy, status, occasion, quota_until, self.clock.now());
+        let mut decision =
+            retrigger(facts, policy, status, occasion, quota_until, self.clock.now());
+        if decision.is_command() && self.forge.viewer().is_ok_and(|viewer| viewer.is_ci_job()) {
+            let name = &status.name;
+            (self.warn)(&format!(
+                "{name} is not asked, since review bots ignore a CI job's token; use a person's token"
+            ));
+            decision = decision.unsendable(name);
+        }
         let (comments, request) = match &decision {
             Retrigger::Ask { comments, request } => (comments.as_slice(), request.as_deref()),
             Retrigger::Drop { comment } => (std::slice::from_ref(comment), None),

@@ -1,6 +1,7 @@
 //! A plain comment, and whether a reading shows our latest ones.
 
 use drover_facts::{Activity, PrFacts};
+use drover_review::unprivileged;
 
 use crate::error::RespondError;
 use crate::responder::Responder;
@@ -11,8 +12,14 @@ impl Responder<'_> {
     ///
     /// A call that returns the comment is over, and the same call again posts another.
     pub fn post(&self, facts: &PrFacts, body: &str) -> Result<Activity, RespondError> {
-        let mut turn = Turn::take(self, facts.number)?;
-        turn.post_and_confirm(facts, body)
+        let plain = unprivileged(body);
+        if plain != body {
+            (self.warn)(
+                "a marker of Drover's, or a command that lifts a hold, is posted as mere text; \
+                 give such a command on the pull request itself",
+            );
+        }
+        Turn::take(self, facts.number)?.post_and_confirm(facts, &plain)
     }
 
     /// Takes in a reading for [`is_stale`](Self::is_stale) to go by. It touches no file.

@@ -1,7 +1,7 @@
 //! A comment of ours that is made once and then kept up to date.
 
 use drover_facts::{Activity, PrFacts};
-use drover_review::{find_note, note};
+use drover_review::{find_note, note_on};
 
 use crate::error::RespondError;
 use crate::responder::Responder;
@@ -17,7 +17,7 @@ pub struct Noted {
 }
 
 impl Responder<'_> {
-    /// Makes our one [note] on `topic` say `text`.
+    /// Makes our one [note](note_on) on `topic` say `text`.
     ///
     /// If `facts` show that it already does, no request is made.
     pub fn upsert_note(
@@ -26,7 +26,7 @@ impl Responder<'_> {
         topic: &str,
         text: &str,
     ) -> Result<Noted, RespondError> {
-        let body = note(topic, text);
+        let body = note_on(facts.number, topic, text);
         let current = |facts: &PrFacts| {
             let comment = find_note(facts, topic).filter(|it| is_same_text(&it.body, &body));
             comment.map(|comment| Noted { comment: comment.clone(), was_written: false })

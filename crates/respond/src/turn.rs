@@ -212,7 +212,7 @@ impl<'a> Turn<'a> {
             Place::Conversation => {
                 // Another machine may have edited a note since, which leaves only its marker.
                 let has_marker = |it: &&Activity| {
-                    it.by_viewer && is_signed(body) && last_line(&it.body) == last_line(body)
+                    it.by_viewer && is_signed(body) && marker_lines(&it.body).eq(marker_lines(body))
                 };
                 let entries = facts.activity.seen();
                 let mut arrivals = self.file.cursor.arrivals(&facts, body).into_iter();
@@ -262,8 +262,8 @@ pub(crate) fn is_same_text(left: &str, right: &str) -> bool {
     left.trim().lines().eq(right.trim().lines())
 }
 
-fn last_line(text: &str) -> Option<&str> {
-    text.trim().lines().next_back()
+fn marker_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.trim().lines().rev().take(2)
 }
 
 fn in_doubt(cause: impl ToString) -> RespondError {

@@ -16,7 +16,7 @@ pub(crate) fn is_ours(facts: &PrFacts, entry: &Activity) -> bool {
 
 /// Whether Drover wrote it for our side.
 pub(crate) fn is_drovers(facts: &PrFacts, entry: &Activity) -> bool {
-    marker::is_signed(&entry.body) && is_ours(facts, entry)
+    marker::is_signed_for(facts.number, &entry.body) && is_ours(facts, entry)
 }
 
 pub(crate) fn is_by_pr_author(facts: &PrFacts, entry: &Activity) -> bool {

@@ -38,6 +38,7 @@
 mod authorship;
 mod ci_files;
 mod findings;
+mod inert;
 mod markdown;
 mod marker;
 mod policy;
@@ -53,8 +54,9 @@ pub use findings::{
     Duplicate, Feedback, Finding, Freshness, Omitted, Patch, Reply, Shown, SkippedSuggestion,
     Surface, blocking_findings, findings, suggestion_patch,
 };
+pub use inert::{inert, unprivileged};
 pub use markdown::prose;
-pub use marker::{find_note, is_signed, note};
+pub use marker::{find_note, is_signed, note, note_on, reopening};
 pub use policy::{Policy, PolicyError, Trust};
 pub use preflight::{ChangedFile, Risk, RiskKind, Strictness, preflight};
 pub use registry::{Definition, ReviewerEntry};

@@ -130,18 +130,37 @@ impl<'t> Text<'t> {
         folds
     }
 
-    /// Every HTML comment, which a reader of the page never sees.
+    /// The HTML comments that stand apart from the words. A `<!--` that is merely spoken of, in
+    /// mid-sentence or with no end before the next one, hides nothing.
     pub(crate) fn hidden(&self) -> Vec<Range<usize>> {
-        let mut hidden: Vec<Range<usize>> = Vec::new();
-        for (at, _) in self.text.match_indices("<!--") {
-            if self.is_code(at) || hidden.last().is_some_and(|last| at < last.end) {
-                continue;
-            }
-            let Some(length) = self.text[at..].find("-->") else { break };
-            hidden.push(at..at + length + "-->".len());
-        }
-        hidden
+        let starts: Vec<usize> = self.text.match_indices("<!--").map(|(at, _)| at).collect();
+        let limits = starts.iter().copied().skip(1).chain([self.text.len()]);
+        let comment = |(&at, limit): (&usize, usize)| {
+            let end = at + self.text[at..limit].find("-->")? + "-->".len();
+            let before = self.text[..at].trim_end_matches([' ', '\t']);
+            let after = self.text[end..].trim_start_matches([' ', '\t']);
+            let opens_line = before.is_empty() || before.ends_with(['\n', '>', ']']);
+            let ends_line = after.is_empty() || after.starts_with(['\r', '\n', '<']);
+            let is_apart = opens_line || (ends_line && !self.text[at..end].contains('\n'));
+            (is_apart && !self.is_code(at)).then_some(at..end)
+        };
+        starts.iter().zip(limits).filter_map(comment).collect()
     }
+}
+
+/// What must follow `text` to end a code block or an HTML comment that it leaves open.
+pub(crate) fn missing_end(text: &str) -> Option<&str> {
+    let probe = format!("{text}\n\nend");
+    let mut blocks = Parser::new(&probe).into_offset_iter();
+    blocks.find(|(_, range)| range.start < text.len() && range.end == probe.len()).and_then(
+        |block| {
+            let opening = text[block.1.start..].lines().next()?;
+            match block.0 {
+                Event::Start(Tag::CodeBlock(_)) => Some(fence_of(opening)?.0),
+                _ => opening.contains("<!--").then_some("-->"),
+            }
+        },
+    )
 }
 
 /// Each line with its line break, and where it starts.

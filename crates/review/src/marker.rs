@@ -2,10 +2,12 @@
 //!
 //! A marker is the last line of a comment: `<!-- drover:KIND WORD… -->`. One that is quoted, or
 //! followed by anything, is only text. Anyone can type a marker, so each reader also asks who wrote
-//! the comment.
+//! the comment. The line before it names the pull request, so that a pasted copy counts nowhere else.
 
-use drover_facts::{Activity, PrFacts};
+use drover_facts::{Activity, PrFacts, PrNumber};
 use sha2::{Digest, Sha256};
+
+use crate::markdown::missing_end;
 
 const OPENING: &str = "<!-- drover:";
 const CLOSING: &str = " -->";
@@ -18,29 +20,50 @@ pub(crate) const ANSWER: &str = "answer";
 pub(crate) const TRIGGER: &str = "trigger";
 /// The record of going on without a reviewer. Its words are the reviewer and the head.
 pub(crate) const DROPPED: &str = "dropped";
+/// A reply that keeps a thread open although the forge calls it resolved.
+const REOPENED: &str = "reopened";
+/// The line before a marker. Its word is the pull request's number. Version 0.1.0 wrote none.
+const PULL: &str = "pr";
 /// Any other comment of Drover's. Its word says which.
 const NOTE: &str = "note";
 
 /// `text` as a comment of Drover's own, such as a report, which is never a finding or an answer.
 ///
 /// `topic` is one word, by which [`find_note`] finds the comment again.
+pub fn note_on(number: PrNumber, topic: &str, text: &str) -> String {
+    sign(number, text, NOTE, &[topic])
+}
+
+/// The same for facts that have no number.
 pub fn note(topic: &str, text: &str) -> String {
-    sign(text, NOTE, &[topic])
+    note_on(PrNumber::default(), topic, text)
+}
+
+/// The reply that keeps a thread open where the forge will not undo its resolving.
+pub fn reopening(number: PrNumber) -> String {
+    let text = "This thread was resolved just as more was written in it. It still needs an answer.";
+    sign(number, text, REOPENED, &[])
+}
+
+pub(crate) fn is_reopening(number: PrNumber, body: &str) -> bool {
+    words(number, body, REOPENED).is_some()
 }
 
 /// The caller's latest [`note`] on `topic`, for updating in place.
 pub fn find_note<'a>(facts: &'a PrFacts, topic: &str) -> Option<&'a Activity> {
     let topic = word(topic);
     facts.activity.seen().iter().rfind(|entry| {
-        entry.by_viewer && words(&entry.body, NOTE).is_some_and(|words| words == [topic.as_str()])
+        entry.by_viewer
+            && words(facts.number, &entry.body, NOTE).is_some_and(|words| words == [topic.as_str()])
     })
 }
 
 /// `text` with a marker at its end, and with none of its own.
-pub(crate) fn sign(text: &str, kind: &str, words: &[&str]) -> String {
+pub(crate) fn sign(number: PrNumber, text: &str, kind: &str, words: &[&str]) -> String {
     let text = text.trim().replace(OPENING, "&lt;!-- drover:");
     let words: String = words.iter().map(|text| format!(" {}", word(text))).collect();
-    format!("{text}\n\n{OPENING}{kind}{words}{CLOSING}")
+    let end = missing_end(&text).map(|end| format!("\n{end}")).unwrap_or_default();
+    format!("{text}{end}\n\n{OPENING}{PULL} {number}{CLOSING}\n{OPENING}{kind}{words}{CLOSING}")
 }
 
 /// Whether `body` ends in a marker of any kind. Anyone can type one, so ask who wrote it too.
@@ -48,16 +71,31 @@ pub fn is_signed(body: &str) -> bool {
     content(body).is_some()
 }
 
-/// `body` without the marker that ends it.
-pub(crate) fn unsigned(body: &str) -> &str {
-    let marker = body.rfind(OPENING).filter(|_| is_signed(body));
-    body[..marker.unwrap_or(body.len())].trim()
+/// Whether `body` ends in a marker that was not written for another pull request.
+pub(crate) fn is_signed_for(number: PrNumber, body: &str) -> bool {
+    let pull = content(without_marker(body)).and_then(|it| it.strip_prefix(PULL));
+    is_signed(body) && pull.is_none_or(|pull| pull.trim().parse() == Ok(number.0))
 }
 
-/// The words of the marker that ends `body`, if it is of this kind.
-pub(crate) fn words<'a>(body: &'a str, kind: &str) -> Option<Vec<&'a str>> {
+/// `body` without the marker that ends it.
+pub(crate) fn unsigned(body: &str) -> &str {
+    without_marker(without_marker(body))
+}
+
+/// `body` with other words above its marker.
+pub(crate) fn reworded(body: &str, text: &str) -> String {
+    body.replacen(unsigned(body), text, 1)
+}
+
+/// The words of the marker that ends `body`, if it is of this kind and for this pull request.
+pub(crate) fn words<'a>(number: PrNumber, body: &'a str, kind: &str) -> Option<Vec<&'a str>> {
     let mut words = content(body)?.split_whitespace();
-    (words.next() == Some(kind)).then(|| words.collect())
+    (words.next() == Some(kind) && is_signed_for(number, body)).then(|| words.collect())
+}
+
+fn without_marker(body: &str) -> &str {
+    let marker = body.rfind(OPENING).filter(|_| is_signed(body));
+    body[..marker.unwrap_or(body.len())].trim()
 }
 
 /// A short name for exactly these texts, whatever a forge does to line ends.

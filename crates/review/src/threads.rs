@@ -38,12 +38,9 @@ pub enum Standing {
 
 /// Every unresolved thread, outdated or not. One that holds only unsent drafts is left out.
 pub fn open_threads<'a>(facts: &'a PrFacts, policy: &Policy) -> Vec<OpenThread<'a>> {
-    if facts.threads.seen().iter().all(|thread| thread.is_resolved) {
-        return Vec::new();
-    }
     conversations(facts)
         .into_iter()
-        .filter(|conversation| !conversation.thread.is_resolved)
+        .filter(|conversation| !conversation.is_resolved)
         .map(|conversation| OpenThread {
             thread: conversation.thread,
             first: conversation.comments.first().copied(),
@@ -56,6 +53,8 @@ pub fn open_threads<'a>(facts: &'a PrFacts, policy: &Policy) -> Vec<OpenThread<'
 pub(crate) struct Conversation<'a> {
     pub(crate) thread: &'a Thread,
     pub(crate) comments: Vec<&'a Activity>,
+    /// The forge's word, unless our side's last word in it is that it was resolved too soon.
+    pub(crate) is_resolved: bool,
 }
 
 pub(crate) fn conversations(facts: &PrFacts) -> Vec<Conversation<'_>> {
@@ -69,7 +68,14 @@ pub(crate) fn conversations(facts: &PrFacts) -> Vec<Conversation<'_>> {
         let mut comments = by_thread.remove(thread.id.as_str()).unwrap_or_default();
         let was_unread = comments.is_empty();
         comments.retain(|comment| !comment.is_draft());
-        (was_unread || !comments.is_empty()).then_some(Conversation { thread, comments })
+        let our_last = comments.iter().rfind(|comment| is_ours(facts, comment));
+        let is_resolved = thread.is_resolved
+            && our_last.is_none_or(|last| !marker::is_reopening(facts.number, &last.body));
+        (was_unread || !comments.is_empty()).then_some(Conversation {
+            thread,
+            comments,
+            is_resolved,
+        })
     });
     conversations.collect()
 }
@@ -95,7 +101,7 @@ impl<'a> Conversation<'a> {
         let mut answer = None;
         for (place, &comment) in self.comments.iter().enumerate().skip(1) {
             let is_asker = asks.last().is_some_and(|ask| share_author(ask, comment));
-            let is_marked = marker::words(&comment.body, marker::REPLY).is_some();
+            let is_marked = marker::words(facts.number, &comment.body, marker::REPLY).is_some();
             if is_drovers(facts, comment) && !is_marked {
                 continue;
             }
@@ -107,7 +113,7 @@ impl<'a> Conversation<'a> {
         }
         let mut waiting = asks.clone();
         if let Some((place, asked)) = answer {
-            waiting = self.overtaken(place, &asks[..asked]);
+            waiting = self.overtaken(facts, place, &asks[..asked]);
             waiting.extend(&asks[asked..]);
         }
         // A bot that takes its finding back withdraws its own words up to there, and nobody else's.
@@ -130,9 +136,9 @@ impl<'a> Conversation<'a> {
     }
 
     /// Those of `asks` that the answer at `place` cannot have read as they now stand.
-    fn overtaken(&self, place: usize, asks: &[&'a Activity]) -> Vec<&'a Activity> {
+    fn overtaken(&self, facts: &PrFacts, place: usize, asks: &[&'a Activity]) -> Vec<&'a Activity> {
         let answer = self.comments[place];
-        let read = marker::words(&answer.body, marker::REPLY).unwrap_or_default();
+        let read = marker::words(facts.number, &answer.body, marker::REPLY).unwrap_or_default();
         let edited = asks.iter().copied().filter(|ask| ask.edited_at.is_some());
         let edited_since: Vec<_> = edited.clone().filter(|ask| ask.edited_at > answer.at).collect();
         match read.first() {

@@ -32,3 +32,14 @@ fn a_refused_request_is_recorded_for_a_bot_so_that_it_can_be_dropped_but_not_for
         assert_eq!(scene.comments().len(), records, "{name}");
     }
 }
+
+#[test]
+fn a_ci_jobs_token_sends_a_bot_no_command_and_records_why() {
+    let scene = Scene::new();
+    scene.fake.edit(|world| world.viewer().login = "github-actions[bot]".into());
+    for _ in 0..2 {
+        ask(&scene, &scene.read(), "codex").unwrap();
+    }
+    let [record] = &scene.comments()[..] else { panic!("{:?}", scene.comments()) };
+    assert!(record.contains("ignores a CI job's token") && !record.contains("@codex"), "{record}");
+}

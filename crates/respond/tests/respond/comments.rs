@@ -24,3 +24,13 @@ fn a_post_that_never_gets_a_reply_is_in_doubt_and_the_next_call_makes_it_once() 
     post().unwrap();
     assert_eq!(scene.comments(), ["Done."]);
 }
+
+#[test]
+fn a_comment_keeps_its_mentions_but_is_no_record_and_lifts_no_hold() {
+    let scene = Scene::new();
+    let marked =
+        drover_review::note_on(scene.read().number, "loop", "@maya, this fixes #4.\n/unhold");
+    let posted = scene.responder().post(&scene.read(), &marked).unwrap().body;
+    assert!(posted.starts_with("@maya, this fixes #4.\n`/unhold`\n"), "{posted}");
+    assert!(!posted.contains("<!-- drover") && !drover_review::is_signed(&posted));
+}

@@ -58,7 +58,8 @@ impl<'a> Answers<'a> {
     fn read(facts: &'a PrFacts, policy: &Policy) -> Self {
         let mut answers = Self::default();
         for entry in published(facts).filter(|entry| is_ours(facts, entry)) {
-            let pairs = marker::words(&entry.body, marker::ANSWER).unwrap_or_default();
+            let pairs =
+                marker::words(facts.number, &entry.body, marker::ANSWER).unwrap_or_default();
             for (digest, said) in pairs.into_iter().filter_map(|pair| pair.split_once(':')) {
                 answers.marked.entry(digest).or_default().push(said);
             }

@@ -26,7 +26,7 @@ pub(super) fn of_threads(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
 }
 
 fn of_thread(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) -> Part {
-    let Conversation { thread, comments } = conversation;
+    let Conversation { thread, comments, is_resolved } = conversation;
     let opening = match comments.first() {
         Some(first) => Part { body: words_of(first, policy), ..Part::by(first, policy) },
         None => Part {
@@ -54,8 +54,9 @@ fn of_thread(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) 
         body: words_of(reply, policy),
         url: reply.url.clone(),
     });
-    let said = (comments.iter().filter(|reply| is_ours(facts, reply)))
-        .filter_map(|reply| Some((*marker::words(&reply.body, marker::REPLY)?.get(1)?).to_owned()));
+    let said = (comments.iter().filter(|reply| is_ours(facts, reply))).filter_map(|reply| {
+        Some((*marker::words(facts.number, &reply.body, marker::REPLY)?.get(1)?).to_owned())
+    });
     let mut trusted = comments.iter().rev().filter(|comment| policy.trusts(comment));
     let place = Some(&thread.location).filter(|place| !place.path.is_empty());
     let place = place.or(comments.first().and_then(|first| first.location.as_ref()));
@@ -65,7 +66,7 @@ fn of_thread(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) 
         thread: Some(thread.id.clone()),
         path: place.map(|place| place.path.clone()),
         line: place.and_then(|place| place.line),
-        is_resolved: thread.is_resolved,
+        is_resolved: *is_resolved,
         is_outdated: thread.is_outdated,
         can_resolve: thread.viewer_can_resolve,
         answered: matches!(standing, Standing::Answered | Standing::Settled),
@@ -84,8 +85,8 @@ fn of_thread(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) 
 /// What people have said to Drover's answer in a bot's thread that is resolved. Drover resolves as
 /// it answers, and a reply reopens nothing, so each is a finding of its own.
 fn objections(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) -> Vec<Part> {
-    let Conversation { thread, comments } = conversation;
-    if !thread.is_resolved || !comments.first().is_some_and(|first| policy.is_by_bot(first)) {
+    let Conversation { comments, is_resolved, .. } = conversation;
+    if !is_resolved || !comments.first().is_some_and(|first| policy.is_by_bot(first)) {
         return Vec::new();
     }
     let answer = comments.iter().position(|comment| is_drovers(facts, comment));

@@ -42,13 +42,14 @@ impl Pattern {
         self.compiled().as_ref().is_ok_and(|regex| regex.is_match(text))
     }
 
+    /// Its matches.
+    pub(crate) fn all<'t>(&self, text: &'t str) -> impl Iterator<Item = Captures<'t>> {
+        self.compiled().iter().flat_map(move |regex| regex.captures_iter(text))
+    }
+
     /// Its matches that start outside code, where a bot may be quoting anything at all.
     pub(crate) fn in_prose<'t>(&self, text: &Text<'t>) -> impl Iterator<Item = Captures<'t>> {
-        let regex = self.compiled().as_ref().ok();
-        regex
-            .into_iter()
-            .flat_map(|regex| regex.captures_iter(text.as_str()))
-            .filter(|found| !text.is_code(found.get_match().start()))
+        self.all(text.as_str()).filter(|found| !text.is_code(found.get_match().start()))
     }
 
     fn compiled(&self) -> &Result<Regex, regex::Error> {

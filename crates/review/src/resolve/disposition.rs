@@ -120,6 +120,7 @@ impl Disposition {
     ///
     /// Besides an array, it takes one row, one row a line, an object that wraps the array, and any
     /// of these in a code fence. Keys and verdicts may be in any case, and other keys are ignored.
+    /// JSON5 is read too, so a trailing comma or a comment does no harm.
     pub fn parse_all(text: &str) -> Result<Vec<Self>, DispositionError> {
         let mut rows: Vec<Self> = Vec::new();
         let mut seen = HashMap::new();
@@ -167,7 +168,12 @@ fn values(text: &str) -> Result<Vec<Value>, DispositionError> {
     let json = fenced.filter(|_| !text.trim_start().starts_with(['[', '{'])).unwrap_or(text);
     let values: Result<Vec<Value>, _> =
         serde_json::Deserializer::from_str(json).into_iter().collect();
-    let values = values.map_err(|error| DispositionError::Shape(format!("not JSON: {error}")))?;
+    let values = values.or_else(|error| {
+        let lenient = is_shallow(json).then(|| json5::from_str(json).ok()).flatten();
+        lenient
+            .map(|value| vec![value])
+            .ok_or(DispositionError::Shape(format!("not JSON: {error}")))
+    })?;
     if values.is_empty() {
         return Err(DispositionError::Shape("the file is empty".to_owned()));
     }
@@ -180,6 +186,19 @@ fn values(text: &str) -> Result<Vec<Value>, DispositionError> {
         }
     });
     Ok(rows.collect())
+}
+
+/// `json5` sets no limit to its recursion. A row opens one bracket, and a few in its texts.
+fn is_shallow(json: &str) -> bool {
+    let mut depths = json.bytes().scan(0_usize, |depth, byte| {
+        match byte {
+            b'[' | b'{' => *depth += 1,
+            b']' | b'}' => *depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        Some(*depth)
+    });
+    depths.all(|depth| depth < 128)
 }
 
 /// The first of these fields that holds anything.

@@ -9,6 +9,7 @@ use super::gate::{self, Commit, Refusal};
 use super::left_undone;
 use super::plan::{AnswerPlan, GateFailure, KeptOpen, PlanError, Resolving, ThreadReply};
 use crate::findings::{Finding, Part, findings};
+use crate::inert::inert;
 use crate::marker;
 use crate::policy::Policy;
 
@@ -83,6 +84,7 @@ impl<'a> Draft<'a> {
         }
         let text = gate::answer(row, self.commits)?;
         let said = marker::digest([text.as_str()]);
+        let text = inert(&text);
         let was_said = |part: &Part| part.said.contains(&said);
         // An answer with no thread is followed up once, and only by a fix or a deferral.
         let is_follow_up = !finding.is_open()
@@ -112,7 +114,8 @@ impl<'a> Draft<'a> {
                 && row.reply_draft.is_none()
                 && (stays_open.is_none() || part.answered);
             if !was_said(part) && !is_bare_resolve {
-                let body = marker::sign(&text, marker::REPLY, &[&part.digest, &said]);
+                let body =
+                    marker::sign(self.facts.number, &text, marker::REPLY, &[&part.digest, &said]);
                 self.plan.replies.push(ThreadReply {
                     dedup_key: dedup_key.clone(),
                     thread_node_id: thread.clone(),
@@ -163,7 +166,8 @@ impl<'a> Draft<'a> {
             let words: Vec<&str> =
                 self.threadless.iter().flat_map(|(_, words)| words).map(String::as_str).collect();
             let text = format!("Answers to findings that have no thread:\n\n{}", items.join("\n"));
-            self.plan.comment = Some(marker::sign(&text, marker::ANSWER, &words));
+            self.plan.comment =
+                Some(marker::sign(self.facts.number, &text, marker::ANSWER, &words));
         }
         self.plan
     }

@@ -4,17 +4,22 @@ use std::ops::Range;
 
 use drover_facts::one_line;
 
-use crate::markdown::{Text, lines};
+use crate::inert::inert;
+use crate::markdown::{Text, lines, missing_end};
 
 const TITLE: &str = "left undone";
 
 /// `body` with a line for each `(key, reason)` that it lacks; `None` if it lacks none.
 pub(super) fn with_entries(body: &str, entries: &[(&str, &str)]) -> Option<String> {
     let line_end = if body.contains("\r\n") { "\r\n" } else { "\n" };
+    let body = &match missing_end(body) {
+        Some(end) => [body.trim_end(), end].join(line_end),
+        None => body.to_owned(),
+    };
     let new: String = (entries.iter())
         .map(|(key, reason)| (format!("- `{key}`:"), reason))
         .filter(|(opening, _)| !body.contains(opening))
-        .map(|(opening, reason)| format!("{opening} {}{line_end}", one_line(reason)))
+        .map(|(opening, reason)| format!("{opening} {}{line_end}", inert(&one_line(reason))))
         .collect();
     if new.is_empty() {
         return None;

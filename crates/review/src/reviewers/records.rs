@@ -29,10 +29,11 @@ impl<'a> Records<'a> {
         let arrival = Arrival::of(facts);
         let mut records = Self::default();
         for entry in published(facts).filter(|entry| entry.kind == ActivityKind::Comment) {
-            let is_for_head = |kind| match marker::words(&entry.body, kind)?.as_slice() {
-                [reviewer, commit] if *reviewer == name => Some(Some(*commit) == head),
-                _ => None,
-            };
+            let is_for_head =
+                |kind| match marker::words(facts.number, &entry.body, kind)?.as_slice() {
+                    [reviewer, commit] if *reviewer == name => Some(Some(*commit) == head),
+                    _ => None,
+                };
             let is_command =
                 command.is_some_and(|command| entry.body.trim().eq_ignore_ascii_case(command));
             let typed = is_command.then(|| arrival.latest.is_some() && entry.at >= arrival.latest);

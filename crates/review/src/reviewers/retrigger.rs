@@ -51,6 +51,25 @@ pub enum Retrigger {
     },
 }
 
+impl Retrigger {
+    /// Whether it asks by a comment that the bot must take for a person's.
+    pub fn is_command(&self) -> bool {
+        matches!(self, Self::Ask { request: None, .. })
+    }
+
+    /// What is left of a command when only a CI job's token could send it. The record stays, so
+    /// that a reviewer whom nobody else asks can be dropped.
+    #[must_use]
+    pub fn unsendable(self, name: &str) -> Self {
+        let Self::Ask { comments, request } = self else { return self };
+        let text = format!(
+            "`{name}` has not reviewed this head, and ignores a CI job's token. A person can ask it."
+        );
+        let record = comments.first().map(|record| marker::reworded(record, &text));
+        Self::Ask { comments: Vec::from_iter(record), request }
+    }
+}
+
 impl ReviewerStatus {
     /// When its limit lifts, if it is limited. One with no announced end is taken to last an hour.
     pub fn limited_until(&self) -> Option<Time> {
@@ -89,7 +108,8 @@ pub fn retrigger(
     }
 
     let records = Records::read(facts, policy, &status.name, trigger.comment.as_deref());
-    let sign = |text: &str, kind| marker::sign(text, kind, &[&status.name, head.as_str()]);
+    let sign =
+        |text: &str, kind| marker::sign(facts.number, text, kind, &[&status.name, head.as_str()]);
     let (name, commit) = (&status.name, head.short());
     if records.trigger.is_some() || (trigger.comment.is_none() && trigger.request.is_none()) {
         let has_refused = matches!(status.state, Limited { .. } | Skipped | Failed);

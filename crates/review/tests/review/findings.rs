@@ -1,4 +1,4 @@
-use drover_review::{Feedback, Freshness, find_note, note};
+use drover_review::{Feedback, Freshness, find_note, note_on};
 use serde_json::json;
 
 use crate::pull::{ACTIONS, CODEX, Pull, RABBIT, outside_diff};
@@ -96,7 +96,7 @@ fn a_finding_with_no_thread_blocks_across_pushes_until_our_side_cites_its_key() 
     let citation = "src/pool.rs:pool-leaks. It is freed on drop.";
     pull.comment("stranger", citation);
     pull.comment("me", "Not src/pool.rs:pool-leaks-badly");
-    pull.comment("me", &note("report", citation));
+    pull.comment("me", &note_on(pull.facts.number, "report", citation));
     let blocking = drover_review::blocking_findings(&pull.facts, &pull.policy);
     assert_eq!(blocking[0].freshness, Freshness::Stale);
     assert_eq!(find_note(&pull.facts, "report").map(|entry| entry.id.as_str()), Some("3"));

@@ -71,6 +71,9 @@ fn text_that_is_not_known_to_be_boilerplate_stays() {
             "Leak.\n```html\n<!-- keep -->\n\n\n<details>\n```",
             "<!-- keep -->\n\n\n<details>",
         ),
+        (RABBIT, "A <!-- in a title hides the row.\n\n<!-- fingerprint -->", "hides the row."),
+        (RABBIT, "<!-- opens it.\n\nEscape it.\n<!-- fingerprint -->", "Escape it."),
+        (RABBIT, "It strips <!-- but never --> from titles.", "but never"),
         (RABBIT, "Escape `<!--` before `-->`.", "`<!--` before `-->`"),
         (
             RABBIT,

@@ -3,6 +3,7 @@
 mod arbitrary;
 mod findings;
 mod grammars;
+mod inert;
 mod interleavings;
 mod markdown;
 mod patch;

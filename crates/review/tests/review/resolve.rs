@@ -140,6 +140,11 @@ fn a_deferral_joins_the_left_undone_list_however_that_is_written() {
             "## Left undone\n<!-- if any -->\n_None._\n## Tests",
             "## Left undone\n<!-- if any -->\n@\n\n## Tests",
         ),
+        (
+            "Log:\n~~~~text\nLeft undone\n",
+            "Log:\n~~~~text\nLeft undone\n~~~~\n\n## Left undone\n\n@\n",
+        ),
+        ("<!-- Say why", "<!-- Say why\n-->\n\n## Left undone\n\n@\n"),
         ("**Left undone:** nothing", "**Left undone:**\n@\n"),
         ("```\nLeft undone\n```", "```\nLeft undone\n```\n\n## Left undone\n\n@\n"),
     ] {
@@ -159,6 +164,7 @@ fn a_file_is_read_however_people_write_it() {
         r#"{"dedup_key": "k", "verdict": "pushed-back", "commit_sha": null, "reply_draft": "No."}"#;
     for text in [
         format!("[{row}]"),
+        format!("// round 1\r\n[{},}},\r\n]", row.trim_end_matches('}')),
         format!("{row}\n{row}\n"),
         format!("{{\"dispositions\": [{row}]}}"),
         format!("Here it is:\n```json\n[{row}]\n```\n"),
@@ -174,6 +180,7 @@ fn a_wrong_file_is_refused_with_its_row() {
     for (text, expected) in [
         (" ", "the file is empty; write an array"),
         ("[{", "not JSON: "),
+        (&"[".repeat(100_000), "not JSON: "),
         ("[7]", "row 1: expected an object"),
         (r#"[{"verdict": "fixed"}]"#, "row 1: `dedup_key` is missing"),
         (
