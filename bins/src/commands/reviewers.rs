@@ -80,8 +80,9 @@ impl Command for Args {
                 deadlines: Deadlines { soft, grace, hard },
                 interval: (!self.once && !self.dry_run).then_some(self.interval),
                 retrigger: self.retrigger,
+                dry_run: self.dry_run,
             };
-            client.reviewers(&pull, &options, self.dry_run)
+            client.reviewers(&pull, &options)
         });
         let ended = match ended {
             Err(error) if error.is_usage() => return Err(error),

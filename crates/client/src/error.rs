@@ -6,6 +6,7 @@ use drover_facts::{PrNumber, Sha};
 use drover_forge::{ForgeError, RepoName};
 use drover_gate::GateError;
 use drover_locate::{LocateError, Repo};
+use drover_watch::WatchError;
 use drover_worktree::GitError;
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -65,6 +66,19 @@ pub enum Error {
     Ship(#[from] drover_worktree::ship::ShipError),
     #[error(transparent)]
     Git(#[from] GitError),
+}
+
+impl From<WatchError> for Error {
+    fn from(error: WatchError) -> Self {
+        match error {
+            WatchError::Forge(error) => error.into(),
+            WatchError::Gate(error) => error.into(),
+            WatchError::Respond(error) => error.into(),
+            WatchError::Store(error) => error.into(),
+            WatchError::Monitor(error) => error.into(),
+            WatchError::Undelivered(error) => error.into(),
+        }
+    }
 }
 
 impl Error {

@@ -48,4 +48,4 @@ pub use reviewers::ReviewersAnswer;
 pub use ship::{ShipAnswer, ShipOptions};
 pub use status::StatusAnswer;
 pub use verdict::{VerdictAnswer, VerdictRequest};
-pub use watch::{MonitorOptions, WatchAnswer, WatchReport, WatchRequest, Watching};
+pub use watch::{MonitorOptions, WatchAnswer, WatchReport, WatchRequest};

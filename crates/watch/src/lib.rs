@@ -9,6 +9,7 @@
 
 mod cancel;
 mod delta;
+mod error;
 mod gaps;
 pub mod monitor;
 mod poller;
@@ -19,7 +20,8 @@ mod watch;
 
 pub use cancel::Cancellable;
 pub use delta::{Change, Delta, fingerprint};
+pub use error::WatchError;
 pub use poller::{Meter, Poller, Update};
 pub use snapshot::Snapshot;
 pub use until::{Ending, Standing, Until};
-pub use watch::{Judge, MonitorRun, Row, Watch, WatchError, WatchOptions};
+pub use watch::{MonitorRun, Row, Watch, WatchOptions};

@@ -2,43 +2,29 @@
 
 mod memory;
 mod quotas;
+mod stall;
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::time::Duration;
 
-use drover_facts::{Clock, PrFacts, PrNumber, PrState, Sha, Time};
-use drover_forge::{ForgeError, ReadForge, Scope, Targets};
+use drover_facts::{PrFacts, PrNumber, PrState, Sha, Time};
+use drover_forge::{Forge, ForgeError, Scope, Targets};
+use drover_gate::{Gate, GateError, Judgement};
+use drover_respond::Responder;
 use drover_review::{
-    Deadlines, Occasion, Policy, Retrigger, ReviewerClass, ReviewerStatus, WaitVerdict,
+    Deadlines, Policy, Retrigger, ReviewerClass, ReviewerStatus, WaitVerdict, requested_people,
     reviewer_states,
 };
-use drover_store::StoreError;
 
 use self::memory::Memory;
 pub use self::quotas::Quotas;
-use crate::{Meter, Poller};
+pub use self::stall::has_stalled;
+use crate::error::WatchError;
+use crate::poller::{Meter, Poller};
 
 /// How many ticks in a row may fail, other than by a rate limit.
 const MAX_FAULTS: u32 = 5;
-
-/// What a wait leaves to its caller, who has the configuration and the means to write.
-pub trait Host {
-    /// The caller's error.
-    type Error: From<ForgeError> + From<StoreError>;
-
-    /// The policy for a new reading, which may gain further facts.
-    fn policy(&self, facts: &mut PrFacts) -> Result<Policy, Self::Error>;
-
-    /// Decides by [`drover_review::retrigger`], and does it unless this is a dry run.
-    fn retrigger(
-        &self,
-        facts: &PrFacts,
-        policy: &Policy,
-        status: &ReviewerStatus,
-        occasion: Occasion,
-        quota_until: Option<Time>,
-    ) -> Result<Retrigger, Self::Error>;
-}
 
 /// What to wait for, and how long.
 #[derive(Debug, Clone, Default)]
@@ -53,6 +39,8 @@ pub struct WaitOptions {
     pub interval: Option<Duration>,
     /// Whether to begin by asking again those who have not reviewed.
     pub retrigger: bool,
+    /// Whether only to say what that would post.
+    pub dry_run: bool,
 }
 
 /// How a wait ended.
@@ -71,22 +59,23 @@ pub struct Ending {
 }
 
 /// Waits for reviewers in one repository.
-pub struct Waiter<'a, F: ?Sized> {
-    forge: &'a F,
-    clock: &'a dyn Clock,
-    meter: Meter,
-    folder: &'a Path,
+pub struct Waiter<'a> {
+    /// Judges each reading, and brings the forge and the clock.
+    pub gate: &'a Gate<'a>,
+    /// Asks reviewers again.
+    pub responder: &'a Responder<'a>,
+    /// Paces the looks.
+    pub meter: Meter,
+    /// The repository's state folder, where the wait is kept between calls.
+    pub folder: &'a Path,
 }
 
-impl<'a, F: ReadForge + ?Sized> Waiter<'a, F> {
-    /// A waiter that keeps its memory in the repository's state `folder`.
-    pub fn new(forge: &'a F, clock: &'a dyn Clock, meter: Meter, folder: &'a Path) -> Self {
-        Self { forge, clock, meter, folder }
-    }
-
+impl<'a> Waiter<'a> {
     /// Returns when every reviewer has finished or stalled, or after one look if so told.
-    pub fn wait<H: Host>(&self, options: &WaitOptions, host: &H) -> Result<Ending, H::Error> {
-        let read = || self.take_in(self.forge.pull_request(options.number, Scope::Full)?, host);
+    pub fn wait(&self, options: &WaitOptions) -> Result<Ending, WatchError> {
+        let people = OnceCell::new();
+        let read =
+            || self.take_in(self.gate.forge().pull_request(options.number, Scope::Full)?, &people);
         let (mut facts, mut policy) = read()?;
         let head = pinned_head(options, &facts);
         let path = self.folder.join("reviewer-waits").join(format!("{}.json", options.number));
@@ -95,11 +84,18 @@ impl<'a, F: ReadForge + ?Sized> Waiter<'a, F> {
         let mut retriggers = Vec::new();
         if options.retrigger && facts.state == PrState::Open && facts.head_sha == Some(head.clone())
         {
-            let now = self.clock.now();
+            let now = self.gate.clock().now();
             for status in reviewer_states(&facts, &policy, now).iter().filter(|it| it.blocks()) {
                 let occasion = memory::occasion(earlier.as_ref(), status, options.deadlines, now);
                 let quota = Quotas::in_folder(self.folder).until(&status.name)?;
-                let done = host.retrigger(&facts, &policy, status, occasion, quota)?;
+                let done = self.responder.retrigger(
+                    &facts,
+                    &policy,
+                    status,
+                    occasion,
+                    quota,
+                    options.dry_run,
+                )?;
                 retriggers.push((status.name.clone(), done));
             }
             if retriggers.iter().any(|(_, done)| !matches!(done, Retrigger::Leave { .. })) {
@@ -107,7 +103,7 @@ impl<'a, F: ReadForge + ?Sized> Waiter<'a, F> {
             }
         }
 
-        let now = self.clock.now();
+        let now = self.gate.clock().now();
         let statuses = reviewer_states(&facts, &policy, now).into_iter();
         let named = statuses.filter(|status| policy.reviewers().contains(&status.name));
         let named = named.map(|status| (status.name, status.retriggered_at)).collect();
@@ -119,11 +115,11 @@ impl<'a, F: ReadForge + ?Sized> Waiter<'a, F> {
         };
 
         let deadline = now.checked_add_signed(options.deadlines.hard);
-        let mut poller = Poller::new(self.clock, self.meter.clone());
-        poller.add(self.forge, Targets::Named(vec![options.number]));
+        let mut poller = Poller::new(self.gate.clock(), self.meter.clone());
+        poller.add(self.gate.forge(), Targets::Named(vec![options.number]));
         let mut is_just_read = true;
         loop {
-            let now = self.clock.now();
+            let now = self.gate.clock().now();
             let statuses = reviewer_states(&facts, &policy, now);
             let outcome = memory.wait.observe(&facts, &statuses, options.deadlines, now);
             let waiting = options.interval.filter(|_| outcome.verdict == WaitVerdict::StillWaiting);
@@ -145,23 +141,34 @@ impl<'a, F: ReadForge + ?Sized> Waiter<'a, F> {
             let changed = self.next_look(&mut poller, interval, deadline)?;
             is_just_read = changed.is_some();
             if let Some(changed) = changed {
-                (facts, policy) = self.take_in(changed, host)?;
+                (facts, policy) = self.take_in(changed, &people)?;
             }
         }
     }
 
-    fn take_in<H: Host>(
+    /// The facts and the policy of one reading. With nobody else to wait for, the policy names the
+    /// `people` who were requested at the first look.
+    fn take_in(
         &self,
-        mut facts: PrFacts,
-        host: &H,
-    ) -> Result<(PrFacts, Policy), H::Error> {
-        let policy = host.policy(&mut facts)?;
-        // Without the configuration, nobody knows whom it names.
-        if let Some(gap) = facts.policy.gap().filter(|_| policy.reviewers().is_empty()) {
-            facts.review_requests.mark_unknown(gap);
+        facts: PrFacts,
+        people: &OnceCell<Vec<String>>,
+    ) -> Result<(PrFacts, Policy), WatchError> {
+        let Judgement { mut facts, settings, readiness, .. } = self.gate.judge(facts)?;
+        let mut policy = settings.readiness.review;
+        match facts.policy.gap() {
+            _ if !policy.reviewers().is_empty() => {}
+            // Without the configuration, nobody knows whom it names.
+            Some(gap) => facts.review_requests.mark_unknown(gap),
+            None => {
+                let people =
+                    people.get_or_init(|| match readiness.reviewers.iter().any(|it| it.awaited) {
+                        true => Vec::new(),
+                        false => requested_people(&facts, &policy),
+                    });
+                policy = policy.with_reviewers(people).map_err(GateError::Reviewers)?;
+            }
         }
-        let now = self.clock.now();
-        Quotas::in_folder(self.folder).note(&reviewer_states(&facts, &policy, now), now)?;
+        Quotas::in_folder(self.folder).note(&readiness.reviewers, self.gate.clock().now())?;
         Ok((facts, policy))
     }
 
@@ -169,7 +176,7 @@ impl<'a, F: ReadForge + ?Sized> Waiter<'a, F> {
     /// judged to have stalled while the forge cannot be seen.
     fn next_look(
         &self,
-        poller: &mut Poller<'a, F>,
+        poller: &mut Poller<'a, dyn Forge + 'a>,
         interval: Duration,
         deadline: Option<Time>,
     ) -> Result<Option<PrFacts>, ForgeError> {
@@ -185,7 +192,7 @@ impl<'a, F: ReadForge + ?Sized> Waiter<'a, F> {
             };
             let Err(error) = outcome else { return outcome };
             faults += u32::from(!matches!(error, ForgeError::RateLimited(_)));
-            let is_late = deadline.is_some_and(|deadline| self.clock.now() >= deadline);
+            let is_late = deadline.is_some_and(|deadline| self.gate.clock().now() >= deadline);
             if !error.is_transient() || faults == MAX_FAULTS || is_late {
                 return Err(error);
             }

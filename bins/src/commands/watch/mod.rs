@@ -7,9 +7,9 @@ use std::collections::HashSet;
 use std::io;
 use std::time::Duration;
 
-use drover_client::{Client, Error, WatchAnswer, WatchReport, WatchRequest, Watching, input};
+use drover_client::{Client, Error, WatchAnswer, WatchReport, WatchRequest, input};
 use drover_facts::{Clock, SystemClock, Time};
-use drover_watch::{Ending, Until, WatchOptions};
+use drover_watch::{Ending, Until, Watch, WatchOptions};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -119,7 +119,7 @@ impl Command for Args {
 }
 
 /// Prints each pull request when it is first seen, and whenever it changes.
-fn follow(watch: &Watching<'_>, announced: &mut HashSet<String>) -> io::Result<()> {
+fn follow(watch: &Watch<'_>, announced: &mut HashSet<String>) -> io::Result<()> {
     let before = std::mem::replace(announced, watch.rows().map(|row| row.name.clone()).collect());
     for row in watch.rows() {
         if !row.delta.is_empty() {

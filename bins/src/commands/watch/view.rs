@@ -2,8 +2,8 @@
 
 use std::io;
 
-use drover_client::{WatchAnswer, Watching};
-use drover_watch::{Ending, Row, Standing};
+use drover_client::WatchAnswer;
+use drover_watch::{Ending, Row, Standing, Watch};
 
 use crate::output::{self, Terminal, fleet};
 
@@ -26,7 +26,7 @@ impl Live {
     }
 
     /// Shows as many rows as fit, the latest to change first.
-    pub(super) fn draw(&mut self, watch: &Watching<'_>) -> io::Result<()> {
+    pub(super) fn draw(&mut self, watch: &Watch<'_>) -> io::Result<()> {
         let size = rustix::termios::tcgetwinsize(std::io::stdout()).ok();
         let (width, height) = size.map_or((0, 0), |it| (it.ws_col.into(), it.ws_row.into()));
         let width = if width == 0 { self.terminal.width } else { width };

@@ -102,11 +102,16 @@ impl Client {
         });
         options.checks.own_job = self.own_job();
 
-        // No look-up can change the reading of checks that have all passed.
-        let judged = match origin.filter(|_| may_be_waived(&facts)) {
-            Some(origin) => self.gate(origin).and_then(|gate| Ok(gate.judge(facts.clone())?)),
-            None => self.judge_saved(facts.clone()),
-        };
+        // A look-up can change the reading of a review agent's check, and of no other.
+        let judged = self.judge_saved(facts.clone()).and_then(|saved| {
+            let mut checks = saved.readiness.checks.iter();
+            match origin
+                .filter(|_| checks.any(|it| it.reviewer.is_some() && it.outcome != Outcome::Passed))
+            {
+                Some(origin) => Ok(self.gate(origin)?.judge(facts.clone())?),
+                None => Ok(saved),
+            }
+        });
         let Ok(judgement) = judged.inspect_err(|error| fall_back(error)) else {
             return (facts, options);
         };

@@ -6,18 +6,15 @@ mod monitor;
 use std::io;
 use std::sync::atomic::AtomicBool;
 
-use drover_facts::{PrFacts, SystemClock};
-use drover_forge::{Forge, Targets};
+use drover_facts::SystemClock;
+use drover_forge::Targets;
 use drover_locate::{RepoClient, Selection};
-use drover_watch::{Cancellable, Ending, Row, Until, Watch, WatchError, WatchOptions};
+use drover_watch::{Cancellable, Ending, Row, Until, Watch, WatchOptions};
 
 pub use self::answer::{WatchAnswer, WatchReport};
 pub use self::monitor::MonitorOptions;
 use crate::client::Client;
 use crate::error::Error;
-
-/// A watch, as its observer sees it after each tick.
-pub type Watching<'a> = Watch<'a, dyn Forge + 'a, Error>;
 
 /// One wait.
 #[derive(Default)]
@@ -37,24 +34,15 @@ impl Client {
     pub fn watch(
         &self,
         request: &WatchRequest<'_>,
-        each_tick: &mut dyn FnMut(&Watching<'_>) -> io::Result<()>,
+        each_tick: &mut dyn FnMut(&Watch<'_>) -> io::Result<()>,
     ) -> Result<WatchAnswer, Error> {
         let sources = self.sources(request)?;
         let clock = Cancellable::new(&SystemClock, request.stop);
         let gates =
             sources.iter().map(|(origin, _)| self.gate(origin)).collect::<Result<Vec<_>, _>>()?;
-        let judge = |facts: &PrFacts| {
-            let name = &facts.repository.name_with_owner;
-            let place = sources
-                .iter()
-                .position(|(it, _)| it.repo.name.to_string().eq_ignore_ascii_case(name));
-            Ok(gates[place.unwrap_or(0)].judge(facts.clone())?.readiness)
-        };
-        let each_tick = &mut |watch: &Watching<'_>| Ok(each_tick(watch)?);
-        let mut watch: Watching<'_> =
-            Watch::new(&clock, self.meter.clone(), request.plan.clone(), &judge);
-        for (origin, targets) in &sources {
-            watch.add(&origin.repo.name.to_string(), &*origin.forge, targets.clone());
+        let mut watch = Watch::new(&clock, self.meter.clone(), request.plan.clone());
+        for ((origin, targets), gate) in sources.iter().zip(&gates) {
+            watch.add(&origin.repo.name.to_string(), gate, targets.clone());
         }
         let ended = match &request.monitor {
             Some(monitor) => {
@@ -66,12 +54,7 @@ impl Client {
             }
             None => watch.run(each_tick).map(|outcome| (outcome, None)),
         };
-        let (outcome, decision) = ended.map_err(|error| match error {
-            WatchError::Caller(error) => error,
-            WatchError::Forge(error) => error.into(),
-            WatchError::Store(error) => error.into(),
-            WatchError::Monitor(error) => error.into(),
-        })?;
+        let (outcome, decision) = ended?;
 
         // A wait for a change in many answers with those that changed.
         let woke_for = |row: &Row| match decision.as_ref().and_then(|it| it.state_delta.as_ref()) {

@@ -11,6 +11,7 @@ use drover_store::{Locked, StoreError, Stored, Versioned};
 use serde::{Deserialize, Serialize};
 
 use super::quotas::LOCK_PATIENCE;
+use super::stall::has_stalled;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Memory {
@@ -53,13 +54,13 @@ impl Memory {
     }
 
     pub(super) fn note_stalls(&mut self, outcome: &WaitOutcome, statuses: &[ReviewerStatus]) {
-        let has_stalled = |status: &&ReviewerStatus| {
+        let was_given_up = |status: &&ReviewerStatus| {
             outcome.reviewers.iter().any(|(name, class)| {
                 *name == status.name
                     && matches!(class, ReviewerClass::NeverStarted | ReviewerClass::DiedMidway)
             })
         };
-        let stalled = statuses.iter().filter(has_stalled);
+        let stalled = statuses.iter().filter(was_given_up);
         self.stalled = stalled.map(|status| (status.name.clone(), Look::of(status))).collect();
     }
 }
@@ -79,8 +80,10 @@ pub(super) fn occasion(
     now: Time,
 ) -> Occasion {
     let last_look = memory.and_then(|memory| memory.stalled.get(&status.name));
-    let has_stayed_dark = status.state == ReviewerState::NotStarted
-        && status.retriggered_at.is_some_and(|at| now - at >= deadlines.soft);
+    let has_stayed_dark =
+        matches!(status.state, ReviewerState::NotStarted | ReviewerState::Running)
+            && status.retriggered_at.is_some()
+            && has_stalled(status, None, deadlines, now);
     match has_stayed_dark || last_look == Some(&Look::of(status)) {
         true => Occasion::Stalled,
         false => Occasion::Asked,

@@ -1,15 +1,16 @@
 //! A watch whose wakes go through a stored [`Monitor`].
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use drover_forge::ReadForge;
 use drover_store::{Locked, Stored};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::run::{Watch, WatchError};
+use super::run::Watch;
+use crate::error::WatchError;
 use crate::monitor::{
     Action, Decision, Limits, Monitor, MonitorStatus, Observation, Refusal, TaskStatus, Usage,
 };
@@ -43,15 +44,15 @@ pub struct MonitorRun {
     pub resume_instruction: String,
 }
 
-impl<F: ReadForge + ?Sized, E> Watch<'_, F, E> {
+impl Watch<'_> {
     /// Waits until the monitor wakes, pauses or stops. Each decision is stored before it is given.
     ///
     /// There is no decision when time ran out before the forge could be read.
     pub fn monitor(
         &mut self,
         run: &MonitorRun,
-        each_tick: &mut dyn FnMut(&Self) -> Result<(), E>,
-    ) -> Result<(Ending, Option<Decision>), WatchError<E>> {
+        each_tick: &mut dyn FnMut(&Self) -> io::Result<()>,
+    ) -> Result<(Ending, Option<Decision>), WatchError> {
         let file = Locked::acquire(&run.path, LOCK_PATIENCE)?;
         let mut monitor = load(&file, run)?;
         let remembered = monitor.blocker_state().and_then(|it| BTreeMap::deserialize(it).ok());
@@ -67,7 +68,7 @@ impl<F: ReadForge + ?Sized, E> Watch<'_, F, E> {
                 Some(stored) => Some(stored.clone()),
                 None => {
                     self.tick()?;
-                    each_tick(self).map_err(WatchError::Caller)?;
+                    each_tick(self)?;
                     let stored = monitor.blocker_state().filter(|_| monitor.has_pending_wake());
                     self.blocker_state(run).or_else(|| stored.cloned())
                 }
@@ -135,7 +136,7 @@ impl<F: ReadForge + ?Sized, E> Watch<'_, F, E> {
     }
 }
 
-fn load<E>(file: &Locked, run: &MonitorRun) -> Result<Monitor, WatchError<E>> {
+fn load(file: &Locked, run: &MonitorRun) -> Result<Monitor, WatchError> {
     let corrupt = |why: String| Refusal::Corrupt(format!("{}: {why}", file.path().display()));
     let mut monitor = match file.read::<Monitor>()? {
         Stored::Missing => Monitor::new(&run.id, &run.subject),

@@ -8,4 +8,4 @@ mod run;
 pub use self::durable::MonitorRun;
 pub use self::options::WatchOptions;
 pub use self::row::Row;
-pub use self::run::{Judge, Watch, WatchError};
+pub use self::run::Watch;

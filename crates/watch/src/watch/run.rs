@@ -1,52 +1,32 @@
 //! Drives a [`Poller`] until what is waited for has happened.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::time::Duration;
 
 use drover_classify::Readiness;
 use drover_facts::{Clock, PrFacts, PrNumber, Time, build};
-use drover_forge::{ForgeError, ReadForge, Targets};
-use drover_store::StoreError;
+use drover_forge::{Forge, ForgeError, Targets};
+use drover_gate::{Gate, Judgement};
 use serde_json::json;
 
 use super::options::WatchOptions;
 use super::row::{Queue, Row};
+use crate::error::WatchError;
 use crate::gaps::{has_passing_gap, is_incomplete};
-use crate::monitor::Refusal;
 use crate::{Cancellable, Delta, Ending, Meter, Poller, Snapshot, Standing, Until, Update};
 
-/// Why a watch broke off.
-#[derive(Debug, thiserror::Error)]
-pub enum WatchError<E> {
-    /// The forge failed in a lasting way.
-    #[error(transparent)]
-    Forge(#[from] ForgeError),
-    /// A monitor's file cannot be used.
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    /// A monitor refused.
-    #[error(transparent)]
-    Monitor(#[from] Refusal),
-    /// One of the caller's functions failed.
-    #[error(transparent)]
-    Caller(E),
-}
-
-/// The caller's gate.
-pub type Judge<'a, E> = &'a dyn Fn(&PrFacts) -> Result<Readiness, E>;
-
 /// A wait for the pull requests of one or more repositories.
-pub struct Watch<'a, F: ?Sized, E> {
+pub struct Watch<'a> {
     clock: &'a Cancellable<'a>,
-    pub(super) poller: Poller<'a, F>,
-    pub(super) board: Board<'a, F, E>,
+    pub(super) poller: Poller<'a, dyn Forge + 'a>,
+    pub(super) board: Board<'a>,
 }
 
 /// The rows, and what it takes to update them.
-pub(super) struct Board<'a, F: ?Sized, E> {
+pub(super) struct Board<'a> {
     options: WatchOptions,
-    judge: Judge<'a, E>,
-    pub(super) repositories: Vec<Repository<'a, F>>,
+    pub(super) repositories: Vec<Repository<'a>>,
     rows: BTreeMap<Key, Row>,
     /// Those that are known of, and whose first read is still to succeed.
     pub(super) unread: BTreeSet<Key>,
@@ -58,23 +38,17 @@ pub(super) struct Board<'a, F: ?Sized, E> {
 
 type Key = (usize, PrNumber);
 
-pub(super) struct Repository<'a, F: ?Sized> {
+pub(super) struct Repository<'a> {
     name: String,
-    forge: &'a F,
+    gate: &'a Gate<'a>,
     pub(super) is_whole: bool,
 }
 
-impl<'a, F: ReadForge + ?Sized, E> Watch<'a, F, E> {
+impl<'a> Watch<'a> {
     /// A watch of nothing yet.
-    pub fn new(
-        clock: &'a Cancellable<'a>,
-        meter: Meter,
-        options: WatchOptions,
-        judge: Judge<'a, E>,
-    ) -> Self {
+    pub fn new(clock: &'a Cancellable<'a>, meter: Meter, options: WatchOptions) -> Self {
         let board = Board {
             options,
-            judge,
             repositories: Vec::new(),
             rows: BTreeMap::new(),
             unread: BTreeSet::new(),
@@ -85,14 +59,14 @@ impl<'a, F: ReadForge + ?Sized, E> Watch<'a, F, E> {
     }
 
     /// Adds a repository. With [`Targets::Open`], pull requests join the watch as they open.
-    pub fn add(&mut self, name: &str, forge: &'a F, targets: Targets) {
+    pub fn add(&mut self, name: &str, gate: &'a Gate<'a>, targets: Targets) {
         let is_whole = targets == Targets::Open;
         if let Targets::Named(numbers) = &targets {
             let source = self.board.repositories.len();
             self.board.unread.extend(numbers.iter().map(|number| (source, *number)));
         }
-        self.poller.add(forge, targets);
-        self.board.repositories.push(Repository { name: name.to_owned(), forge, is_whole });
+        self.poller.add(gate.forge(), targets);
+        self.board.repositories.push(Repository { name: name.to_owned(), gate, is_whole });
     }
 
     /// Each pull request that has been read, by repository and number.
@@ -108,11 +82,11 @@ impl<'a, F: ReadForge + ?Sized, E> Watch<'a, F, E> {
     /// Waits, and calls `each_tick` after every tick.
     pub fn run(
         &mut self,
-        each_tick: &mut dyn FnMut(&Self) -> Result<(), E>,
-    ) -> Result<Ending, WatchError<E>> {
+        each_tick: &mut dyn FnMut(&Self) -> io::Result<()>,
+    ) -> Result<Ending, WatchError> {
         loop {
             self.tick()?;
-            each_tick(self).map_err(WatchError::Caller)?;
+            each_tick(self)?;
             let WatchOptions { until, follow, interval, fail_fast, .. } = self.board.options;
             let settled = self.settled();
             let has_changed = self.rows().any(|row| !row.delta.is_empty());
@@ -129,7 +103,7 @@ impl<'a, F: ReadForge + ?Sized, E> Watch<'a, F, E> {
         }
     }
 
-    pub(super) fn tick(&mut self) -> Result<(), WatchError<E>> {
+    pub(super) fn tick(&mut self) -> Result<(), WatchError> {
         let (board, now) = (&mut self.board, self.clock.now());
         let is_gone =
             |(source, _): &Key, row: &Row| board.repositories[*source].is_whole && row.has_ended();
@@ -171,7 +145,7 @@ impl<'a, F: ReadForge + ?Sized, E> Watch<'a, F, E> {
     }
 }
 
-impl<F: ReadForge + ?Sized, E> Board<'_, F, E> {
+impl Board<'_> {
     pub(super) fn name(&self, (source, number): Key) -> String {
         match self.repositories.len() {
             1 => number.to_string(),
@@ -180,14 +154,18 @@ impl<F: ReadForge + ?Sized, E> Board<'_, F, E> {
     }
 
     /// Takes in one reading, and says whether another is wanted.
-    fn update(&mut self, update: Update, now: Time) -> Result<bool, WatchError<E>> {
+    fn update(&mut self, update: Update, now: Time) -> Result<bool, WatchError> {
         let key = (update.source, update.number);
         let (mut row, is_in_doubt) = match update.facts {
-            Ok(facts) => {
-                let row = self.judged(key, &facts).map_err(WatchError::Caller)?;
+            Ok(mut facts) => {
+                // The clock that says when a state has lapsed must be the one that judges it.
+                facts.read_at = facts.read_at.max(Some(now));
+                let Judgement { facts, readiness, .. } =
+                    self.repositories[key.0].gate.judge(facts)?;
+                let row = self.row(key, &facts, readiness);
                 let is_in_doubt =
                     self.options.until == Until::Merged && row.queue.is_in_doubt(&facts);
-                // The caller's own look-ups can fail too, and the poller does not see those.
+                // The gate's look-ups can fail too, and the poller does not see those.
                 let is_unjudged = is_incomplete(&row.readiness) && !has_passing_gap(&facts);
                 (row, is_in_doubt || is_unjudged)
             }
@@ -215,16 +193,15 @@ impl<F: ReadForge + ?Sized, E> Board<'_, F, E> {
         Ok(is_in_doubt)
     }
 
-    fn judged(&self, key: Key, facts: &PrFacts) -> Result<Row, E> {
+    fn row(&self, key: Key, facts: &PrFacts, readiness: Readiness) -> Row {
         let (name, repository) = (self.name(key), &self.repositories[key.0]);
-        let readiness = (self.judge)(facts)?;
         let snapshot = Snapshot::of(facts, &readiness, self.last_snapshot(key));
         let queue = match (self.options.until, self.rows.get(&key)) {
             (Until::Merged, last) => (last.map_or(Queue::Unasked, |last| last.queue.clone()))
-                .after(facts, || repository.forge.queue_removals(facts)),
+                .after(facts, || repository.gate.forge().queue_removals(facts)),
             _ => Queue::Outside,
         };
-        Ok(Row::new(name, readiness, snapshot, queue, &self.options))
+        Row::new(name, readiness, snapshot, queue, &self.options)
     }
 
     /// One pull request that cannot be read does not end the watch of the others.

@@ -6,4 +6,5 @@ mod deltas;
 mod monitor;
 mod quota;
 mod scene;
+mod stall;
 mod until;

@@ -4,10 +4,10 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use drover_classify::{ReadinessOptions, assess};
-use drover_facts::{Clock, PrFacts, PrNumber, SystemClock, Time};
+use drover_facts::{Clock, PrNumber, SystemClock, Time};
 use drover_fake_github::{Conclusion, FakeGitHub, Pr, Repo};
 use drover_forge::{Connection, GitHub, Targets, Token};
+use drover_gate::{Gate, GateOptions};
 use drover_watch::{Cancellable, Ending, Meter, Row, Until, Watch, WatchOptions};
 
 const REPO: &str = "acme/widgets";
@@ -100,11 +100,10 @@ impl Scene {
     ) -> Outcome {
         let (forge, clock) = (self.adapter(), VirtualClock::new(on_sleep));
         (plan.interval, plan.deadline) = (MINUTE, Some(clock.now() + MINUTE * minutes));
-        let options = ReadinessOptions::default();
-        let judge = |facts: &PrFacts| Ok::<_, ()>(assess(facts, &options, clock.now()));
+        let gate = Gate::new(&forge, &clock, GateOptions::default());
         let cancellable = Cancellable::new(&clock, self.stop.as_ref());
-        let mut watch = Watch::new(&cancellable, self.meter.clone(), plan, &judge);
-        watch.add(REPO, &forge, targets);
+        let mut watch = Watch::new(&cancellable, self.meter.clone(), plan);
+        watch.add(REPO, &gate, targets);
         let mut ticks = 0;
         let ending = watch.run(&mut |_| {
             ticks += 1;
