@@ -47,7 +47,7 @@ impl From<Status> for Exit {
             Status::LowerOpen => Self(23),
             Status::StackStuck => Self(24),
             Status::UnexpectedHead => Self(25),
-            Status::Held => Self::PERSON,
+            Status::Blocked => Self::PERSON,
             Status::Error => Self::ERROR,
         }
     }

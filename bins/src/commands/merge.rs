@@ -80,14 +80,9 @@ impl Command for Args {
         }
         let Self { expected_head, keep_branch, dry_run, method, worktree, interval, .. } = self;
         let regime = self.direct.then_some(Regime::Direct).or(self.queue.then_some(Regime::Queue));
-        let options = MergeOptions { regime, expected_head, keep_branch, dry_run };
-        let request = MergeRequest {
-            options,
-            method,
-            worktree,
-            watch: self.watch.unwrap_or_default(),
-            interval,
-        };
+        let options = MergeOptions { method, regime, expected_head, keep_branch, dry_run };
+        let request =
+            MergeRequest { options, worktree, watch: self.watch.unwrap_or_default(), interval };
         let pulls = client.locator.pulls(&self.prs, self.repo.repo.as_deref())?;
         let answer = client.with(self.gate).merge(pulls, &request)?;
         let reports = &answer.prs;
@@ -108,7 +103,7 @@ fn line(report: &MergeReport, all: &[MergeReport]) -> String {
     let is_one_repository = all.iter().all(|other| other.repository == report.repository);
     let repository = if is_one_repository { "" } else { &report.repository };
     let commit = landing.merge_commit_sha.as_ref().map(|commit| format!(" as {}", commit.short()));
-    let status: &str = landing.status.into();
+    let status = landing.status;
     let particulars = [&landing.detail].into_iter().chain(&landing.notes).cloned();
     let particulars = particulars.collect::<Vec<_>>().join("; ");
     format!("{repository}#{} {status}{}: {particulars}", landing.number, commit.unwrap_or_default())

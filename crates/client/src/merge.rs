@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use drover_facts::{MergeMethod, PrFacts, PrNumber};
+use drover_facts::PrNumber;
 use drover_locate::{Pull, RepoClient};
-use drover_shepherd::{Judgement, Landing, Lanes, MergeOptions, Shepherd, Status};
+use drover_shepherd::{Landing, Lanes, MergeOptions, Shepherd, Status};
 use drover_worktree::teardown::TeardownReport;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -18,8 +18,6 @@ use crate::error::Error;
 pub struct MergeRequest {
     /// What to expect, and what to leave.
     pub options: MergeOptions,
-    /// The method, in place of `drover.merge.method`.
-    pub method: Option<MergeMethod>,
     /// A worktree to remove after the merge, if all its work has landed.
     pub worktree: Option<PathBuf>,
     /// For how long to keep stepping.
@@ -80,18 +78,7 @@ impl Client {
         limit: Duration,
     ) -> Result<Vec<Landing>, Error> {
         let (gate, lanes) = (self.gate(origin)?, self.lanes(origin, request.options.dry_run)?);
-        let judge = |facts: &PrFacts| {
-            let judged = gate.judge(facts.clone()).map_err(|error| error.to_string())?;
-            let (readiness, merge) = (judged.readiness, judged.settings.merge);
-            Ok(Judgement {
-                readiness,
-                method: request.method.or(merge.method),
-                coupled: merge.coupled,
-                veto: None,
-            })
-        };
-        let shepherd =
-            Shepherd::new(gate.forge(), &judge, gate.clock(), lanes, request.options.clone());
+        let shepherd = Shepherd::new(&gate, lanes, request.options.clone());
         let landings = shepherd.watch(numbers, limit, request.interval);
         if landings.iter().all(|it| it.status == Status::Error) {
             gate.misuse()?;

@@ -63,6 +63,6 @@ impl Client {
 
     /// Its place in a stack.
     pub fn stack(&self, pull: &Pull) -> Result<StackPlace, Error> {
-        Ok(place_in_stack(&*pull.origin.forge, pull.number)?)
+        Ok(place_in_stack(&self.gate(&pull.origin)?, pull.number)?)
     }
 }

@@ -9,6 +9,7 @@ mod eligibility;
 mod error;
 mod gate;
 mod judgement;
+mod lasting;
 mod lookups;
 mod options;
 mod settings;
@@ -21,6 +22,7 @@ pub use eligibility::{
 pub use error::GateError;
 pub use gate::Gate;
 pub use judgement::Judgement;
+pub use lasting::Lasting;
 pub use options::GateOptions;
 pub use settings::{
     Block, CoupledPaths, LoopSettings, MergeSettings, OnConflict, Programs, Settings,

@@ -1,58 +1,69 @@
 //! What becomes of a merged pull request's branch on the forge.
 
-use drover_facts::PrFacts;
-use drover_forge::{Forge, ForgeError, Scope, WriteError};
+use drover_facts::{PrFacts, PrNumber};
+use drover_forge::{ForgeError, WriteError};
+use drover_gate::{Judgement, Lasting};
 
-use crate::{Shepherd, Status, Step};
+use crate::landing::Landing;
+use crate::shepherd::Shepherd;
+use crate::status::Status;
+use crate::view::View;
 
-impl<F: Forge + ?Sized> Shepherd<'_, F> {
-    /// Why a child must stay on its merged parent's branch: that branch has gained commits since, so
-    /// it may be a lasting one, and retargeting could carry them into the trunk.
-    pub(crate) fn base_has_moved_on(&self, child: &PrFacts) -> Result<Option<Step>, ForgeError> {
-        let Some(parent) = child.stack.seen().below.last() else { return Ok(None) };
-        let merged_head = self.forge.pull_request(parent.number, Scope::Conversation)?.head_sha;
-        let tip = self.forge.branch(&child.base_ref)?.map(|branch| branch.tip);
-        Ok((tip.is_some() && tip != merged_head).then(|| {
-            let detail = format!(
-                "{} has moved on since #{} merged it; protect it if it is a lasting branch, \
-                 or retarget this pull request by hand",
-                child.base_ref, parent.number
-            );
-            Step::Stop(Status::StackStuck, detail)
-        }))
+/// Why a branch stays.
+#[derive(Debug, thiserror::Error)]
+enum Kept {
+    #[error("{0}")]
+    Lasts(Lasting),
+    #[error("it has commits that were not merged, which need a new pull request")]
+    MovedOn,
+    #[error("#{0} also comes from it")]
+    AnotherPull(PrNumber),
+    #[error("#{0} still merges into it")]
+    Child(PrNumber),
+    #[error("#{0} still merges into it ({1})")]
+    ChildRefused(PrNumber, WriteError),
+    #[error("the forge still shows it")]
+    StillShown,
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    #[error(transparent)]
+    Read(#[from] ForgeError),
+}
+
+impl Shepherd<'_> {
+    /// If it has merged, retargets its children and deletes its branch, and notes what was done.
+    /// Trouble is only another note, since it must not hide the merge.
+    pub(crate) fn cleared(&self, view: &View, mut landing: Landing) -> Landing {
+        if let (Status::Merged, Some(merged)) = (landing.status, landing.facts.as_deref())
+            && !merged.is_fork
+            && !self.options.keep_branch
+            && let Err(reason) = self.delete_branch(&view.judgement, merged, &mut landing.notes)
+        {
+            landing.notes.push(format!("kept the branch {}: {reason}", merged.head_ref));
+        }
+        landing
     }
 
-    /// Retargets the children and deletes the branch, and says what it did. Trouble is only
-    /// another note, since it must not hide the merge.
-    pub(crate) fn clear_branch(&self, merged: &PrFacts) -> Vec<String> {
-        let name = &merged.head_ref;
-        let is_default = merged.repository.default_branch.as_ref().is_none_or(|it| it == name);
-        if merged.is_fork || is_default || self.wishes.keep_branch {
-            return Vec::new();
-        }
-        let mut notes = Vec::new();
-        if let Err(reason) = self.delete_branch(merged, &mut notes) {
-            notes.push(format!("kept the branch {name}: {reason}"));
-        }
-        notes
-    }
-
-    fn delete_branch(&self, merged: &PrFacts, notes: &mut Vec<String>) -> Result<(), WriteError> {
+    fn delete_branch(
+        &self,
+        judgement: &Judgement,
+        merged: &PrFacts,
+        notes: &mut Vec<String>,
+    ) -> Result<(), Kept> {
         let (forge, name, base) = (self.forge, &merged.head_ref, &merged.base_ref);
-        let keep = |reason: String| Err(WriteError::Refused(reason));
-        let Some(branch) = forge.branch(name)? else { return Ok(()) };
-        if branch.protected {
-            return keep("it is protected".to_owned());
+        let Some(mut branch) = forge.branch(name)? else { return Ok(()) };
+        branch.is_default |=
+            judgement.facts.repository.default_branch.as_ref().is_none_or(|it| it == name);
+        if let Some(lasting) = Lasting::of(Ok(Some(&branch))) {
+            return Err(Kept::Lasts(lasting));
         }
         if Some(&branch.tip) != merged.head_sha.as_ref() {
-            return keep(
-                "it has commits that were not merged, which need a new pull request".to_owned(),
-            );
+            return Err(Kept::MovedOn);
         }
         if let Some(other) = forge.find_by_branch(None, name)?.filter(|it| *it != merged.number) {
-            return keep(format!("#{other} also comes from it"));
+            return Err(Kept::AnotherPull(other));
         }
-        if self.wishes.dry_run {
+        if self.options.dry_run {
             notes.push(format!("would delete the branch {name}"));
             return Ok(());
         }
@@ -65,13 +76,14 @@ impl<F: Forge + ?Sized> Shepherd<'_, F> {
         let moved = children.iter().filter(|child| left.iter().all(|it| it.number != child.number));
         notes.extend(moved.map(|child| format!("retargeted #{} to {base}", child.number)));
         if let Some(child) = left.first() {
-            let refusal = refusals.first().map(|error| format!(" ({error})")).unwrap_or_default();
-            return keep(format!("#{} still merges into it{refusal}", child.number));
+            let refused =
+                refusals.into_iter().next().map(|it| Kept::ChildRefused(child.number, it));
+            return Err(refused.unwrap_or(Kept::Child(child.number)));
         }
 
         let outcome = forge.delete_branch(name, &branch.tip);
         if forge.branch(name)?.is_some() {
-            return outcome.and(keep("the forge still shows it".to_owned()));
+            return Err(outcome.map_or_else(Kept::Write, |()| Kept::StillShown));
         }
         notes.push(format!("deleted the branch {name} (was {})", branch.tip));
         Ok(())

@@ -6,6 +6,9 @@ use drover_forge::ForgeError;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::difference::Difference;
+use crate::status::Status;
+
 /// Where one pull request stands after a step.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Landing {
@@ -25,81 +28,12 @@ pub struct Landing {
     pub merge_commit_sha: Option<Sha>,
     /// What became of its branch and of the pull requests that stood on it.
     pub notes: Vec<String>,
+    /// Why nothing was written, if it is no longer what the caller approved.
+    #[serde(skip)]
+    pub changed: Option<Difference>,
     /// The facts as they were last read.
     #[serde(skip)]
     pub facts: Option<Box<PrFacts>>,
-}
-
-/// How far a pull request has come. Later ones are graver.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(into = "&str")]
-#[schemars(!into, rename_all = "kebab-case")]
-pub enum Status {
-    /// It is merged.
-    Merged,
-    /// It would have been merged or enqueued, but this is a dry run.
-    Ready,
-    /// It has just entered the merge queue.
-    Enqueued,
-    /// It was already in the merge queue.
-    Queued,
-    /// Its branch has just been updated, and its checks must run again.
-    Updated,
-    /// Time may cure what holds it.
-    Waiting,
-    /// It has no checks, and should have.
-    NoChecks,
-    /// A lower layer of its stack is open.
-    LowerOpen,
-    /// Checks failed or are blocked, on its head or in the queue.
-    Red,
-    /// It conflicts with its base.
-    Conflict,
-    /// Its stack needs a person.
-    StackStuck,
-    /// Its head is not the one expected.
-    UnexpectedHead,
-    /// Something else holds it that waiting will not cure.
-    Held,
-    /// It could not be read or judged.
-    Error,
-}
-
-impl Status {
-    /// Whether another step could change it with nobody doing anything.
-    pub fn may_move(self) -> bool {
-        (Self::Enqueued..=Self::LowerOpen).contains(&self)
-    }
-
-    /// The status for a failed request.
-    pub(crate) fn after(error: &ForgeError) -> Self {
-        match error {
-            _ if error.is_transient() => Self::Waiting,
-            ForgeError::Forbidden(_) | ForgeError::Unsupported(_) => Self::Held,
-            _ => Self::Error,
-        }
-    }
-}
-
-impl From<Status> for &'static str {
-    fn from(status: Status) -> Self {
-        match status {
-            Status::Merged => "merged",
-            Status::Ready => "ready",
-            Status::Enqueued => "enqueued",
-            Status::Queued => "queued",
-            Status::Updated => "updated",
-            Status::Waiting => "waiting",
-            Status::NoChecks => "no-checks",
-            Status::LowerOpen => "lower-open",
-            Status::Red => "red",
-            Status::Conflict => "conflict",
-            Status::StackStuck => "stack-stuck",
-            Status::UnexpectedHead => "unexpected-head",
-            Status::Held => "held",
-            Status::Error => "error",
-        }
-    }
 }
 
 impl Landing {
@@ -124,6 +58,7 @@ impl Landing {
             blockers: Vec::new(),
             merge_commit_sha: None,
             notes: Vec::new(),
+            changed: None,
             facts: None,
         }
     }

@@ -4,17 +4,17 @@ use drover_classify::{CheckPolicy, Outcome, read_checks};
 use drover_facts::{PrFacts, RemovalReason, build};
 use drover_forge::QueueRemoval;
 
-use crate::{Status, Step};
+use crate::status::Status;
 
 /// Why a ready head must not enter the queue: a person took it out, or it has had its second try.
-pub(crate) fn bar_to_entry(removals: &[QueueRemoval]) -> Option<Step> {
+pub(crate) fn bar_to_entry(removals: &[QueueRemoval]) -> Option<(Status, String)> {
     let (status, detail) = departure(removals.last()?);
     match removals.iter().filter(|removal| is_ejection(removal)).count() {
-        _ if !is_ejection(removals.last()?) => Some(Step::Stop(status, detail)),
+        _ if !is_ejection(removals.last()?) => Some((status, detail)),
         ..=1 => None,
         times => {
             let detail = format!("{detail}; that is {times} times at this head, so push a fix");
-            Some(Step::Stop(Status::Held, detail))
+            Some((Status::Blocked, detail))
         }
     }
 }
@@ -35,14 +35,14 @@ pub(crate) fn departure(removal: &QueueRemoval) -> (Status, String) {
         Some(RemovalReason::Manual) => {
             let who = removal.actor.as_ref().map_or("a person", |actor| &actor.login);
             (
-                Status::Held,
+                Status::Blocked,
                 format!("{who} took it out of the merge queue; ask them before it goes back"),
             )
         }
         Some(RemovalReason::MergeConflict) => (Status::Conflict, ejected),
         Some(RemovalReason::FailedChecks | RemovalReason::ChecksTimedOut) => (Status::Red, ejected),
         _ if !failing.is_empty() => (Status::Red, ejected),
-        _ => (Status::Held, ejected),
+        _ => (Status::Blocked, ejected),
     }
 }
 

@@ -1,7 +1,8 @@
 //! A pull request's place in its stack, with the layers above it too.
 
 use drover_facts::{Layer, PrFacts, PrNumber, PrState, build};
-use drover_forge::{ForgeError, ReadForge, Scope};
+use drover_forge::{ForgeError, Scope};
+use drover_gate::{Gate, Lasting};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -60,10 +61,8 @@ pub struct StackEntry {
 }
 
 /// Reads a pull request's place. A probe that is inconclusive is an error, never "not stacked".
-pub fn place_in_stack<F>(forge: &F, number: PrNumber) -> Result<StackPlace, ForgeError>
-where
-    F: ReadForge + ?Sized,
-{
+pub fn place_in_stack(gate: &Gate<'_>, number: PrNumber) -> Result<StackPlace, ForgeError> {
+    let forge = gate.forge();
     let facts = forge.pull_request(number, Scope::Full)?;
     if let Some(gap) = facts.stack.gap() {
         return Err(ForgeError::Rejected(format!("the stack could not be read: {gap}")));
@@ -71,7 +70,7 @@ where
     let is_native = facts.stack.seen().native.is_some();
     let mut layout = StackLayout::of(&facts);
     if !is_native {
-        layout.truncated = !add_children(forge, &facts, layout.position, &mut layout.entries)?;
+        layout.truncated = !add_children(gate, &facts, layout.position, &mut layout.entries)?;
         layout.entries.sort_by_key(|entry| entry.position);
         layout.size = layout.entries.len();
     }
@@ -108,21 +107,15 @@ impl StackLayout {
 }
 
 /// Adds the open pull requests that stand on `parent`, and theirs. Says whether that was all.
-fn add_children<F>(
-    forge: &F,
+fn add_children(
+    gate: &Gate<'_>,
     parent: &PrFacts,
     position: usize,
     entries: &mut Vec<StackEntry>,
-) -> Result<bool, ForgeError>
-where
-    F: ReadForge + ?Sized,
-{
-    let branch = &parent.head_ref;
-    if parent.is_fork || parent.repository.default_branch.as_ref() == Some(branch) {
-        return Ok(true);
-    }
-    let children = forge.open_pulls(Some(branch))?;
-    if children.is_empty() || forge.branch(branch)?.is_some_and(|branch| branch.protected) {
+) -> Result<bool, ForgeError> {
+    let (forge, branch) = (gate.forge(), &parent.head_ref);
+    let children = if parent.is_fork { Vec::new() } else { forge.open_pulls(Some(branch))? };
+    if children.is_empty() || gate.lasts(branch).map(Lasting::if_known).transpose()?.is_some() {
         return Ok(true);
     }
     for child in children {
@@ -134,7 +127,7 @@ where
         }
         let child = forge.pull_request(child.number, Scope::Conversation)?;
         entries.push(entry(&layer(&child), position + 1));
-        if !add_children(forge, &child, position + 1, entries)? {
+        if !add_children(gate, &child, position + 1, entries)? {
             return Ok(false);
         }
     }

@@ -100,12 +100,13 @@ impl Tool for Merge {
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
         let options = MergeOptions {
+            method: self.method,
             expected_head: self.head.map(|head| head.0),
             keep_branch: self.keep_branch,
             dry_run: self.dry_run,
             ..Default::default()
         };
-        let request = MergeRequest { options, method: self.method, ..MergeRequest::default() };
+        let request = MergeRequest { options, ..MergeRequest::default() };
         call.client.merge(vec![call.pull(Some(self.pr))?], &request)
     }
 

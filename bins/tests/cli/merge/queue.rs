@@ -1,7 +1,7 @@
 //! The merge queue.
 
 use drover_fake_github::Conclusion::Success;
-use drover_fake_github::When;
+use drover_fake_github::{Fault, When};
 
 use super::{WATCH, expect, writes};
 use crate::stage::{PR, REPO, Stage};
@@ -114,7 +114,7 @@ fn coupled_pull_requests_are_never_in_the_queue_together() {
 #[test]
 fn files_that_cannot_be_read_are_not_taken_to_be_uncoupled() {
     let stage = coupled();
-    stage.github.edit(|world| world.forbid("PullRequest.files"));
+    stage.github.fault(When::containing("/files").always(), Fault::message(403, "no"));
     expect(&stage, "38", 26, "refused");
     assert!(writes(&stage).is_empty());
 }

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use drover_classify::{Code, FinalState};
-use drover_facts::{PrFacts, PrNumber, PrState};
+use drover_facts::PrState;
 use drover_gate::Authority;
 use drover_review::find_note;
-use drover_shepherd::{Judgement, Landing, MergeOptions, Shepherd, Status};
+use drover_shepherd::{Landing, MergeOptions, Shepherd, Status};
 
 use super::Autopilot;
 use super::pilot::{Phase, Pilot, Wish};
 use crate::authority::{self, Decision, DiffIdentity, Evidence, Hold};
 use crate::report::Ending;
 use crate::step::actions_token;
-use crate::{Merge, Reading, Step, next_step};
+use crate::{Merge, Reading};
 
 /// Hands the shepherd those at `landers` whose turn it is.
 pub(super) fn land(autopilot: &Autopilot<'_>, pilots: &mut [Pilot<'_>], landers: &[usize]) {
@@ -23,20 +23,13 @@ pub(super) fn land(autopilot: &Autopilot<'_>, pilots: &mut [Pilot<'_>], landers:
     for place in in_line {
         pilots[place].wait(Some("it is behind its base, and another is ahead of it in line"));
     }
-    let numbers: Vec<PrNumber> = chosen.iter().map(|place| pilots[*place].number).collect();
-    if !numbers.is_empty() {
-        let judge = |facts: &PrFacts| {
-            let pilot = pilots.iter().find(|pilot| pilot.number == facts.number);
-            pilot.ok_or("it is not one of this run's")?.judge_again(facts)
-        };
-        let Autopilot { forge, clock, lanes, orders, .. } = autopilot;
-        let wishes = MergeOptions { keep_branch: orders.keep_branch, ..Default::default() };
-        let landings =
-            Shepherd::new(*forge, &judge, *clock, lanes.clone(), wishes).advance(&numbers);
-        for landing in landings {
-            if let Some(pilot) = pilots.iter_mut().find(|pilot| pilot.number == landing.number) {
-                pilot.take_landing(landing);
-            }
+    let Autopilot { gate, lanes, orders, .. } = autopilot;
+    let options = MergeOptions { keep_branch: orders.keep_branch, ..Default::default() };
+    let shepherd = Shepherd::new(gate, lanes.clone(), options);
+    for place in chosen {
+        let facts = pilots[place].reading.as_ref().map(|reading| reading.facts.clone());
+        if let Some(Ok(approved)) = facts.map(|facts| gate.judge(facts)) {
+            pilots[place].take_landing(shepherd.land(&approved));
         }
     }
     // A layer cannot land while one beneath it has stopped short, so it does not wait for that.
@@ -170,30 +163,11 @@ impl Pilot<'_> {
         false
     }
 
-    /// The shepherd's question before each write. The whole decision is made again, on its facts.
-    fn judge_again(&self, facts: &PrFacts) -> Result<Judgement, String> {
-        self.autopilot.responder.remember(facts);
-        let (mut facts, now) = (facts.clone(), self.now());
-        let terms = self.autopilot.host.terms(&mut facts)?;
-        let reading = Reading::new(facts, terms, now);
-        let may_land = || {
-            reading.facts.head_sha == self.cleared
-                && next_step(&reading, &self.record, &self.powers, now) == Step::Land
-                && !self.would_start_no_ci(&reading)
-                && matches!(self.authorise(&reading), Decision::Merge(_))
-        };
-        let mut judgement = Judgement::from(reading.readiness.clone());
-        judgement.veto =
-            (reading.facts.state == PrState::Open && !may_land()).then(|| VETO.to_owned());
-        (judgement.method, judgement.coupled) = (reading.terms.method, reading.terms.coupled);
-        Ok(judgement)
-    }
-
     fn take_landing(&mut self, landing: Landing) {
         landing.facts.iter().for_each(|facts| self.autopilot.responder.remember(facts));
         let Some(reading) = self.reading.clone() else { return };
         let is_news =
-            landing.detail == VETO || landing.blockers.iter().any(|it| it.code != Code::Behind);
+            landing.changed.is_some() || landing.blockers.iter().any(|it| it.code != Code::Behind);
         let Landing { status, detail, notes, .. } = landing;
         self.cleared = None;
         match status {
@@ -201,9 +175,7 @@ impl Pilot<'_> {
                 self.close_out(&reading, notes)
             }
             Status::Merged | Status::Enqueued | Status::Updated => {
-                self.autopilot
-                    .host
-                    .progress(self.number, &format!("{}: {detail}", <&str>::from(status)));
+                self.autopilot.host.progress(self.number, &format!("{status}: {detail}"));
                 self.account.notes.extend(notes);
                 self.is_updating = status == Status::Updated;
                 self.look_after(Duration::ZERO);
@@ -235,5 +207,3 @@ impl Pilot<'_> {
         self.end(ending);
     }
 }
-
-const VETO: &str = "it changed just before the merge";

@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use drover_facts::{Clock, PrNumber};
 use drover_forge::{Forge, ForgeError};
+use drover_gate::Gate;
 use drover_respond::Responder;
 use drover_shepherd::Lanes;
 use drover_watch::Meter;
@@ -27,6 +28,7 @@ const SETTLING: Duration = Duration::from_secs(5);
 
 /// Drives pull requests of one repository.
 pub struct Autopilot<'a> {
+    gate: &'a Gate<'a>,
     forge: &'a dyn Forge,
     clock: &'a dyn Clock,
     host: &'a dyn Host,
@@ -76,14 +78,23 @@ impl Default for LoopOptions {
 impl<'a> Autopilot<'a> {
     /// An autopilot with no fixer, and no locks against other writers.
     pub fn new(
-        forge: &'a dyn Forge,
-        clock: &'a dyn Clock,
+        gate: &'a Gate<'a>,
         host: &'a dyn Host,
         responder: Responder<'a>,
         orders: LoopOptions,
     ) -> Self {
         let (seats, lanes) = (PrLocks::default(), Lanes::default());
-        Self { forge, clock, host, responder, workshop: None, seats, lanes, orders }
+        Self {
+            gate,
+            forge: gate.forge(),
+            clock: gate.clock(),
+            host,
+            responder,
+            workshop: None,
+            seats,
+            lanes,
+            orders,
+        }
     }
 
     /// Gives it a fixer.

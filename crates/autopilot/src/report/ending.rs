@@ -107,7 +107,7 @@ impl Ending {
     /// It may merge, and the forge will not have it.
     pub(crate) fn obstructed(readiness: &Readiness, status: Status, obstacle: &str) -> Self {
         let state = match status {
-            Status::Held if readiness.ready => FinalState::ReadyGatesClean,
+            Status::Blocked if readiness.ready => FinalState::ReadyGatesClean,
             _ => FinalState::BlockedUserInput,
         };
         let next = format!("Clear that, then run pr-loop {} again", readiness.number);

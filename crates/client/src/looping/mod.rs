@@ -90,7 +90,7 @@ fn drive(
     let host =
         Machine { request, client, origin, gate, quotas: Quotas::in_folder(&state), progress };
     let responder = client.responder(origin, None)?;
-    let autopilot = Autopilot::new(gate.forge(), gate.clock(), &host, responder, orders(request))
+    let autopilot = Autopilot::new(gate, &host, responder, orders(request))
         .with_workshop(workshop.as_ref().map(|workshop| workshop as &dyn Fixer))
         .with_locks(locks, client.lanes(origin, dry_run)?);
     let reports = autopilot.run(numbers, client.meter.clone())?;

@@ -1,12 +1,12 @@
-//! The pure decisions, and the driver against a forge in memory. `pr-merge` has the real forges.
+//! The pure decisions as tables, and the driver against the fake GitHub. `pr-merge` has Gitea too.
 #![cfg(test)]
 
 mod act;
 mod branch;
-mod forge;
 mod place;
+mod plan;
 mod pull;
 mod run;
+mod scene;
 mod stack;
 mod step;
-mod world;

@@ -1,12 +1,12 @@
 //! A pull request to tell stories with.
 
-use drover_classify::{ReadinessOptions, assess};
 use drover_facts::{
     Check, Layer, MergeMethod, MergeState, Mergeable, NativeStack, PrFacts, PrNumber, PrState,
     Time, build,
 };
 use drover_forge::QueueRemoval;
-use drover_shepherd::{Judgement, MergeOptions, Step, next_step};
+use drover_gate::{GateOptions, Judgement};
+use drover_shepherd::{MergeOptions, MergeStep, next_step};
 use proptest::test_runner::{Config, RngSeed};
 
 pub(crate) const HEAD: &str = "aaaaaaaa";
@@ -15,9 +15,7 @@ pub(crate) const HEAD: &str = "aaaaaaaa";
 #[derive(Debug)]
 pub(crate) struct Case {
     pub(crate) facts: PrFacts,
-    pub(crate) wishes: MergeOptions,
-    pub(crate) method: Option<MergeMethod>,
-    pub(crate) veto: Option<String>,
+    pub(crate) options: MergeOptions,
     pub(crate) removals: Vec<QueueRemoval>,
 }
 
@@ -35,13 +33,7 @@ impl Case {
         });
         facts.repository.merge_methods =
             vec![MergeMethod::Rebase, MergeMethod::Merge, MergeMethod::Squash];
-        let mut case = Self {
-            facts,
-            wishes: MergeOptions::default(),
-            method: None,
-            veto: None,
-            removals: vec![],
-        };
+        let mut case = Self { facts, options: MergeOptions::default(), removals: vec![] };
         case.check("build", "success");
         case
     }
@@ -78,14 +70,11 @@ impl Case {
     }
 
     pub(crate) fn judgement(&self) -> Judgement {
-        let readiness = assess(&self.facts, &ReadinessOptions::default(), Time::default());
-        let mut judgement = Judgement::from(readiness);
-        (judgement.method, judgement.veto) = (self.method, self.veto.clone());
-        judgement
+        Judgement::of_saved(self.facts.clone(), &GateOptions::default(), Time::default()).unwrap()
     }
 
-    pub(crate) fn step(&self) -> Step {
-        next_step(&self.facts, &self.judgement(), &self.wishes, &self.removals)
+    pub(crate) fn step(&self) -> MergeStep {
+        next_step(&self.judgement(), &self.options, &self.removals)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use drover_facts::PrState::{Closed, Merged, Open};
 use drover_facts::{Layer, PrNumber, build};
-use drover_shepherd::{StackLayout, Status, Step};
+use drover_shepherd::{MergeStep, StackLayout, Status};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -43,9 +43,9 @@ proptest! {
         prop_assert_eq!(layout.entries[layout.position - 1].number, case.facts.number);
 
         let (step, is_stuck) = (case.step(), !layout.lower_closed_unmerged.is_empty());
-        prop_assert_eq!(matches!(step, Step::Merge(..)), states.is_empty());
-        prop_assert_eq!(matches!(step, Step::Stop(Status::StackStuck, _)), is_stuck);
+        prop_assert_eq!(matches!(step, MergeStep::Merge(..)), states.is_empty());
+        prop_assert_eq!(matches!(step, MergeStep::Stop(Status::StackStuck, _)), is_stuck);
         let must_wait = !is_stuck && !layout.lower_open.is_empty();
-        prop_assert_eq!(matches!(step, Step::Stop(Status::LowerOpen, _)), must_wait);
+        prop_assert_eq!(matches!(step, MergeStep::Stop(Status::LowerOpen, _)), must_wait);
     }
 }

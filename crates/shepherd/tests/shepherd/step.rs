@@ -4,7 +4,7 @@ use drover_classify::Code;
 use drover_facts::MergeMethod::{Merge, Rebase, Squash};
 use drover_facts::PrState::{Closed, Merged, Open};
 use drover_facts::{Mergeable, QueueEntry};
-use drover_shepherd::{Regime, Status, Step};
+use drover_shepherd::{MergeStep, Regime, Status};
 use proptest::prelude::*;
 
 use crate::pull::{Case, HEAD, check, seeded};
@@ -17,8 +17,8 @@ const TABLE: &[Row] = &[
     ("ready", "squash", |_| ()),
     ("squash is off", "merge", |it| it.facts.repository.merge_methods = vec![Rebase, Merge]),
     ("a rule narrows the methods", "rebase", |it| it.facts.rules.seen_mut().merge_methods = Some(vec![Rebase])),
-    ("a method is wanted", "rebase", |it| it.method = Some(Rebase)),
-    ("the wanted method is off", "held", |it| (it.method, it.facts.repository.merge_methods) = (Some(Merge), vec![Squash])),
+    ("a method is wanted", "rebase", |it| it.options.method = Some(Rebase)),
+    ("the wanted method is off", "held", |it| (it.options.method, it.facts.repository.merge_methods) = (Some(Merge), vec![Squash])),
     ("no method is allowed", "held", |it| it.facts.repository.merge_methods.clear()),
     ("merged", "merged", |it| it.facts.state = Merged),
     ("closed", "held", |it| it.facts.state = Closed),
@@ -36,16 +36,14 @@ const TABLE: &[Row] = &[
     ("behind by an unknown count", "squash", |it| it.facts.behind = None),
     ("behind and running", "waiting", |it| it.check("test", "queued").facts.behind = Some(2)),
     ("behind and red", "red", |it| it.check("lint", "failure").facts.behind = Some(2)),
-    ("a veto", "held", |it| it.veto = Some("not today".into())),
-    ("behind under a veto", "held", |it| (it.facts.behind, it.veto) = (Some(2), Some("no".into()))),
-    ("the expected head, abbreviated", "squash", |it| it.wishes.expected_head = Some("aaaaaaa".into())),
-    ("another head was expected", "unexpected-head", |it| it.wishes.expected_head = Some("bbbbbbb".into())),
-    ("a head is expected and none is known", "waiting", |it| it.wishes.expected_head = it.facts.head_sha.take()),
+    ("the expected head, abbreviated", "squash", |it| it.options.expected_head = Some("aaaaaaa".into())),
+    ("another head was expected", "unexpected-head", |it| it.options.expected_head = Some("bbbbbbb".into())),
+    ("a head is expected and none is known", "waiting", |it| it.options.expected_head = it.facts.head_sha.take()),
     ("a queue", "enqueue", |it| _ = it.queue()),
     ("behind under a queue", "enqueue", |it| it.queue().facts.behind = Some(2)),
     ("in the queue", "queued", |it| it.queue().facts.queue_entry = Some(QueueEntry::default())),
-    ("direct asserted under a queue", "held", |it| it.queue().wishes.regime = Some(Regime::Direct)),
-    ("a queue asserted with none", "held", |it| it.wishes.regime = Some(Regime::Queue)),
+    ("direct asserted under a queue", "held", |it| it.queue().options.regime = Some(Regime::Direct)),
+    ("a queue asserted with none", "held", |it| it.options.regime = Some(Regime::Queue)),
     ("ejected once", "enqueue", |it| _ = it.left_queue("failed_checks")),
     ("ejected twice", "held", |it| _ = it.left_queue("failed_checks").left_queue("checks_timed_out")),
     ("dequeued by a person", "held", |it| _ = it.left_queue("manual")),
@@ -61,13 +59,13 @@ const TABLE: &[Row] = &[
     ("the stack may not be read", "held", |it| it.facts.stack.mark_refused("no access")),
 ];
 
-fn word(step: &Step) -> String {
+fn word(step: &MergeStep) -> String {
     match step {
-        Step::Merge(_, method) => method.as_str().into(),
-        Step::Enqueue(_) => "enqueue".into(),
-        Step::UpdateBranch(_) => "update".into(),
-        Step::Retarget(base) => format!("retarget to {base}"),
-        Step::Stop(status, _) => <&str>::from(*status).into(),
+        MergeStep::Merge(_, method) => method.as_str().into(),
+        MergeStep::Enqueue(_) => "enqueue".into(),
+        MergeStep::UpdateBranch(_) => "update".into(),
+        MergeStep::Retarget(base) => format!("retarget to {base}"),
+        MergeStep::Stop(status, _) => status.to_string(),
     }
 }
 
@@ -93,7 +91,7 @@ fn a_stop_ends_with_what_to_do_unless_that_is_to_wait() {
     for (name, expected, arrange) in table {
         let mut case = Case::green();
         arrange(&mut case);
-        let Step::Stop(_, detail) = case.step() else { unreachable!("{name}") };
+        let MergeStep::Stop(_, detail) = case.step() else { unreachable!("{name}") };
         assert_eq!(detail.split_once("; next: ").unwrap_or_default().1, *expected, "{name}");
     }
 }
@@ -106,7 +104,7 @@ fn a_second_ejection_names_the_reason_and_only_the_failing_checks_of_its_group()
     group.extend([check("lint", "success"), check("e2e", "failure")]);
     let detail = "ejected from the merge queue (failed_checks); failing in its group: e2e; \
                   that is 2 times at this head, so push a fix";
-    assert_eq!(case.step(), Step::Stop(Status::Held, detail.into()));
+    assert_eq!(case.step(), MergeStep::Stop(Status::Blocked, detail.into()));
 }
 
 fn any_case() -> impl Strategy<Value = Case> {
@@ -125,27 +123,27 @@ proptest! {
         let (facts, blockers) = (&case.facts, case.judgement().readiness.blockers);
         let codes: Vec<_> = blockers.iter().map(|blocker| blocker.code).collect();
         let (pin, under_queue, allowed) = match case.step() {
-            Step::Merge(ready, method) => {
+            MergeStep::Merge(ready, method) => {
                 prop_assert!(facts.repository.merge_methods.contains(&method));
-                prop_assert!(case.method.is_none_or(|wanted| wanted == method));
+                prop_assert!(case.options.method.is_none_or(|wanted| wanted == method));
                 (ready.head().clone(), false, vec![])
             }
-            Step::Enqueue(ready) => {
+            MergeStep::Enqueue(ready) => {
                 prop_assert!(case.removals.last().is_none_or(|it| it.reason != Some("manual".into())));
                 (ready.head().clone(), true, vec![])
             }
-            Step::UpdateBranch(head) => (head, false, vec![Code::Behind]),
+            MergeStep::UpdateBranch(head) => (head, false, vec![Code::Behind]),
             _ => return Ok(()),
         };
         prop_assert_eq!((pin.as_str(), facts.has_merge_queue, codes), (HEAD, under_queue, allowed));
-        prop_assert!(facts.state == Open && facts.queue_entry.is_none() && case.veto.is_none());
-        prop_assert!(case.wishes.expected_head.iter().all(|it| HEAD.starts_with(it.as_str())));
+        prop_assert!(facts.state == Open && facts.queue_entry.is_none());
+        prop_assert!(case.options.expected_head.iter().all(|it| HEAD.starts_with(it.as_str())));
     }
 
     #[test]
     fn a_stop_gives_a_reason_and_says_merged_only_of_the_merged(case in any_case()) {
         let step = case.step();
-        prop_assert_eq!(matches!(step, Step::Stop(Status::Merged, _)), case.facts.state == Merged);
-        prop_assert!(!matches!(step, Step::Stop(_, reason) if reason.is_empty()));
+        prop_assert_eq!(matches!(step, MergeStep::Stop(Status::Merged, _)), case.facts.state == Merged);
+        prop_assert!(!matches!(step, MergeStep::Stop(_, reason) if reason.is_empty()));
     }
 }

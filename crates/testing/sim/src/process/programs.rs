@@ -3,11 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use drover_autopilot::{Autopilot, Guard, Host, LoopOptions, PrLocks};
-use drover_classify::{FinalState, VerdictOptions, assess, classify};
+use drover_autopilot::{Autopilot, Guard, LoopOptions, PrLocks};
+use drover_classify::{FinalState, VerdictOptions, classify};
 use drover_cursor::CursorFile;
-use drover_facts::{Clock, PrFacts, PrNumber};
+use drover_facts::{Clock, PrNumber};
 use drover_forge::{ReadForge, Scope};
+use drover_gate::{Gate, GateOptions, TrustLists};
 use drover_respond::Responder;
 use drover_shepherd::{Lanes, MergeOptions, Shepherd, Status};
 use drover_watch::Meter;
@@ -15,7 +16,7 @@ use drover_watch::Meter;
 use super::{CURSORS, Killed, LANES, Process};
 use crate::oracle::Runner;
 use crate::stage::Stage;
-use crate::world::tag;
+use crate::world::{BOT, tag};
 use crate::{Program, Promise};
 
 /// Longer than the poller trusts a reading.
@@ -70,7 +71,7 @@ impl Process<'_> {
         let folder = |name| self.stage.folder(self.runner.machine, name);
         let orders = LoopOptions { once, jobs: 0, timeout: LOOP_TIMEOUT, ..Default::default() };
         let responder = Responder::new(self, self, folder(CURSORS));
-        let reports = Autopilot::new(self, self, self, responder, orders)
+        let reports = Autopilot::new(&self.gate(), self, responder, orders)
             .with_workshop(Some(self))
             .with_locks(PrLocks::in_folders([folder("seats")]), self.lanes())
             .run(numbers, Meter::default());
@@ -94,12 +95,8 @@ impl Process<'_> {
     }
 
     fn pr_merge(&self, numbers: &[PrNumber]) {
-        let judge = |facts: &PrFacts| {
-            let mut facts = facts.clone();
-            let terms = self.terms(&mut facts)?;
-            Ok(assess(&facts, &terms.gate, self.now()).into())
-        };
-        let shepherd = Shepherd::new(self, &judge, self, self.lanes(), MergeOptions::default());
+        let gate = self.gate();
+        let shepherd = Shepherd::new(&gate, self.lanes(), MergeOptions::default());
         for landing in shepherd.advance(numbers).iter().filter(|it| it.status == Status::Merged) {
             let state = &mut *self.stage.state();
             state.oracle.on_claim_of_merge(state.world.pull(landing.number.0));
@@ -127,6 +124,12 @@ impl Process<'_> {
                 self.stage.state().oracle.on_news(self.runner, id.unwrap_or_default());
             }
         }
+    }
+
+    fn gate(&self) -> Gate<'_> {
+        let trust =
+            TrustLists::parse("the simulation", Ok::<_, &str>(format!("bots: ['{BOT}']"))).ok();
+        Gate::new(self, self, GateOptions { trust, ..Default::default() })
     }
 
     fn lanes(&self) -> Lanes {

@@ -1,0 +1,80 @@
+//! Whose turn it is. Each base is one lane, and only its front is updated, so that n pull requests
+//! cost n runs of CI and not n².
+
+use drover_classify::{Code, Readiness};
+use drover_facts::PrNumber;
+
+/// One pull request that is to be merged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Candidate<'a> {
+    /// Its number.
+    pub number: PrNumber,
+    /// Its lane.
+    pub base: &'a str,
+    /// How it stands there.
+    pub standing: Standing,
+}
+
+/// How a pull request stands in its lane.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// It is being tested, has just been updated, or is about to merge.
+    Front,
+    /// It can be merged or retargeted now, which costs no run of CI.
+    Ready,
+    /// It needs only an update.
+    Behind,
+    /// It waits for a person, for work or for another pull request.
+    Aside,
+}
+
+/// What a pull request may do now.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Turn {
+    /// Take its next step.
+    Go,
+    /// Wait for its update until this one has merged or stepped aside.
+    After(PrNumber),
+    /// Nothing: the lane is not what holds it.
+    Rest,
+}
+
+impl Standing {
+    /// As far as one judgement shows it.
+    pub fn of(readiness: &Readiness) -> Self {
+        if readiness.is_being_tested() {
+            Self::Front
+        } else if !readiness.is_ready_once_updated() {
+            Self::Aside
+        } else if readiness.ready || readiness.has(Code::Stack) {
+            Self::Ready
+        } else {
+            Self::Behind
+        }
+    }
+}
+
+/// The turn of each candidate, in the order given, which is the order of the line.
+pub fn plan_lanes(candidates: &[Candidate<'_>]) -> Vec<Turn> {
+    candidates.iter().map(|candidate| turn(candidate, candidates)).collect()
+}
+
+fn turn(own: &Candidate<'_>, all: &[Candidate<'_>]) -> Turn {
+    let first = |standing| {
+        all.iter().find(|it| it.base == own.base && it.standing == standing).map(|it| it.number)
+    };
+    // 1. Whatever is ready goes at once.
+    if own.standing == Standing::Ready {
+        return Turn::Go;
+    }
+    // 2. Only a branch that needs nothing but an update is given one.
+    if own.standing != Standing::Behind {
+        return Turn::Rest;
+    }
+    // 3. None is updated while another is about to merge, which would put it behind again.
+    if let Some(ahead) = first(Standing::Front).or_else(|| first(Standing::Ready)) {
+        return Turn::After(ahead);
+    }
+    // 4. The first in line goes. One that stands aside holds nobody up.
+    first(Standing::Behind).filter(|first| *first != own.number).map_or(Turn::Go, Turn::After)
+}

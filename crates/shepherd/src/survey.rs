@@ -1,0 +1,97 @@
+//! Asks the gate, and reads what else a step depends on.
+
+use drover_facts::{PrFacts, PrNumber, PrState, Section};
+use drover_forge::{ForgeError, Scope};
+use drover_gate::{CoupledPaths, Judgement};
+
+use crate::landing::Landing;
+use crate::shepherd::Shepherd;
+use crate::status::Status;
+use crate::step::{MergeStep, next_step};
+use crate::view::{View, Viewed};
+
+impl Shepherd<'_> {
+    pub(crate) fn read_view(&self, number: PrNumber) -> Viewed {
+        self.view(number, self.forge.pull_request(number, Scope::Full))
+    }
+
+    pub(crate) fn view(&self, number: PrNumber, read: Result<PrFacts, ForgeError>) -> Viewed {
+        let failed = |error: ForgeError| Box::new(Landing::failed(number, &error));
+        let judgement = self.judge(read.map_err(failed)?)?;
+        let facts = &judgement.facts;
+        let removals = match facts.has_merge_queue && facts.state == PrState::Open {
+            true => self.forge.queue_removals(facts).map_err(failed)?,
+            false => Vec::new(),
+        };
+        let step = next_step(&judgement, &self.options, &removals);
+        let objection = match step {
+            MergeStep::Enqueue(_) => {
+                self.coupled_in_queue(facts, &judgement.settings.merge.coupled)
+            }
+            MergeStep::Retarget(_) => self.base_has_moved_on(facts),
+            _ => Ok(None),
+        };
+        Ok(View { step: objection.map_err(failed)?.unwrap_or(step), judgement, removals })
+    }
+
+    fn judge(&self, mut facts: PrFacts) -> Result<Judgement, Box<Landing>> {
+        let mut judged = self.gate.judge(facts.clone());
+        // A broken policy, perhaps this very change, must not hide a merge.
+        if let (Err(error), PrState::Merged) = (&judged, facts.state) {
+            facts.policy = Section::unknown(error.to_string());
+            judged = self.gate.judge(facts.clone());
+        }
+        judged.map_err(|error| Landing::of(facts, Status::Error, error.to_string()).into())
+    }
+
+    /// Why a pull request must let the queue empty first. It asks the forge, so that it also sees
+    /// what others have enqueued.
+    fn coupled_in_queue(
+        &self,
+        facts: &PrFacts,
+        coupled: &CoupledPaths,
+    ) -> Result<Option<MergeStep>, ForgeError> {
+        let touched_by =
+            |number| Ok::<_, ForgeError>(coupled.touched_by(&self.changed_paths(number)?));
+        let ours = if coupled.is_empty() { Vec::new() } else { touched_by(facts.number)? };
+        if ours.is_empty() {
+            return Ok(None);
+        }
+        let mut queued = Vec::new();
+        self.forge.read_each(
+            &self.forge.open_pulls(Some(&facts.base_ref))?,
+            &mut |number, other| {
+                queued.extend(other.map(|it| it.queue_entry.map(|_| number)).transpose());
+            },
+        );
+        for other in queued.into_iter().filter(|other| *other != Ok(facts.number)) {
+            let other = other?;
+            if let Some(shared) = touched_by(other)?.iter().find(|it| ours.contains(it)) {
+                let detail = format!("#{other} is in the merge queue and also touches {shared}");
+                return Ok(Some(MergeStep::Stop(Status::Waiting, detail)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn changed_paths(&self, number: PrNumber) -> Result<Vec<String>, ForgeError> {
+        let files = self.forge.file_changes(number)?;
+        Ok(files.iter().flat_map(|file| file.names().map(str::to_owned)).collect())
+    }
+
+    /// Why a child must stay on its merged parent's branch: that branch has gained commits since, so
+    /// it may be a lasting one, and retargeting could carry them into the trunk.
+    fn base_has_moved_on(&self, child: &PrFacts) -> Result<Option<MergeStep>, ForgeError> {
+        let Some(parent) = child.stack.seen().below.last() else { return Ok(None) };
+        let merged_head = self.forge.pull_request(parent.number, Scope::Conversation)?.head_sha;
+        let tip = self.forge.branch(&child.base_ref)?.map(|branch| branch.tip);
+        Ok((tip.is_some() && tip != merged_head).then(|| {
+            let detail = format!(
+                "{} has moved on since #{} merged it; protect it if it is a lasting branch, \
+                 or retarget this pull request by hand",
+                child.base_ref, parent.number
+            );
+            MergeStep::Stop(Status::StackStuck, detail)
+        }))
+    }
+}
