@@ -9,27 +9,48 @@
 
 mod command_line;
 mod gh_hosts;
+mod lenient;
 mod limits;
 mod locate;
 mod mistake;
 mod pattern;
 mod pr_check;
+mod strays;
 mod yaml;
 
 use serde::de::DeserializeOwned;
 
 pub use command_line::{CommandLine, InvalidCommandLine};
 pub use gh_hosts::gh_hosts;
-pub use mistake::Mistake;
+use lenient::{Lenient, folded};
+pub use mistake::{FILE_NAME, Mistake};
 pub use pattern::{InvalidPattern, PathPattern};
 pub use pr_check::{AuthorComments, PrCheck};
-
-/// The configuration's name, at the root of a repository.
-pub const FILE_NAME: &str = "sdlc.yaml";
 
 /// Reads the `drover:` block. A key that is absent, empty or null takes its default.
 pub fn drover_block<T: DeserializeOwned + Default>(text: &str) -> Result<T, Mistake> {
     typed(text, Some("drover"), yaml::block(text, "drover")?)
+}
+
+/// Fails if settings that were meant for the `drover:` block stand elsewhere. `makes_sense` helps
+/// to tell those from another tool's: it says whether the caller could act on a block.
+pub fn refuse_strays<T: DeserializeOwned>(
+    text: &str,
+    makes_sense: impl Fn(T) -> bool,
+) -> Result<(), Mistake> {
+    let is_valid = |value| T::deserialize(Lenient::new(value)).is_ok_and(&makes_sense);
+    strays::check(text, yaml::block(text, "drover")?.as_ref(), &is_valid)
+}
+
+/// For a file that no other tool shares: it is a mistake if it has settings, and no `drover:`.
+pub fn require_drover_block(text: &str) -> Result<(), Mistake> {
+    let keys = yaml::top_level_keys(text)?;
+    match keys.iter().find(|key| folded(key) != "prcheck") {
+        Some(key) if yaml::block(text, "drover")?.is_none() && folded(key) != "drover" => {
+            Err(Mistake::at(text, &[key], "only the settings under `drover:` are read"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Reads all of some other YAML file, as leniently. Word a mistake with [`Mistake::unnamed`].
@@ -43,7 +64,7 @@ fn typed<T: DeserializeOwned + Default>(
     value: Option<serde_yaml::Value>,
 ) -> Result<T, Mistake> {
     let Some(value) = value else { return Ok(T::default()) };
-    serde_path_to_error::deserialize(value).map_err(|error| {
+    serde_path_to_error::deserialize(Lenient::new(value)).map_err(|error| {
         let steps = error.path().iter().map(ToString::to_string);
         let path: Vec<String> = key.map(str::to_owned).into_iter().chain(steps).collect();
         Mistake::at(text, &path, &error.into_inner().to_string())

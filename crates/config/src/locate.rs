@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
+use crate::lenient::folded;
+
 /// The line on which `path` (keys, and indices written `[2]`) stands.
 pub(crate) fn line_of(text: &str, path: &[String]) -> Option<usize> {
     let mut documents = serde_yaml::Deserializer::from_str(text);
@@ -73,7 +75,7 @@ impl Visitor<'_> for Key<'_> {
     }
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<bool, E> {
-        let is_step = key.eq_ignore_ascii_case(self.step);
+        let is_step = folded(key) == folded(self.step);
         if is_step && self.is_last { Err(here()) } else { Ok(is_step) }
     }
 }

@@ -1,6 +1,9 @@
 //! Says what is wrong, where, and what was probably meant.
 
-use crate::{FILE_NAME, locate};
+use crate::locate;
+
+/// The configuration's name, at the root of a repository.
+pub const FILE_NAME: &str = "sdlc.yaml";
 
 /// Something in the configuration that cannot be understood.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -32,9 +35,12 @@ impl Mistake {
     pub(crate) fn syntax(text: &str, error: &serde_yaml::Error) -> Self {
         let problem = error.to_string();
         // It looks like a space, and the parser stumbles only on a later line.
-        let pasted = text.lines().position(|line| line.contains(":\u{a0}"));
+        let pasted = text.lines().position(|line| {
+            let start = line.trim_start_matches([' ', '-']);
+            line.contains(":\u{a0}") || start.starts_with('\u{a0}')
+        });
         if let Some(index) = pasted {
-            let cure = "a no-break space follows the colon; type an ordinary space";
+            let cure = "a no-break space stands where YAML needs an ordinary one; type it again";
             return Self { line: Some(index + 1), message: format!("{cure} ({problem})") };
         }
         let hint = if problem.contains("flow sequence") {

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde_yaml::Value;
 
-use crate::{Mistake, yaml};
+use crate::lenient::text_of;
+use crate::mistake::Mistake;
+use crate::yaml;
 
 const BLOCK: &str = "pr_check";
 
@@ -54,7 +56,8 @@ impl PrCheck {
     fn set(&mut self, key: &str, value: &Value) -> Result<(), String> {
         match key {
             "author_comments" => {
-                self.author_comments = match word(value).unwrap_or_default().as_str() {
+                self.author_comments = match word(value).unwrap_or_default().to_lowercase().as_str()
+                {
                     "actionable" => AuthorComments::Actionable,
                     "self-notes" => AuthorComments::SelfNotes,
                     other => {
@@ -84,12 +87,6 @@ impl PrCheck {
     }
 }
 
-/// A scalar as text; a login may be all digits.
 fn word(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.trim().to_owned()),
-        Value::Number(number) => Some(number.to_string()),
-        Value::Bool(flag) => Some(flag.to_string()),
-        _ => None,
-    }
+    text_of(value).map(|text| text.trim().to_owned())
 }

@@ -7,23 +7,20 @@ use serde::de::{
 };
 use serde_yaml::Value;
 
-use crate::Mistake;
+use crate::lenient::folded;
 use crate::limits::{self, Weight};
+use crate::mistake::Mistake;
 
 /// The value of a top-level key, with merge keys applied and nulls left out.
 pub(crate) fn block(text: &str, name: &str) -> Result<Option<Value>, Mistake> {
-    if let Some(excess) = limits::excess(text) {
-        return Err(Mistake::of_the_whole(excess));
-    }
+    refuse_excess(text)?;
     find::<Weight>(text, name)?;
-    tidied(text, find::<Value>(text, name)?)
+    tidied(text, find::<Value>(text, name)?.0)
 }
 
 /// The same for a whole document.
 pub(crate) fn whole(text: &str) -> Result<Option<Value>, Mistake> {
-    if let Some(excess) = limits::excess(text) {
-        return Err(Mistake::of_the_whole(excess));
-    }
+    refuse_excess(text)?;
     let syntax = |error| Mistake::syntax(text, &error);
     serde_yaml::from_str::<Weight>(text).map_err(syntax)?;
     tidied(text, Some(serde_yaml::from_str(text).map_err(syntax)?))
@@ -36,13 +33,23 @@ fn tidied(text: &str, found: Option<Value>) -> Result<Option<Value>, Mistake> {
     Ok(Some(block))
 }
 
-fn find<T: DeserializeOwned>(text: &str, name: &str) -> Result<Option<T>, Mistake> {
-    let mut found = None;
+/// Every top-level key, in order, of every document.
+pub(crate) fn top_level_keys(text: &str) -> Result<Vec<String>, Mistake> {
+    refuse_excess(text)?;
+    Ok(find::<IgnoredAny>(text, "")?.1)
+}
+
+fn refuse_excess(text: &str) -> Result<(), Mistake> {
+    limits::excess(text).map_or(Ok(()), |excess| Err(Mistake::of_the_whole(excess)))
+}
+
+fn find<T: DeserializeOwned>(text: &str, name: &str) -> Result<(Option<T>, Vec<String>), Mistake> {
+    let (mut found, mut keys) = (None, Vec::new());
     for document in serde_yaml::Deserializer::from_str(text) {
-        let block = TopLevel { name, found: &mut found };
+        let block = TopLevel { name, found: &mut found, keys: &mut keys };
         block.deserialize(document).map_err(|error| Mistake::syntax(text, &error))?;
     }
-    Ok(found)
+    Ok((found, keys))
 }
 
 fn drop_nulls(value: &mut Value) {
@@ -63,6 +70,7 @@ fn drop_nulls(value: &mut Value) {
 struct TopLevel<'a, T> {
     name: &'a str,
     found: &'a mut Option<T>,
+    keys: &'a mut Vec<String>,
 }
 
 impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for TopLevel<'_, T> {
@@ -91,8 +99,8 @@ impl<'de, T: DeserializeOwned> Visitor<'de> for TopLevel<'_, T> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<String>()? {
             // `PR-Check:` is nobody else's key, and ignoring it would drop the user's settings.
-            let letters = key.chars().filter(|letter| !matches!(letter, '-' | '_'));
-            if !letters.flat_map(char::to_lowercase).eq(self.name.replace('_', "").chars()) {
+            self.keys.push(key.clone());
+            if self.name.is_empty() || folded(&key) != folded(self.name) {
                 map.next_value::<IgnoredAny>()?;
             } else if self.found.replace(map.next_value()?).is_some() {
                 return Err(de::Error::custom(format!("`{key}` is given twice; keep one")));

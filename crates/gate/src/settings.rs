@@ -97,10 +97,17 @@ pub struct Programs {
     pub events: Option<CommandLine>,
 }
 
+impl Block {
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        drover_config::refuse_strays(text, |it: Self| Policy::new(it.reviewers, it.trust).is_ok())?;
+        drover_config::drover_block(text)
+    }
+}
+
 impl Programs {
     /// Reads the text of an `sdlc.yaml` that the caller trusts to name commands.
     pub fn parse(text: &str) -> Result<Self, Mistake> {
-        let Block { rounds, events, .. } = drover_config::drover_block(text)?;
+        let Block { rounds, events, .. } = Block::parse(text)?;
         let named = |command: Option<CommandLine>| command.and_then(CommandLine::or_none);
         Ok(Self {
             fixer: named(rounds.fixer),
@@ -113,7 +120,7 @@ impl Programs {
 impl Settings {
     /// Reads the text of an `sdlc.yaml`.
     pub fn parse(text: &str) -> Result<Self, Mistake> {
-        let block: Block = drover_config::drover_block(text)?;
+        let block: Block = Block::parse(text)?;
         let review = Policy::new(block.reviewers, block.trust).map_err(|error| {
             let key =
                 if matches!(error, PolicyError::TrustedAndNot(_)) { "trust" } else { "reviewers" };
