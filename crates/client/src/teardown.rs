@@ -112,6 +112,11 @@ impl Pulls for ForgePulls<'_> {
             .map_err(Into::into)
     }
 
+    fn is_lasting(&self, branch: &str) -> bool {
+        let read = self.forge.as_ref().ok().and_then(|forge| forge.branch(branch).ok());
+        read.is_none_or(|found| found.is_some_and(|it| it.protected))
+    }
+
     fn is_open_base(&self, branch: &str) -> Result<bool, Unanswered> {
         let open = self.forge.clone()?.open_pulls(Some(branch));
         open.map(|pulls| !pulls.is_empty()).map_err(Into::into)

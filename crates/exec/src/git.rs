@@ -21,7 +21,10 @@ pub struct Git {
     folder: PathBuf,
     launcher: Arc<dyn Fn() -> Command + Send + Sync>,
     has_tokens: bool,
+    check: Check,
 }
+
+type Check = Arc<dyn Fn() -> Result<(), GitError> + Send + Sync>;
 
 /// Why `git` gave no answer.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -53,7 +56,8 @@ impl Git {
         folder: impl Into<PathBuf>,
         launcher: impl Fn() -> Command + Send + Sync + 'static,
     ) -> Self {
-        Self { folder: folder.into(), launcher: Arc::new(launcher), has_tokens: true }
+        let (launcher, check) = (Arc::new(launcher), Arc::new(|| Ok(())));
+        Self { folder: folder.into(), launcher, has_tokens: true, check }
     }
 
     /// The folder that it runs in.
@@ -66,9 +70,22 @@ impl Git {
         Self { folder: folder.to_owned(), ..self.clone() }
     }
 
-    /// The same, but neither it nor its hooks get a forge token.
+    /// The same, but neither it nor its hooks get a forge token, until it deals with a remote.
     pub fn without_tokens(&self) -> Self {
         Self { has_tokens: false, ..self.clone() }
+    }
+
+    /// The same with the forge tokens, which its credential helpers may need.
+    pub fn with_tokens(&self) -> Self {
+        Self { has_tokens: true, ..self.clone() }
+    }
+
+    /// The same, but `check` must pass before each run that gets the tokens.
+    pub fn checked_by(
+        &self,
+        check: impl Fn() -> Result<(), GitError> + Send + Sync + 'static,
+    ) -> Self {
+        Self { check: Arc::new(check), ..self.clone() }
     }
 
     /// The same, but running no hook.
@@ -105,7 +122,7 @@ impl Git {
             // A replaced commit could make work look landed.
             ("GIT_NO_REPLACE_OBJECTS", "1"),
         ]);
-        Call { command, also_passing: 0, has_tokens: self.has_tokens }
+        Call { command, also_passing: 0, tokens: self.has_tokens.then(|| self.check.clone()) }
     }
 
     /// The folder that all of the repository's worktrees share.
@@ -133,7 +150,11 @@ impl Git {
     /// Brings in the commits of a remote's ref, and changes no ref here.
     pub fn fetch_objects(&self, remote: &str, name: &str) -> Result<(), GitError> {
         let quiet = ["fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
-        self.call(&quiet).args(["--no-prune", "--refmap=", "--", remote, name]).text().map(drop)
+        self.with_tokens()
+            .call(&quiet)
+            .args(["--no-prune", "--refmap=", "--", remote, name])
+            .text()
+            .map(drop)
     }
 
     /// Where each of these whole ref names points on a remote, read in one exchange.
@@ -142,7 +163,7 @@ impl Git {
         remote: &str,
         names: [&str; N],
     ) -> Result<[Option<String>; N], GitError> {
-        let listing = self.call(&["ls-remote", "--", remote]).args(names).text()?;
+        let listing = self.with_tokens().call(&["ls-remote", "--", remote]).args(names).text()?;
         let refs = || listing.lines().filter_map(|line| line.split_once('\t'));
         Ok(names.map(|name| refs().find(|(_, it)| *it == name).map(|(tip, _)| tip.to_owned())))
     }
@@ -153,7 +174,8 @@ impl Git {
 pub struct Call {
     command: Command,
     also_passing: i32,
-    has_tokens: bool,
+    /// Set if it gets the tokens.
+    tokens: Option<Check>,
 }
 
 impl Call {
@@ -177,7 +199,10 @@ impl Call {
     /// What it printed, without the final newline.
     pub fn bytes(mut self) -> Result<Vec<u8>, GitError> {
         let exec = Exec::new(&mut self.command, TIMEOUT).output_limit(usize::MAX / 4);
-        let exec = if self.has_tokens { exec.keep_tokens() } else { exec };
+        let exec = match self.tokens {
+            Some(check) => check().map(|()| exec.keep_tokens())?,
+            None => exec,
+        };
         let output = exec.run().map_err(|error| GitError::NotRun { reason: error.to_string() })?;
         if !output.status.success() && output.status.code() != Some(self.also_passing) {
             return Err(complaint(&output));

@@ -16,6 +16,8 @@ pub use error::ShipError;
 pub use request::ShipRequest;
 use tree::fetch_tip;
 
+use crate::seal::guarded;
+
 /// The writes that are still to be made.
 #[derive(Debug, Clone)]
 pub struct ShipPlan {
@@ -42,6 +44,7 @@ impl ShipPlan {
     /// Works out the writes. It may fetch commits, and changes no file or ref.
     pub fn new(git: &Git, request: &ShipRequest) -> Result<Self, ShipError> {
         let ShipRequest { base, base_remote, push_remote, .. } = request;
+        let git = &guarded(git);
         let head = tree::check_state(git)?;
         let (files, to_stage) = tree::choose(git, request)?;
         let Some(base_tip) = fetch_tip(git, base_remote, base)? else {
@@ -85,6 +88,7 @@ impl ShipPlan {
 
     /// Makes the writes, and gives the commit that is then checked out.
     pub fn apply(&self, git: &Git) -> Result<String, ShipError> {
+        let git = &guarded(git);
         let step = |name, call: Call| call.text().map_err(|it| ShipError::Failed(name, it));
         if self.cuts_branch {
             step("cut the branch", git.call(&["switch", "--no-track", "--create", &self.branch]))?;

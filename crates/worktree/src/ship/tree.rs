@@ -31,9 +31,7 @@ pub(super) fn check_state(git: &Git) -> Result<String, ShipError> {
     if !git.call(&["ls-files", "--unmerged", "--", EVERYTHING]).text()?.is_empty() {
         return Err(ShipError::Conflicts);
     }
-    // Otherwise git would make an address up from the machine's name.
-    let identity = git.call(&["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).text();
-    if !identity.is_ok_and(|identity| !identity.contains("<>")) {
+    if !crate::objects::knows_the_user(git) {
         return Err(ShipError::NoIdentity);
     }
     git.commit("HEAD").ok_or(ShipError::NoCommit)

@@ -1,13 +1,18 @@
 //! Carries out a plan. Each step looks again first, since the survey may be seconds old.
 
 use std::fs;
+use std::path::PathBuf;
 
 use super::inspect::{self, Contents};
 use super::nested::Extras;
 use super::plan::{self, TeardownPlan, WorktreeRemoval};
+use super::processes::working_in;
 use super::report::{Checkout, Keep, Reason, Removed, TeardownReport};
 use super::survey::Survey;
+use crate::objects::as_drover;
 use drover_exec::{Git, GitError};
+
+const PATHS_PER_CALL: usize = 500;
 
 pub(super) fn apply(git: &Git, survey: &Survey, plan: TeardownPlan) -> TeardownReport {
     let git = &git.at(&survey.main.worktree.path);
@@ -24,7 +29,7 @@ pub(super) fn apply(git: &Git, survey: &Survey, plan: TeardownPlan) -> TeardownR
     }
     let prune = ["fetch", "--prune", "--no-prune-tags", "--no-recurse-submodules", "--", remote];
     if survey.trunk.trouble.is_none()
-        && let Err(error) = git.call(&prune).text()
+        && let Err(error) = git.with_tokens().call(&prune).text()
     {
         report.notes.push(format!("cannot fetch {remote}: {error}"));
     }
@@ -61,14 +66,17 @@ fn remove_worktree(git: &Git, removal: &mut WorktreeRemoval) -> Result<(), Keep>
     }
     let inside = git.at(&worktree.path);
     let extras = Extras::read(git, worktree, &listed)?;
+    working_in(&worktree.path).map_or(Ok(()), Err)?;
+    let unsaved = Contents::read(&inside)?.reason_to_keep();
+    let unsaved = unsaved.or_else(|| extras.reason_to_keep(&worktree.path));
     let remove = git.call(&["-c", "status.showUntrackedFiles=normal", "worktree", "remove"]);
-    let remove = match Contents::read(&inside)?.reason_to_keep() {
+    let remove = match unsaved {
         Some(keep) if !*is_forced => return Err(keep),
         // One `--force` gets past submodules, and not past a lock.
         None if !*is_forced => remove.args(extras.has_submodules.then_some("--force")),
         unsaved => {
             if unsaved.is_some() {
-                entry.commit = snapshot(&inside)?;
+                entry.commit = snapshot(&inside, &extras.irreplaceable)?;
             }
             remove.args(["--force", "--force"])
         }
@@ -78,16 +86,16 @@ fn remove_worktree(git: &Git, removal: &mut WorktreeRemoval) -> Result<(), Keep>
 }
 
 /// Commits the files as they are, on no branch, so that even a forced removal can be undone.
-fn snapshot(git: &Git) -> Result<String, GitError> {
+fn snapshot(git: &Git, ignored: &[PathBuf]) -> Result<String, GitError> {
     let index = git.git_folder()?.join("drover-snapshot-index");
-    let staged = |arguments: &[&str]| git.call(arguments).env("GIT_INDEX_FILE", &index).text();
-    let tree = staged(&["read-tree", "HEAD"])
-        .and_then(|_| staged(&["add", "--all", "--sparse"]))
-        .and_then(|_| staged(&["write-tree"]));
+    let staged = |arguments: &[&str]| git.call(arguments).env("GIT_INDEX_FILE", &index);
+    let add = |paths| staged(&["update-index", "--add", "--"]).args(paths).text().map(drop);
+    let tree = (staged(&["read-tree", "HEAD"]).text())
+        .and_then(|_| staged(&["add", "--all", "--sparse"]).text())
+        .and_then(|_| ignored.chunks(PATHS_PER_CALL).try_for_each(add))
+        .and_then(|()| staged(&["write-tree"]).text());
     _ = fs::remove_file(&index);
-    let identity = ["-c", "user.name=pr-teardown", "-c", "user.email=pr-teardown@localhost"];
-    let commit = ["commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Uncommitted work", &tree?];
-    git.call(&identity).args(commit).text()
+    as_drover(git).call(&["commit-tree", "-p", "HEAD", "-m", "Uncommitted work", &tree?]).text()
 }
 
 fn remove_branch(git: &Git, Removed { name, commit, .. }: &Removed) -> Result<(), Keep> {

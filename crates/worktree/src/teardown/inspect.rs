@@ -178,7 +178,10 @@ pub(super) struct Remote {
 }
 
 pub(super) fn remote(git: &Git, name: &str) -> Result<Remote, GitError> {
-    let list = git.call(&["ls-remote", "--symref", "--", name, "HEAD", "refs/heads/*"]).text()?;
+    let list = git
+        .with_tokens()
+        .call(&["ls-remote", "--symref", "--", name, "HEAD", "refs/heads/*"])
+        .text()?;
     let mut remote = Remote::default();
     for (value, name) in list.lines().filter_map(|line| line.split_once('\t')) {
         match (value.strip_prefix("ref: "), name.strip_prefix("refs/heads/")) {

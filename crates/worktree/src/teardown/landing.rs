@@ -38,8 +38,8 @@ impl Prover<'_> {
     }
 
     /// The pull request that merged `branch` at exactly `tip`, if the forge knows one.
-    pub(super) fn merged_at(&self, branch: &str, tip: &str) -> Option<Proof> {
-        let merged = self.pulls.merged(Some(branch), tip).ok()?;
+    pub(super) fn merged_at(&self, branch: Option<&str>, tip: &str) -> Option<Proof> {
+        let merged = self.pulls.merged(branch, tip).ok()?;
         merged.iter().find(|pull| pull.head == tip).map(|pull| Proof::InPull(pull.number))
     }
 

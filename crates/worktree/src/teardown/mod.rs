@@ -5,10 +5,13 @@
 //! cannot be read or proved is held.
 
 mod apply;
+mod branches;
+mod ignored;
 mod inspect;
 mod landing;
 mod nested;
 mod plan;
+mod processes;
 mod pulls;
 mod reconcile;
 mod report;
@@ -52,7 +55,7 @@ pub fn run(
 
 /// Like [`run`], and also removes the local branches that hold `merged`'s work and no more.
 ///
-/// The main checkout is left alone if it is on a branch with other work. Trouble is part of the
+/// The main checkout leaves no branch but those. Trouble is part of the
 /// report, so that it cannot hide the merge.
 pub fn after_merge(
     git: &Git,
@@ -73,6 +76,7 @@ fn tear_down(
     merged: Option<&JustMerged>,
     pulls: &dyn Pulls,
 ) -> Result<TeardownReport, TeardownError> {
+    let git = &crate::objects::sparing(git);
     // Two teardowns at once would trip over each other's locks inside git.
     let turn = git.common_folder()?.join("drover-teardown");
     let _lock = (!request.dry_run).then(|| Locked::acquire(turn, LOCK_TIMEOUT)).transpose()?;

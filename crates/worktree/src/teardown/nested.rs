@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::ignored::irreplaceable;
 use super::inspect::{self, Contents, Worktree, path_of};
 use super::report::{Keep, Reason};
 use drover_exec::Git;
@@ -13,7 +14,8 @@ const IGNORED_TO_NAME: usize = 5;
 /// What would go with a worktree, once that is known to be no work.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Extras {
-    ignored: Vec<String>,
+    /// The ignored files that no build made.
+    pub(super) irreplaceable: Vec<PathBuf>,
     /// Git removes a worktree with submodules only by force.
     pub(super) has_submodules: bool,
 }
@@ -31,25 +33,35 @@ impl Extras {
             return Ok(extras);
         }
         let inside = git.at(&worktree.path);
-        extras.has_submodules = require_saved_within(&inside, listed)? || modules.exists();
-        let ignored = ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory"];
-        extras.ignored = inside.call(&ignored).args(["-z"]).names()?;
+        extras.has_submodules = require_saved_within(&inside, listed, &mut extras.irreplaceable)?;
+        extras.has_submodules |= modules.exists();
+        extras.irreplaceable.sort();
+        extras.irreplaceable.dedup();
         Ok(extras)
     }
 
-    /// Adds the ignored files to the reason for a removal, since no commit brings them back.
-    pub(super) fn added_to(&self, reason: String) -> String {
-        let (named, rest) = self.ignored.split_at(self.ignored.len().min(IGNORED_TO_NAME));
-        match (named.join(", "), rest.len()) {
-            (names, _) if names.is_empty() => reason,
-            (names, 0) => format!("{reason}; with the ignored {names}"),
-            (names, more) => format!("{reason}; with the ignored {names} and {more} more"),
-        }
+    /// Why `worktree` stays, if it holds ignored files that would be lost.
+    pub(super) fn reason_to_keep(&self, worktree: &Path) -> Option<Keep> {
+        let named = self.irreplaceable.iter().take(IGNORED_TO_NAME);
+        let named = named.map(|it| it.strip_prefix(worktree).unwrap_or(it).to_string_lossy());
+        let names = named.collect::<Vec<_>>().join(", ");
+        let more = if self.irreplaceable.len() > IGNORED_TO_NAME { " and more" } else { "" };
+        let detail =
+            format!("ignored files that no build made: {names}{more}; move or delete them");
+        (!names.is_empty()).then(|| Keep::new(Reason::IgnoredFiles, detail))
     }
 }
 
-/// Checks every repository beneath this one, and says whether one was a submodule.
-fn require_saved_within(git: &Git, listed: &[Worktree]) -> Result<bool, Keep> {
+/// Checks every repository beneath this one, and says whether one was a submodule. Their ignored
+/// files that would be lost, and its own, are added to `lost`.
+fn require_saved_within(
+    git: &Git,
+    listed: &[Worktree],
+    lost: &mut Vec<PathBuf>,
+) -> Result<bool, Keep> {
+    let ignored = ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"];
+    let ignored = git.call(&ignored).records()?;
+    lost.extend(ignored.iter().flat_map(|path| irreplaceable(git.folder(), &path_of(path))));
     let records = |kind| git.call(&["ls-files", kind, "-z"]).records();
     let (tracked, others) = (records("--stage")?, records("--others")?);
     let links = tracked.iter().filter(|record| record.starts_with(b"160000 "));
@@ -65,7 +77,7 @@ fn require_saved_within(git: &Git, listed: &[Worktree]) -> Result<bool, Keep> {
                 return Err(holds(&inner, "uncommitted files"));
             }
             require_pushed(&inner, &[])?;
-            require_saved_within(&inner, listed)?;
+            require_saved_within(&inner, listed, lost)?;
         }
     }
     Ok(!submodules.is_empty())

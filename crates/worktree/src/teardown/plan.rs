@@ -1,10 +1,11 @@
 //! Decides what goes. Nothing here touches the repository.
 
+use super::branches::SurveyedBranch;
 use super::inspect::Worktree;
 use super::landing::{Landing, Proof};
 use super::reconcile::{self, FastForward};
 use super::report::{Checkout, Held, Keep, Kind, Reason, Removed, TeardownReport};
-use super::survey::{Survey, SurveyedBranch, SurveyedWorktree};
+use super::survey::{Survey, SurveyedWorktree};
 
 pub(super) struct TeardownPlan {
     pub(super) worktrees: Vec<WorktreeRemoval>,
@@ -91,7 +92,7 @@ impl TeardownPlan {
         surveyed: &SurveyedWorktree,
         is_forced: bool,
     ) -> Result<String, Keep> {
-        let SurveyedWorktree { worktree, contents, extras, landing, is_named } = surveyed;
+        let SurveyedWorktree { worktree, contents, extras, landing, is_named, busy } = surveyed;
         let in_use = |detail: &str| Err(Keep::new(Reason::InUse, detail));
         let is_inside =
             |it: &Worktree| it.path != worktree.path && it.path.starts_with(&worktree.path);
@@ -104,10 +105,11 @@ impl TeardownPlan {
         if survey.listed.iter().any(|other| is_inside(other) && self.stays(other)) {
             return in_use("another worktree is inside it");
         }
+        busy.clone().map_or(Ok(()), Err)?;
         let contents = contents.as_ref().map_err(Keep::clone)?;
         let extras = extras.as_ref().map_err(Keep::clone)?;
         if is_forced {
-            return Ok(extras.added_to("forced".into()));
+            return Ok("forced".into());
         }
         if worktree.is_locked {
             return Err(Keep::new(Reason::Locked, "unlock it with git worktree unlock"));
@@ -118,7 +120,13 @@ impl TeardownPlan {
         if !is_named && worktree.branch.as_ref() == Some(&survey.trunk.branch) {
             return Err(Keep::new(Reason::DefaultBranch, "it is on the default branch"));
         }
-        proof(survey, landing).map(|reason| extras.added_to(reason))
+        let branch =
+            survey.branches.iter().find(|it| worktree.branch.as_ref() == Some(&it.branch.name));
+        let lasting = branch.and_then(|it| it.needed.clone()).filter(|it| it.0 == Reason::Lasting);
+        let detail = proof(survey, landing)?;
+        (lasting.filter(|_| !is_named))
+            .or_else(|| extras.reason_to_keep(&worktree.path))
+            .map_or(Ok(detail), Err)
     }
 
     fn judge_branch(

@@ -10,6 +10,9 @@ pub trait Pulls {
 
     /// Whether an open pull request merges into `branch`.
     fn is_open_base(&self, branch: &str) -> Result<bool, Unanswered>;
+
+    /// Whether `branch` outlives its pull requests, as `develop` does. In doubt, it does.
+    fn is_lasting(&self, branch: &str) -> bool;
 }
 
 /// A merged pull request.
@@ -21,7 +24,7 @@ pub struct Merged {
     pub head: String,
     /// The branch that it was merged into.
     pub base: String,
-    /// Whether that branch is a lasting one, and not the head of another pull request.
+    /// Whether that branch is known to be a lasting one, and not the head of another pull request.
     /// The default branch always is.
     pub base_lasts: bool,
     /// The commit that merged it. Where the base does not last, this has to land in its turn.

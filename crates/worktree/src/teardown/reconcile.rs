@@ -11,11 +11,9 @@ use drover_exec::{Git, GitError};
 #[derive(Debug, Clone, Default)]
 pub(super) struct MainCheckout {
     pub(super) worktree: Worktree,
-    /// Whether it may be switched away from a branch.
-    pub(super) may_leave_branch: bool,
+    /// Whether what it has checked out has landed, so that it may be switched away.
+    pub(super) has_landed: bool,
     contents: Option<Result<Contents, Keep>>,
-    /// Whether its head is detached at a commit that no branch or tag keeps.
-    is_adrift: bool,
     /// Where the local default branch would end up; `None` if it has diverged.
     target: Option<String>,
     /// Untracked files that the remote's default branch has too, byte for byte.
@@ -31,10 +29,6 @@ pub(super) struct FastForward {
 pub(super) fn survey(git: &Git, worktree: &Worktree, trunk: &Trunk) -> MainCheckout {
     let mut main = MainCheckout { worktree: worktree.clone(), ..MainCheckout::default() };
     let Some(remote_tip) = trunk.tip.as_deref().filter(|_| !worktree.is_bare) else { return main };
-    let keepers = ["rev-list", "-1", "HEAD", "--not", "--branches", "--tags", "--remotes"];
-    main.is_adrift = worktree.is_detached
-        && !git.is_in(&worktree.head, remote_tip)
-        && git.call(&keepers).text() != Ok(String::new());
     main.target = match git.commit(&format!("refs/heads/{}", trunk.branch)) {
         Some(local) if git.is_in(remote_tip, &local) => Some(local),
         Some(local) if !git.is_in(&local, remote_tip) => None,
@@ -81,11 +75,11 @@ pub(super) fn decide(main: &MainCheckout, trunk: &Trunk) -> Result<FastForward, 
     }
     match &main.worktree.branch {
         Some(current) if current == branch => {}
-        Some(current) if !main.may_leave_branch => return held(format!("it is on {current}")),
+        Some(current) if !main.has_landed => return held(format!("it is on {current}")),
+        None if !main.has_landed => return held("its detached head has not landed".into()),
         _ if contents.changed > 0 => {
             return held(format!("it has uncommitted changes, and is not on {branch}"));
         }
-        _ if main.is_adrift => return held("its detached head is on no branch".into()),
         _ => {}
     }
     let Some(target) = main.target.clone() else {

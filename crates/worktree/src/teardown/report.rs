@@ -65,6 +65,8 @@ pub struct Held {
 pub enum Reason {
     /// It has uncommitted changes or untracked files.
     Dirty,
+    /// It holds ignored files that no build made.
+    IgnoredFiles,
     /// Somebody locked it.
     Locked,
     /// A merge, rebase or the like is under way.
@@ -79,11 +81,13 @@ pub enum Reason {
     NotStarted,
     /// It is the default branch.
     DefaultBranch,
+    /// It outlives its pull requests, as `develop` does.
+    Lasting,
     /// An open pull request merges into it.
     OpenBase,
     /// A worktree that stays has it checked out.
     CheckedOut,
-    /// It is the main checkout, or holds the caller's folder or another worktree.
+    /// It is the main checkout, holds another worktree, or a process is working in it.
     InUse,
     /// The path is not a worktree of this repository.
     NotAWorktree,

@@ -26,6 +26,6 @@ pub struct JustMerged {
     pub pull: Merged,
     /// Its branch, unless that is in a fork, where the same name means another branch.
     pub branch: Option<String>,
-    /// Whether to leave its local branches alone, as for a branch that lasts.
+    /// Whether to leave its local branches alone.
     pub keep_branch: bool,
 }

@@ -1,20 +1,19 @@
 //! Gathers what the plan needs. It fetches commits, and changes no ref or file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::inspect::{self, Branch, Contents, Remote, Worktree};
-use super::landing::{Landing, Proof, Prover};
+use super::branches::{ISOLATION_PREFIX, Reader, SurveyedBranch, upstream_remote};
+use super::inspect::{self, Contents, Worktree};
+use super::landing::{Landing, Prover};
 use super::nested::Extras;
+use super::processes::working_in;
 use super::pulls::Pulls;
 use super::reconcile::{self, MainCheckout};
 use super::report::{Keep, Reason};
 use super::request::{JustMerged, TeardownRequest};
 use super::trunk::{self, Trunk};
 use drover_exec::{Git, GitError};
-
-/// An agent's worktree starts on a branch of this name, which is never pushed.
-const ISOLATION_PREFIX: &str = "worktree-agent-";
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Survey {
@@ -38,17 +37,11 @@ pub(super) struct Survey {
 pub(super) struct SurveyedWorktree {
     pub(super) worktree: Worktree,
     pub(super) is_named: bool,
+    /// Why it stays, if a process is working in it.
+    pub(super) busy: Option<Keep>,
     pub(super) contents: Result<Contents, Keep>,
     pub(super) extras: Result<Extras, Keep>,
     pub(super) landing: Landing,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct SurveyedBranch {
-    pub(super) branch: Branch,
-    pub(super) landing: Landing,
-    /// Why it stays, whether or not it has landed.
-    pub(super) needed: Option<Keep>,
 }
 
 pub(super) fn survey(
@@ -79,7 +72,9 @@ pub(super) fn survey(
     let is_asked =
         |place: usize, it: &Worktree| named.contains(&it.path) || request.sweep && place > 0;
     let asked: Vec<_> = (0..).zip(&listed).filter(|(at, it)| is_asked(*at, it)).collect();
-    let mut main_is_merged_work = false;
+    let main = &listed.first().cloned().unwrap_or_default();
+    let is_on_trunk = main.branch.as_ref() == Some(&trunk.branch);
+    let mut may_leave = main.is_detached && reader.landing(None, &main.head).is_ok();
     for branch in branches {
         let is_merged_work = merged.is_some_and(|merged| reader.is_work_of(merged, &branch));
         let is_on = |worktree: &Worktree| worktree.branch.as_ref() == Some(&branch.name);
@@ -88,28 +83,32 @@ pub(super) fn survey(
             || request.sweep
                 && (branch.name.starts_with(ISOLATION_PREFIX) || reader.is_gone(&branch));
         let worktree = asked.iter().map(|(_, it)| *it).find(|it| is_on(it));
+        if is_on(main) && !is_on_trunk && (is_merged_work || merged.is_none()) {
+            let SurveyedBranch { landing, needed, .. } =
+                reader.branch(branch.clone(), !is_merged_work, false);
+            may_leave = landing.is_ok() && needed.is_none_or(|it| it.0 == Reason::OpenBase);
+        }
         if is_wanted || worktree.is_some() {
             let is_forced = request.force && worktree.is_some_and(|it| named.contains(&it.path));
             let is_swept = worktree.is_some_and(|it| !named.contains(&it.path));
-            let is_on_main = listed.first().is_some_and(is_on);
-            let branch = reader.branch(branch, is_swept, is_forced);
-            main_is_merged_work |= is_on_main && is_merged_work && branch.landing.is_ok();
-            survey.branches.push(branch);
+            survey.branches.push(reader.branch(branch, is_swept, is_forced));
         }
     }
     for (_, worktree) in asked {
         let on_branch = survey.branches.iter().find(|it| {
             worktree.branch.as_ref() == Some(&it.branch.name) && it.branch.tip == worktree.head
         });
+        let is_named = named.contains(&worktree.path);
         survey.worktrees.push(SurveyedWorktree {
-            is_named: named.contains(&worktree.path),
+            is_named,
+            busy: working_in(&worktree.path),
             contents: Contents::read(&git.at(&worktree.path)),
             extras: match listed.first() == Some(worktree) {
                 true => Ok(Extras::default()),
                 false => Extras::read(git, worktree, &listed),
             },
             landing: on_branch
-                .map_or_else(|| reader.landing(None, &worktree.head), |it| it.landing.clone()),
+                .map_or_else(|| reader.detached(worktree, is_named), |it| it.landing.clone()),
             worktree: worktree.clone(),
         });
     }
@@ -125,110 +124,13 @@ pub(super) fn survey(
                 .push(format!("there is nothing at {}; see git worktree list", path.display()));
         }
     }
-    let main = &listed.first().cloned().unwrap_or_default();
     survey.main = reconcile::survey(&git.at(&main.path), main, &trunk);
-    survey.main.may_leave_branch = merged.is_none() || main_is_merged_work;
+    survey.main.has_landed = may_leave;
     let stashes = git.call(&["rev-list", "--walk-reflogs", "--count", "refs/stash"]).text();
     survey.stashes = stashes.ok().and_then(|count| count.parse().ok()).unwrap_or(0);
     Ok(Survey { trunk, listed, ..survey })
 }
 
-fn need_of(pulls: &dyn Pulls, branch: &str) -> Option<Keep> {
-    match pulls.is_open_base(branch) {
-        Ok(is_base) => is_base.then(|| Keep::new(Reason::OpenBase, "an open PR merges into it")),
-        Err(error) => {
-            Some(Keep::unknown(format!("cannot ask whether an open PR merges into it: {error}")))
-        }
-    }
-}
-
 fn isolation_branch(worktree: &std::path::Path) -> Option<String> {
     Some(format!("worktree-{}", worktree.file_name()?.to_str()?))
-}
-
-fn upstream_remote(branch: &Branch) -> Option<&str> {
-    branch.upstream.as_ref().map(|(remote, _)| remote.as_str())
-}
-
-struct Reader<'a> {
-    prover: Prover<'a>,
-    /// `None` for one that could not be read.
-    remotes: BTreeMap<String, Option<Remote>>,
-}
-
-impl Reader<'_> {
-    fn branch(&self, branch: Branch, is_swept: bool, is_forced: bool) -> SurveyedBranch {
-        let Prover { trunk, pulls, .. } = self.prover;
-        let [pushed_as, other] = self.pushed_as(&branch);
-        let mut landing = self.landing(Some(pushed_as), &branch.tip);
-        if landing.is_err() && other != pushed_as {
-            landing = self.landing(Some(other), &branch.tip).or(landing);
-        }
-        if is_swept && landing == Ok(Proof::InTrunk) && !self.is_gone(&branch) {
-            let is_pushed = self.has_branch(&trunk.remote, pushed_as) == Some(true);
-            let merged = is_pushed.then(|| self.prover.merged_at(pushed_as, &branch.tip));
-            let fresh = || Keep::new(Reason::NotStarted, "it has no commits of its own");
-            landing = merged.flatten().ok_or_else(fresh);
-        }
-        let is_private = branch.name.starts_with(ISOLATION_PREFIX)
-            && self.has_branch(&trunk.remote, pushed_as) != Some(true);
-        let may_go = is_forced || landing.is_ok();
-        let names = BTreeSet::from([pushed_as, &branch.name]).into_iter();
-        let needed = names.filter(|_| may_go && !is_private).find_map(|name| need_of(pulls, name));
-        SurveyedBranch { branch, landing, needed }
-    }
-
-    /// The names that it may have been pushed under, the likelier first. A branch tracks the one
-    /// that it was started from, such as `develop`, until it is pushed with `-u`.
-    fn pushed_as<'b>(&self, branch: &'b Branch) -> [&'b str; 2] {
-        let own = branch.name.as_str();
-        match upstream_remote(branch).zip(branch.upstream_name()) {
-            Some((remote, name)) if remote != "." && name != self.prover.trunk.branch => {
-                let tip = self.remotes.get(remote).and_then(|it| it.as_ref()?.tips.get(name));
-                if tip.is_none_or(|tip| *tip == branch.tip) { [name, own] } else { [own, name] }
-            }
-            _ => [own, own],
-        }
-    }
-
-    fn landing(&self, branch: Option<&str>, tip: &str) -> Landing {
-        self.prover.landing(branch, tip).map_err(|keep| {
-            let remote_only = ["rev-list", "--count", tip, "--not", "--remotes"];
-            match self.prover.git.call(&remote_only).text() {
-                Ok(count) if count != "0" && keep.0 == Reason::NotLanded => {
-                    Keep::new(Reason::Unpushed, format!("{}; on no remote: {count}", keep.1))
-                }
-                _ => keep,
-            }
-        })
-    }
-
-    fn has_branch(&self, remote: &str, name: &str) -> Option<bool> {
-        Some(self.remotes.get(remote)?.as_ref()?.tips.contains_key(name))
-    }
-
-    fn has_upstream(&self, branch: &Branch) -> Option<bool> {
-        self.has_branch(upstream_remote(branch)?, branch.upstream_name()?)
-    }
-
-    fn is_gone(&self, branch: &Branch) -> bool {
-        self.has_upstream(branch) == Some(false)
-    }
-
-    /// Goes by repository and commit, since a fork's `master` is not ours.
-    fn is_work_of(&self, merged: &JustMerged, branch: &Branch) -> bool {
-        let JustMerged { pull, .. } = merged;
-        let names @ [pushed_as, _] = self.pushed_as(branch);
-        let pull_ref = format!("refs/pull/{}/head", pull.number);
-        if branch.name == self.prover.trunk.branch || branch.name == pull.base {
-            false
-        } else if merged.branch.as_deref().is_some_and(|name| names.contains(&name))
-            || branch.upstream.as_ref().is_some_and(|(_, name)| *name == pull_ref)
-        {
-            true
-        } else {
-            let is_another = self.has_branch(&self.prover.trunk.remote, pushed_as) == Some(true);
-            branch.tip == pull.head && !is_another
-        }
-    }
 }

@@ -1,10 +1,12 @@
-//! Teardown on real repositories.
+//! Teardown and restacking on real repositories.
 
-#![allow(clippy::unwrap_used)]
+#![cfg(test)]
 
 mod after_merge;
 mod named;
+mod needed;
 mod nested;
 mod reconcile;
+mod restack;
 mod sweep;
 mod world;

@@ -1,7 +1,7 @@
 //! Submodules, other repositories and ignored files inside a worktree.
 
 use drover_testkit::GitRepo;
-use drover_worktree::teardown::Reason::NestedWork;
+use drover_worktree::teardown::Reason::{IgnoredFiles, NestedWork};
 
 use crate::world::{World, held};
 
@@ -28,16 +28,16 @@ fn with_clone(world: &World, name: &str) -> GitRepo {
 }
 
 #[test]
-fn a_worktree_goes_with_a_submodule_or_clone_that_holds_no_work_and_ignored_files_are_named() {
+fn a_worktree_goes_with_a_submodule_or_clone_unless_that_hides_an_ignored_file() {
     let world = World::new();
-    world.main.write(".git/info/exclude", "vendor\n.env");
-    with_clone(&world, "clone");
-    with_submodule(&world, "module").0.write(".env", "KEY=1");
-    let report = world.sweep();
-    assert_eq!((held(&report), world.branches()), (vec![], "main".into()));
-    let text = report.to_string();
-    assert!(text.contains("(merged in #1; with the ignored vendor/)"), "{text}");
-    assert!(text.contains("(merged in #2; with the ignored .env)"), "{text}");
+    world.main.write(".git/info/exclude", "vendor");
+    let clone = with_clone(&world, "clone");
+    with_submodule(&world, "module");
+    clone.write(".git/info/exclude", ".env");
+    let secret = clone.write(".env", "KEY=1");
+    assert_eq!(held(&world.sweep()), [("clone", IgnoredFiles)]);
+    std::fs::remove_file(secret).unwrap();
+    assert_eq!((held(&world.sweep()), world.branches()), (vec![], "main".into()));
 }
 
 #[test]

@@ -16,6 +16,7 @@ pub(crate) struct World {
     pub(crate) forge: GitRepo,
     merged: RefCell<Vec<(String, Merged)>>,
     pub(crate) open_bases: Result<Vec<&'static str>, String>,
+    pub(crate) lasting: Vec<&'static str>,
     pub(crate) search_is_down: bool,
     /// Runs when the forge is asked about a base, which is late in a survey.
     pub(crate) meanwhile: Box<dyn Fn()>,
@@ -34,6 +35,7 @@ impl World {
             forge,
             merged: RefCell::default(),
             open_bases: Ok(Vec::new()),
+            lasting: Vec::new(),
             search_is_down: false,
             meanwhile: Box::new(|| {}),
         }
@@ -114,6 +116,10 @@ impl Pulls for World {
         let merged = self.merged.borrow();
         let found = merged.iter().filter(|(name, pull)| branch == Some(name) || pull.head == tip);
         Ok(found.map(|(_, pull)| pull.clone()).collect())
+    }
+
+    fn is_lasting(&self, branch: &str) -> bool {
+        self.lasting.contains(&branch)
     }
 
     fn is_open_base(&self, branch: &str) -> Result<bool, Unanswered> {
