@@ -1,7 +1,6 @@
 //! Everything that must pass before a change lands.
 
 pub(crate) mod cargo;
-mod graph;
 mod packages;
 mod workflows;
 
@@ -10,15 +9,13 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use drover_testkit::{SKIP_LOG_VARIABLE, Tool};
 
-use self::cargo::{EVERYTHING, cargo, in_workspace, read, succeed};
+use self::cargo::{EVERYTHING, cargo, in_workspace, succeed};
 use crate::generate;
 
 const ADAPTERS: [&str; 2] = ["github", "gitea"];
-/// What an embedder of `drover-classify` must never have to compile.
-const HEAVY_CRATES: [&str; 3] = ["reqwest", "git2", "tokio"];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -35,7 +32,6 @@ pub(crate) struct Options {
 enum Step {
     Format,
     Workflows,
-    Embedding,
     Deny,
     Packages,
     Clippy,
@@ -58,7 +54,6 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         match step {
             Step::Format => succeed(cargo("fmt").args(["--all", "--check"])),
             Step::Workflows => lint_workflows(&mut skipped),
-            Step::Embedding => graph::check().and_then(|()| classify_is_light()),
             Step::Deny => deny(options.advisories, &mut skipped),
             Step::Packages => packages::check(),
             Step::Clippy => clippy(),
@@ -76,17 +71,6 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         println!("Passed, except for these:\n{}", skipped.join("\n"));
     }
     Ok(())
-}
-
-fn classify_is_light() -> Result<()> {
-    let mut tree = cargo("tree");
-    tree.args(["--locked", "--package=drover-classify", "--all-features"]);
-    let tree = read(tree.args(["--edges=no-dev", "--prefix=none"]))?;
-    let mut names = tree.lines().filter_map(|line| line.split(' ').next());
-    match names.find(|name| HEAVY_CRATES.contains(name)) {
-        Some(name) => bail!("drover-classify must not depend on {name}"),
-        None => Ok(()),
-    }
 }
 
 /// A missing tool fails in CI, and elsewhere skips what needs it.

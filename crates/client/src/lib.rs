@@ -1,18 +1,7 @@
 //! Drover's front door: name a pull request, then ask or act exactly as the commands do.
 //!
-//! Each command is one method of [`Client`], and prints what that method returns.
-//!
-//! ```no_run
-//! use drover_client::Client;
-//!
-//! let client = Client::new(std::env::vars_os().collect(), ".");
-//! let pull = client.pull("acme/widgets#38")?;
-//! if client.ready(&pull, &Default::default())?.ready {
-//!     let merged = client.merge(vec![pull], &Default::default())?;
-//!     println!("{}", merged.prs[0].landing.detail);
-//! }
-//! # Ok::<(), drover_client::Error>(())
-//! ```
+//! Each command is one method of [`Client`], and prints what that method returns. Start with
+//! [`Client::new`] and [`Client::pull`], then ask [`Client::ready`] or call [`Client::merge`].
 
 mod client;
 mod comment;
@@ -49,3 +38,8 @@ pub use ship::{ShipAnswer, ShipOptions};
 pub use status::StatusAnswer;
 pub use verdict::{VerdictAnswer, VerdictRequest};
 pub use watch::{MonitorOptions, WatchAnswer, WatchReport, WatchRequest};
+
+/// Compiles the examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingPage;

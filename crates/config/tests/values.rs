@@ -71,6 +71,13 @@ proptest! {
     })]
 
     #[test]
+    fn a_command_line_reads_back_as_it_is_shown(text in "(sh|-c| |'|\"|\\\\|\\$a|#|\n|é){0,8}") {
+        if let Ok(line) = text.parse::<CommandLine>() {
+            prop_assert_eq!(line.to_string().parse(), Ok(line));
+        }
+    }
+
+    #[test]
     fn a_name_matches_a_whole_part_at_any_depth_and_a_rooted_one_only_the_first(
         name in "[ab]{1,2}",
         parts in vec("[ab]{1,2}", 1..5),
