@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::environment::Environment;
 use crate::error::LocateError;
-use crate::hosts::{GITHUB, Hosts, address, is_github_cloud};
+use crate::hosts::{GITHUB, Hosts, address, authority, is_github_cloud};
 
 /// A keyring may have to be unlocked first.
 const GH_DEADLINE: Duration = Duration::from_secs(10);
@@ -34,9 +34,10 @@ impl Hosts {
             return Ok(Connection::new(url(&format!("{root}/api/v1"))?, token(variable, secret)?));
         }
 
-        let is_replaced = host == self.default || self.actions.as_deref() == Some(host);
-        let replacement =
-            |variable| if is_replaced { address(environment, variable) } else { Ok(None) };
+        let replacement = |variable| {
+            let url = address(environment, variable)?;
+            Ok::<_, LocateError>(url.filter(|url| self.host_served_by(url) == host))
+        };
         let api_url = match replacement("GITHUB_API_URL")? {
             Some(api_url) => api_url,
             None if is_github_cloud(host) => url(&format!("https://api.{host}"))?,
@@ -45,6 +46,14 @@ impl Hosts {
         let mut connection = Connection::new(api_url, self.github_token(host, environment)?);
         connection.graphql_url = replacement("GITHUB_GRAPHQL_URL")?;
         Ok(connection)
+    }
+
+    /// The one host whose endpoint a variable replaces. Inside Actions the job's server sets it.
+    fn host_served_by(&self, endpoint: &Url) -> &str {
+        let name = authority(endpoint).unwrap_or_default();
+        let is_the_defaults =
+            name == self.default || name.strip_prefix("api.") == Some(&self.default);
+        self.actions.as_deref().filter(|_| !is_the_defaults).unwrap_or(&self.default)
     }
 
     fn github_token(&self, host: &str, environment: &Environment) -> Result<Token, LocateError> {

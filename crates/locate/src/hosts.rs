@@ -28,7 +28,7 @@ pub(crate) struct GiteaSite {
 
 /// The hosts that the user has named.
 pub struct Hosts {
-    /// The host of `OWNER/REPO`, as gh would choose it.
+    /// The host of `OWNER/REPO`, as gh would choose it, or else the job's own.
     pub(crate) default: String,
     /// The host of the Actions run that we are in.
     pub(crate) actions: Option<String>,
@@ -60,11 +60,15 @@ impl Hosts {
         let github_settings = ["GH_HOST", "GH_TOKEN", "GITHUB_TOKEN", "GITHUB_API_URL"];
         let has_github =
             !gh_logins.is_empty() || github_settings.iter().any(|it| environment.get(it).is_some());
+        let actions = address(environment, "GITHUB_SERVER_URL")?.as_ref().and_then(authority);
+        let gitea_sites: Vec<_> = gitea_sites.collect();
+        let jobs_github =
+            actions.clone().filter(|host| gitea_sites.iter().all(|it| it.host != *host));
         Ok(Self {
-            default: named.or(only_login).unwrap_or_else(|| GITHUB.to_owned()),
-            actions: address(environment, "GITHUB_SERVER_URL")?.as_ref().and_then(authority),
+            default: named.or(jobs_github).or(only_login).unwrap_or_else(|| GITHUB.to_owned()),
+            actions,
             gh_logins,
-            gitea_sites: gitea_sites.collect(),
+            gitea_sites,
             has_only_gitea: has_gitea && !has_github,
         })
     }

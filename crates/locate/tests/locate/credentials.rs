@@ -55,3 +55,35 @@ fn no_token_goes_to_another_host() {
         assert!(outcome.starts_with(error), "{outcome}");
     }
 }
+
+#[test]
+fn a_jobs_endpoints_serve_only_the_jobs_own_server() {
+    let job = "GITHUB_SERVER_URL=https://a.test GITHUB_API_URL=https://a.test/api/v3 \
+        GITHUB_GRAPHQL_URL=https://a.test/api/graphql GITHUB_TOKEN=job";
+    let on_github = "GITHUB_SERVER_URL=https://github.com GITHUB_API_URL=https://api.github.com";
+    let on_gitea = "GITHUB_SERVER_URL=https://tea.test GITHUB_API_URL=https://tea.test/api/v1 \
+        GITEA_URL=https://tea.test";
+    let b = "GH_HOST=b.test GH_ENTERPRISE_TOKEN=b";
+    for (host, variables, expected) in [
+        ("b.test", format!("{job} {b}"), "https://b.test/api/v3 b"),
+        ("a.test", format!("{job} {b}"), "https://a.test/api/v3 job"),
+        ("b.test", format!("{on_github} {b}"), "https://b.test/api/v3 b"),
+        ("github.com", format!("{job} GH_TOKEN=cloud"), "https://api.github.com/ cloud"),
+        ("github.com", format!("{on_gitea} GH_TOKEN=cloud"), "https://api.github.com/ cloud"),
+        (
+            "a.test",
+            format!("{job} {b} GITHUB_API_URL=https://b.test/v3"),
+            "https://a.test/api/v3 job",
+        ),
+        ("b.test", format!("{job} {b} GITHUB_API_URL=https://b.test/v3"), "https://b.test/v3 b"),
+        ("b.test", format!("{b} GITHUB_API_URL=https://proxy.test"), "https://proxy.test/ b"),
+    ] {
+        assert_eq!(connect(host, &variables), expected, "{variables}");
+    }
+}
+
+#[test]
+fn in_a_job_a_repository_named_without_a_host_is_on_the_jobs_server() {
+    let hosts = Hosts::new(&[("GITHUB_SERVER_URL", "https://a.test")].into_iter().collect());
+    assert_eq!(hosts.unwrap().implied(None), "a.test");
+}
