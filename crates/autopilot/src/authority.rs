@@ -12,11 +12,14 @@ mod gates;
 mod qa;
 mod report;
 mod walkthrough;
+mod withheld;
 
 pub use self::assessment::{Assessment, InvalidAssessment, Rollback, SafeClass};
 pub(crate) use self::comment::is_decision;
-pub use self::comment::{HumanDecision, Refusal};
-pub use self::decide::{Decision, Grants, Hold, authorise};
-pub use self::evidence::Evidence;
-pub use self::report::{Metrics, PathMatch, Report, Verdict};
+pub use self::comment::{HumanDecision, Refusal, RefusalReason};
+pub use self::decide::{Decision, authorise};
+pub use self::evidence::{Evidence, EvidenceGap};
+pub use self::gates::Grants;
+pub use self::report::{EligibilityReport, EligibilityVerdict, Metrics, PathMatch};
 pub use self::walkthrough::{DiffIdentity, walkthrough};
+pub use self::withheld::Withheld;

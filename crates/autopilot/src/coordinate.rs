@@ -1,7 +1,7 @@
 //! One writer for each pull request, across machines.
 //!
 //! [`Leases`] holds each [`Lease`] as a git ref on the forge, so that the forge settles a race.
-//! [`Events`] tells the user's own command what happened, and [`Declaration`] is the report's
+//! A [`Notice`] tells the user's own command what happened, and [`Declaration`] is the report's
 //! `coordination:` line.
 
 mod events;
@@ -12,7 +12,7 @@ use std::fmt;
 
 use drover_facts::one_line;
 
-pub use self::events::{Emission, Event, EventContext, Events, HelpReason, Intervention, Severity};
+pub use self::events::{Emission, HelpReason, Notice};
 pub use self::lease::{Lease, LeaseError, Leases};
 
 /// The one `coordination:` line of a coordinated run's report. Other runs have none.
@@ -28,12 +28,6 @@ pub enum Declaration {
 impl From<&Lease> for Declaration {
     fn from(lease: &Lease) -> Self {
         Self::Registered(lease.id())
-    }
-}
-
-impl From<&LeaseError> for Declaration {
-    fn from(error: &LeaseError) -> Self {
-        Self::Unavailable(error.to_string())
     }
 }
 

@@ -2,7 +2,9 @@
 
 use drover_review::{Finding, Freshness};
 
-use crate::{BriefKind, Guard, Round, Stage, Stop};
+use crate::brief::BriefKind;
+use crate::round::{Round, Stage};
+use crate::stop::{Guard, Stop};
 
 const FRUITLESS_ROUNDS: usize = 3;
 
@@ -16,7 +18,7 @@ pub(crate) fn bar_to_round(
     let is_judged =
         |round: &&Round| round.stage == Stage::Done && round.kind != BriefKind::Conflict;
     let done: Vec<&Round> = rounds.iter().filter(is_judged).collect();
-    let way_on = "push a change of your own, and the count starts again";
+    let advice = "push a change of your own, and the count starts again";
     let (guard, cause) = if let Some(finding) = returned(&done, work) {
         (Guard::Oscillation, format!("`{}` was fixed, and is raised again", finding.dedup_key))
     } else if alternates(&done, failing) {
@@ -28,7 +30,7 @@ pub(crate) fn bar_to_round(
     } else {
         return None;
     };
-    Some(Stop::new(guard, format!("{cause}; {way_on}")))
+    Some(Stop::new(guard, format!("{cause}; {advice}")))
 }
 
 fn returned<'a>(done: &[&Round], work: &'a [Finding]) -> Option<&'a Finding> {

@@ -1,44 +1,57 @@
-//! One reading of a pull request, judged.
+//! One reading of a pull request: the gate's judgement, and what the loop may do about it.
 
 use std::collections::HashSet;
+use std::ops::Deref;
 
-use drover_classify::{Code, Needs, Outcome, Readiness, assess};
-use drover_facts::{MergeState, PrFacts, Stack, Time};
+use drover_classify::Outcome;
+use drover_facts::{PrFacts, Time};
+use drover_gate::Judgement;
 use drover_review::{Finding, Policy, findings};
 
-use crate::LoopPolicy;
+use crate::authority::is_decision;
 
-/// Facts, and what the pure crates make of them.
+/// A [`Judgement`], with the findings in it and the caller's permissions.
 #[derive(Debug, Clone)]
 pub struct Reading {
-    /// What was read.
-    pub facts: PrFacts,
-    /// The policy that applies.
-    pub terms: LoopPolicy,
-    /// Whether it may merge.
-    pub readiness: Readiness,
+    judgement: Judgement,
     /// Every finding, open or not, without what strangers have added to it.
-    pub findings: Vec<Finding>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) permissions: Permissions,
+}
+
+/// What the caller is able to do to one pull request.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Permissions {
+    /// Whether the caller opened it. If not, nothing is written unless it is adopted.
+    pub is_author: bool,
+    /// Whether there is a fixer to call.
+    pub has_fixer: bool,
+    /// Whether the token is the one of Actions, whose pushes start no CI.
+    pub is_actions_token: bool,
+    /// Reviewers that have said on another pull request that they are out of quota, and until when.
+    pub quotas: Vec<(String, Time)>,
 }
 
 impl Reading {
-    /// Judges `facts`.
-    pub fn new(facts: PrFacts, terms: LoopPolicy, now: Time) -> Self {
-        let readiness = assess(&facts, &terms.gate, now);
-        let mut findings = findings(&facts, &terms.gate.review);
-        cut_strangers_words(&mut findings, &facts, &terms.gate.review);
-        Self { facts, terms, readiness, findings }
+    /// Finds the findings.
+    pub fn new(judgement: Judgement, permissions: Permissions) -> Self {
+        let mut findings = findings(&judgement.facts, judgement.review_policy());
+        cut_strangers_words(&mut findings, &judgement.facts, judgement.review_policy());
+        Self { judgement, findings, permissions }
+    }
+
+    /// Whether what the authority said of this reading still stands for a later one. The shepherd
+    /// compares the rest before it writes.
+    pub(crate) fn is_like(&self, later: &Self) -> bool {
+        self.facts.head_sha == later.facts.head_sha && self.readiness.ready == later.readiness.ready
     }
 
     /// The findings that a fixer may be given.
     pub(crate) fn work(&self) -> Vec<Finding> {
-        let decisions = self.facts.activity.seen().iter();
-        let decisions: Vec<_> =
-            decisions.filter(|entry| crate::authority::is_decision(&entry.body)).collect();
-        let is_decision = |finding: &Finding| {
-            finding.url.is_some() && decisions.iter().any(|it| it.url == finding.url)
-        };
-        let work = self.findings.iter().filter(|it| it.is_work() && !is_decision(it));
+        let decisions = self.facts.activity.seen().iter().filter(|entry| is_decision(&entry.body));
+        let not_work: HashSet<_> = decisions.filter_map(|entry| entry.url.as_ref()).collect();
+        let work = (self.findings.iter())
+            .filter(|it| it.is_work() && it.url.as_ref().is_none_or(|url| !not_work.contains(url)));
         work.cloned().collect()
     }
 
@@ -48,37 +61,19 @@ impl Reading {
             .filter(|it| it.outcome == Outcome::Failed && !it.waived && it.reviewer.is_none());
         failed.map(|check| check.name.clone()).collect()
     }
+}
 
-    /// Whether a machine has yet to finish something that may bring work.
-    pub(crate) fn waits_for_machines(&self) -> bool {
-        let awaits_agent = self.readiness.reviewers.iter().any(|it| it.blocks() && !it.is_human());
-        let mut waits = self.readiness.blockers.iter().filter(|it| it.needs == Needs::Wait);
-        waits.any(|blocker| match blocker.code {
-            Code::ReviewRequired | Code::Stack => false,
-            Code::ReviewerPending => awaits_agent,
-            _ => true,
-        })
+impl Deref for Reading {
+    type Target = Judgement;
+
+    fn deref(&self) -> &Judgement {
+        &self.judgement
     }
+}
 
-    /// Its readiness if it had the base's commits and the right base. Only the authority is asked
-    /// about this; the shepherd gets the true one.
-    pub(crate) fn as_if_up_to_date(&self, now: Time) -> Readiness {
-        if self.readiness.ready {
-            return self.readiness.clone();
-        }
-        let mut facts = self.facts.clone();
-        (facts.behind, facts.merge_state_status) = (Some(0), Some(MergeState::Clean));
-        facts.stack = Stack::default().into();
-        assess(&facts, &self.terms.gate, now)
-    }
-
-    /// Whether it is up to date and only machines hold it, so that it is about to merge.
-    pub(crate) fn is_being_tested(&self) -> bool {
-        let mut blockers = self.readiness.blockers.iter();
-        self.waits_for_machines()
-            && blockers.all(|it| {
-                it.needs == Needs::Wait && !matches!(it.code, Code::ReviewRequired | Code::Stack)
-            })
+impl Permissions {
+    pub(crate) fn quota_of(&self, reviewer: &str) -> Option<Time> {
+        self.quotas.iter().find(|(name, _)| name == reviewer).map(|(_, until)| *until)
     }
 }
 

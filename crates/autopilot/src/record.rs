@@ -7,7 +7,8 @@ use drover_facts::{PrFacts, Sha, Time};
 use drover_review::find_note;
 use serde::{Deserialize, Serialize};
 
-use crate::{Guard, Round, Stage};
+use crate::round::{Round, Stage};
+use crate::stop::Guard;
 
 /// The topic of the loop's comment.
 pub(crate) const TOPIC: &str = "loop";

@@ -5,7 +5,9 @@ use drover_review::{Disposition, Finding, FindingVerdict, Shown};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Brief, BriefKind, Fix, Guard, Stop};
+use crate::brief::{Brief, BriefKind};
+use crate::fix::Fix;
+use crate::stop::{Guard, Stop};
 
 /// One call of the fixer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,7 +80,7 @@ impl Round {
             kind: brief.kind,
             from: brief.head_sha.clone(),
             commit: fix.and_then(|fix| fix.commit.clone()),
-            failing,
+            failing: if brief.kind == BriefKind::Ci { failing } else { Vec::new() },
             findings: brief.findings.len(),
             rows: rows.collect(),
             stage: result.as_ref().map_or_else(|stop| Stage::Stopped(stop.guard), |_| Stage::Made),

@@ -1,15 +1,8 @@
 //! Words for comments and reports.
 
-use std::fmt::Display;
-
 use drover_facts::one_line;
 
 const LONGEST_SPAN: usize = 100;
-
-/// Such as `1 round` or `2 rounds`.
-pub(crate) fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
-}
 
 /// A code span that the text cannot leave. Bots look for commands and markers in the raw body, code
 /// or not, so `@` and `<` give way to their look-alikes.

@@ -1,13 +1,13 @@
 //! The loop's reports as text.
 
-use drover_autopilot::{Brief, LoopSummary, Report, Row};
+use drover_autopilot::{Brief, LoopReport, LoopSummary, Row};
 use drover_classify::FinalState;
 use drover_facts::one_line;
 
 use crate::output;
 
 /// One paragraph for each pull request.
-pub(super) fn text(reports: &[Report]) -> String {
+pub(super) fn text(reports: &[LoopReport]) -> String {
     let paragraph = |report| lines(report).iter().map(|line| safe(line) + "\n").collect::<String>();
     match reports {
         [] => "No pull request is open.\n".to_owned(),
@@ -21,40 +21,40 @@ fn safe(line: &str) -> String {
     format!("{}{}", &line[..line.len() - text.len()], one_line(text))
 }
 
-fn lines(Report { readiness, account, .. }: &Report) -> Vec<String> {
+fn lines(LoopReport { readiness, summary, .. }: &LoopReport) -> Vec<String> {
     let mut lines = output::readiness(readiness);
     // `Next:` and `Action needed:` come last.
     let closing = lines.split_off(lines.len().saturating_sub(2));
     if readiness.state != FinalState::NoPrEvidence && !readiness.url.is_empty() {
         lines.insert(1, readiness.title.clone());
-        lines.extend(history(account));
+        lines.extend(history(summary));
     }
     if readiness.number.0 == 0 {
         lines[0] = readiness.state.to_string();
     }
-    if let Some(stop) = &account.stop {
+    if let Some(stop) = &summary.stop {
         lines.push(format!("Stopped by {stop}"));
         lines.extend(stop.kept.iter().map(|kept| format!("Kept: {kept}")));
     }
-    lines.extend(account.brief.iter().flat_map(brief));
-    lines.extend(account.walkthrough.iter().map(|url| format!("Walkthrough: {url}")));
-    if let Some(comment) = &account.decision_comment {
+    lines.extend(summary.brief.iter().flat_map(brief));
+    lines.extend(summary.walkthrough.iter().map(|url| format!("Walkthrough: {url}")));
+    if let Some(comment) = &summary.decision_comment {
         lines.push("Decision comment:".to_owned());
         lines.extend(comment.lines().map(str::to_owned));
     }
-    if let Some(merge) = &account.merge {
+    if let Some(merge) = &summary.merge {
         lines.extend(merge.commit_sha.iter().map(|commit| format!("Merged as {}", commit.short())));
         let teardown = merge.teardown.iter().map(ToString::to_string).collect::<String>();
         lines.extend(teardown.lines().map(|line| format!("  {line}")));
     }
-    lines.extend(account.notes.iter().map(|note| format!("Note: {note}")));
-    lines.extend(account.coordination.iter().map(ToString::to_string));
-    lines.extend(account.events.iter().cloned());
+    lines.extend(summary.notes.iter().map(|note| format!("Note: {note}")));
+    lines.extend(summary.coordination.iter().map(ToString::to_string));
+    lines.extend(summary.events.iter().cloned());
     lines.into_iter().chain(closing).collect()
 }
 
-fn history(account: &LoopSummary) -> Vec<String> {
-    let LoopSummary { rounds, verified, threads, authority, .. } = account;
+fn history(summary: &LoopSummary) -> Vec<String> {
+    let LoopSummary { rounds, verified, threads, authority, .. } = summary;
     let verified = match verified {
         0 => String::new(),
         count => format!(" ({count} verified in this run)"),
@@ -63,8 +63,8 @@ fn history(account: &LoopSummary) -> Vec<String> {
         "Rounds: {rounds}{verified}; threads: {} resolved, {} open; authority: {authority}",
         threads.resolved, threads.unresolved
     )];
-    lines.extend(account.fixes.iter().chain(&account.left).map(row));
-    lines.extend(account.dropped_reviewers.iter().map(|name| format!("  dropped {name}")));
+    lines.extend(summary.fixes.iter().chain(&summary.left).map(row));
+    lines.extend(summary.dropped_reviewers.iter().map(|name| format!("  dropped {name}")));
     lines
 }
 

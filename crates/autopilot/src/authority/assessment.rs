@@ -15,8 +15,23 @@ pub struct Assessment {
 
 /// Why a text is no [`Assessment`].
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct InvalidAssessment(String);
+#[expect(missing_docs, reason = "each message says it")]
+pub enum InvalidAssessment {
+    #[error("{file}: {cause}")]
+    Unread { file: String, cause: String },
+    #[error("git tracks it, so a pull request could have written it; keep it outside")]
+    Tracked,
+    #[error("it is not JSON ({0}); give one object, with no fence or comment")]
+    NotJson(String),
+    #[error("{0}")]
+    Malformed(String),
+    #[error("`safe_classification_complete` is false; finish the assessment")]
+    Unfinished,
+    #[error("the safe class `tests` needs `test_change` to be `strengthens-only`")]
+    TestsNotStrengthened,
+    #[error("`rollback_assessment` may be `not-applicable` only with a safe class")]
+    NoRollback,
+}
 
 /// A kind of change that needs no plan for undoing it. It waives no gate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -33,8 +48,9 @@ pub enum SafeClass {
 }
 
 /// How the change would be undone.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Rollback {
     /// By reverting the code.
     CodeOnlyRollbackEstablished,
@@ -78,7 +94,7 @@ impl Assessment {
     pub fn parse(text: &str) -> Result<Self, InvalidAssessment> {
         let file: File = serde_json::from_str(text).map_err(InvalidAssessment::of_json)?;
         if let Some(fault) = file.fault() {
-            return Err(InvalidAssessment(fault.to_owned()));
+            return Err(fault);
         }
         let needs_judgement =
             file.architectural_product_judgment || file.unresolved_maintainer_concern;
@@ -102,33 +118,18 @@ impl Assessment {
 impl InvalidAssessment {
     fn of_json(error: serde_json::Error) -> Self {
         let fault = one_line(&error.to_string());
-        Self(match error.is_data() {
-            true => fault,
-            false => format!("it is not JSON ({fault}); give one object, with no fence or comment"),
-        })
+        if error.is_data() { Self::Malformed(fault) } else { Self::NotJson(fault) }
     }
 }
 
 impl File {
-    fn fault(&self) -> Option<&'static str> {
+    fn fault(&self) -> Option<InvalidAssessment> {
         let strengthens = self.test_change.as_deref() == Some("strengthens-only");
         match (self.safe_class, self.rollback_assessment) {
-            _ if !self.safe_classification_complete => {
-                Some("`safe_classification_complete` is false; finish the assessment")
-            }
-            (SafeClass::Tests, _) if !strengthens => {
-                Some("the safe class `tests` needs `test_change` to be `strengthens-only`")
-            }
-            (SafeClass::None, Rollback::NotApplicable) => {
-                Some("`rollback_assessment` may be `not-applicable` only with a safe class")
-            }
+            _ if !self.safe_classification_complete => Some(InvalidAssessment::Unfinished),
+            (SafeClass::Tests, _) if !strengthens => Some(InvalidAssessment::TestsNotStrengthened),
+            (SafeClass::None, Rollback::NotApplicable) => Some(InvalidAssessment::NoRollback),
             _ => None,
         }
-    }
-}
-
-impl std::fmt::Display for Rollback {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(formatter)
     }
 }

@@ -1,11 +1,14 @@
 //! The comment by which a maintainer accepts the risk of one head.
 
+use std::collections::BTreeMap;
+
 use drover_facts::{Activity, ActivityKind, Actor, PrFacts, Sha, one_line};
 use drover_forge::ForgeError;
+use drover_review::Policy;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Grants, Rollback};
+use super::assessment::Rollback;
 
 const MARKER: &str = "<!-- autonomous-merge-risk-decision:v1 -->";
 const LOGIN_BLANK: &str = "YOUR-LOGIN";
@@ -35,7 +38,46 @@ pub struct Refusal {
     /// Its author.
     pub author: String,
     /// Why, in Drover's words.
-    pub reason: &'static str,
+    #[schemars(with = "String")]
+    pub reason: RefusalReason,
+}
+
+/// Why a decision does not count.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum RefusalReason {
+    #[error("its author is not a person")]
+    NotAPerson,
+    #[error("its author may not write to the repository")]
+    MayNotWrite,
+    #[error("it was edited; post a new one")]
+    Edited,
+    #[error("it is not the marker, then one block from `---` to `...`, alone")]
+    NotAlone,
+    #[error("it has carriage returns, which a browser may add; post it with pr-comment")]
+    CarriageReturns,
+    #[error("it has a YAML anchor, or a word that starts with `&`")]
+    Anchor,
+    #[error("it is not YAML with each of the seven keys once")]
+    Malformed,
+    #[error("`head_sha` is not the whole id of the current head")]
+    OtherHead,
+    #[error("`triggered_gates` is not the list for this head, in order")]
+    OtherGates,
+    #[error("`decision` is not `approve`")]
+    NoApproval,
+    #[error("`approved_by` is not its author")]
+    OtherApprover,
+    #[error("`source` is not `human-pr-comment`, `human-pr-review` or `direct-user-task`")]
+    OtherSource,
+    #[error("`rollback_disposition` or `evidence` is not filled in")]
+    Blank,
+}
+
+impl Serialize for RefusalReason {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
 }
 
 #[derive(Deserialize)]
@@ -85,8 +127,8 @@ pub(super) fn deciders(facts: &PrFacts) -> impl Iterator<Item = &str> {
 pub(super) fn judge(
     facts: &PrFacts,
     gates: &[String],
-    evidence: &Evidence,
-    grants: &Grants,
+    writers: &BTreeMap<String, Result<bool, ForgeError>>,
+    policy: &Policy,
 ) -> Decisions {
     let mut comments: Vec<_> = attempts(facts).collect();
     comments.sort_by_key(|comment| comment.at);
@@ -94,15 +136,12 @@ pub(super) fn judge(
     for comment in comments.into_iter().rev() {
         let (comment_id, author) = (comment.id.clone(), comment.author_name().to_owned());
         let account = Actor::person(&author);
-        let is_bot =
-            grants.review.is_bot(&account) || grants.review.reviewer_of_account(&account).is_some();
-        let reason = match (read(comment, facts), evidence.writers.get(&author)) {
+        let is_bot = policy.is_bot(&account) || policy.reviewer_of_account(&account).is_some();
+        let reason = match (read(comment, facts), writers.get(&author)) {
             (Err(reason), _) => reason,
-            _ if is_bot => "its author is not a person",
-            (Ok(document), _) if document.triggered_gates != gates => {
-                "`triggered_gates` is not the list for this head, in order"
-            }
-            (Ok(_), Some(Ok(false))) => "its author may not write to the repository",
+            _ if is_bot => RefusalReason::NotAPerson,
+            (Ok(document), _) if document.triggered_gates != gates => RefusalReason::OtherGates,
+            (Ok(_), Some(Ok(false))) => RefusalReason::MayNotWrite,
             (Ok(document), Some(Ok(true))) => {
                 found.unverified = None;
                 found.accepted = Some(HumanDecision {
@@ -129,47 +168,47 @@ fn attempts(facts: &PrFacts) -> impl Iterator<Item = &Activity> {
     comments.filter(|entry| entry.kind == ActivityKind::Comment && is_decision(&entry.body))
 }
 
-fn read(comment: &Activity, facts: &PrFacts) -> Result<Document, &'static str> {
+fn read(comment: &Activity, facts: &PrFacts) -> Result<Document, RefusalReason> {
     let person = comment.author.as_ref().filter(|it| !it.is_bot && !it.login.ends_with("[bot]"));
-    let person = person.ok_or("its author is not a person")?;
+    let person = person.ok_or(RefusalReason::NotAPerson)?;
     // Anyone who may write can edit another's comment, and Gitea does not say who did.
     if comment.edited_at.is_some() {
-        return Err("it was edited; post a new one");
+        return Err(RefusalReason::Edited);
     }
     let document = parse(&comment.body)?;
     let is_blank = |text: &str| ["", ROLLBACK_BLANK, EVIDENCE_BLANK].contains(&text.trim());
     let sources = ["direct-user-task", "human-pr-review", "human-pr-comment"];
     if Some(&document.head_sha) != facts.head_sha.as_ref() {
-        Err("`head_sha` is not the whole id of the current head")
+        Err(RefusalReason::OtherHead)
     } else if document.decision != "approve" {
-        Err("`decision` is not `approve`")
+        Err(RefusalReason::NoApproval)
     } else if !person.is_named(&document.approved_by) {
-        Err("`approved_by` is not its author")
+        Err(RefusalReason::OtherApprover)
     } else if !sources.contains(&document.source.as_str()) {
-        Err("`source` is not `human-pr-comment`, `human-pr-review` or `direct-user-task`")
+        Err(RefusalReason::OtherSource)
     } else if is_blank(&document.rollback_disposition) || is_blank(&document.evidence) {
-        Err("`rollback_disposition` or `evidence` is not filled in")
+        Err(RefusalReason::Blank)
     } else {
         Ok(document)
     }
 }
 
-fn parse(body: &str) -> Result<Document, &'static str> {
+fn parse(body: &str) -> Result<Document, RefusalReason> {
     if body.contains('\r') {
-        return Err("it has carriage returns, which a browser may add; post it with pr-comment");
+        return Err(RefusalReason::CarriageReturns);
     }
     let yaml = body.trim_end().strip_prefix(MARKER).and_then(|rest| rest.strip_prefix("\n---\n"));
     let yaml = yaml.and_then(|rest| rest.strip_suffix("\n..."));
     let yaml =
         yaml.filter(|it| !it.contains(MARKER) && !it.contains(['\u{85}', '\u{2028}', '\u{2029}']));
-    let yaml = yaml.ok_or("it is not the marker, then one block from `---` to `...`, alone")?;
+    let yaml = yaml.ok_or(RefusalReason::NotAlone)?;
     // There is no alias without an anchor.
     let mut words = yaml.split(|letter: char| letter.is_whitespace() || "[{,:".contains(letter));
     if words.any(|word| word.len() > 1 && word.starts_with('&') && word != "&&") {
-        return Err("it has a YAML anchor, or a word that starts with `&`");
+        return Err(RefusalReason::Anchor);
     }
     // Indented under our own key, it suits the one YAML reader and can start no second document.
     let nested = format!("drover:\n  {}\n", yaml.replace('\n', "\n  "));
     let document = drover_config::drover_block::<Option<Document>>(&nested).ok().flatten();
-    document.ok_or("it is not YAML with each of the seven keys once")
+    document.ok_or(RefusalReason::Malformed)
 }

@@ -21,17 +21,31 @@ pub struct Evidence {
     /// Whether each author of a decision comment for this head may write, or why that is unknown.
     pub writers: BTreeMap<String, Result<bool, ForgeError>>,
     /// Why it is not whole, if it is not.
-    pub failure: Option<String>,
-    /// Whether gathering it again may mend the failure.
-    pub is_transient: bool,
+    pub gap: Option<EvidenceGap>,
 }
 
-/// A reason to doubt the evidence, and whether it may pass by itself.
-struct Doubt(String, bool);
+/// Why the evidence is not whole.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum EvidenceGap {
+    #[error("the change could not be read: {0}")]
+    Unread(#[from] ForgeError),
+    #[error("the pull request changed while it was read")]
+    Moved,
+    #[error("{files} files and {commits} commits are more than can be listed in full")]
+    TooLarge { files: u64, commits: u64 },
+    #[error("the forge lists {listed} {what} but counts {counted}")]
+    Miscounted { what: &'static str, listed: usize, counted: u64 },
+}
 
-impl From<ForgeError> for Doubt {
-    fn from(error: ForgeError) -> Self {
-        Self(format!("the change could not be read: {error}"), error.is_transient())
+impl EvidenceGap {
+    /// Whether gathering it again may close the gap.
+    pub fn is_transient(&self) -> bool {
+        match self {
+            Self::Unread(error) => error.is_transient(),
+            Self::Moved | Self::Miscounted { .. } => true,
+            Self::TooLarge { .. } => false,
+        }
     }
 }
 
@@ -42,9 +56,7 @@ impl Evidence {
         for login in comment::deciders(facts) {
             evidence.writers.entry(login.to_owned()).or_insert_with(|| forge.may_write(login));
         }
-        if let Err(Doubt(failure, is_transient)) = evidence.read_change(forge, facts) {
-            (evidence.failure, evidence.is_transient) = (Some(failure), is_transient);
-        }
+        evidence.gap = evidence.read_change(forge, facts).err();
         evidence
     }
 
@@ -61,28 +73,26 @@ impl Evidence {
         listed.fold(0, u64::saturating_add).max(self.totals.as_ref().map_or(0, |it| it.lines))
     }
 
-    fn read_change(&mut self, forge: &dyn Forge, facts: &PrFacts) -> Result<(), Doubt> {
-        let moved = || Doubt("the pull request changed while it was read".to_owned(), true);
+    fn read_change(&mut self, forge: &dyn Forge, facts: &PrFacts) -> Result<(), EvidenceGap> {
         let totals = forge.change_totals(facts.number)?;
         self.totals = Some(totals.clone());
-        self.totals_of(facts).ok_or_else(moved)?;
+        self.totals_of(facts).ok_or(EvidenceGap::Moved)?;
         if totals.files >= TOO_MANY_FILES || totals.commits >= TOO_MANY_COMMITS {
-            let size = format!("{} files and {} commits", totals.files, totals.commits);
-            return Err(Doubt(format!("{size} are more than can be listed in full"), false));
+            return Err(EvidenceGap::TooLarge { files: totals.files, commits: totals.commits });
         }
         self.files = forge.file_changes(facts.number)?;
         let commits: Vec<Sha> = forge.pull_commits(facts)?.into_iter().map(|it| it.sha).collect();
         if forge.change_totals(facts.number)? != totals || !commits.contains(&totals.head) {
-            return Err(moved());
+            return Err(EvidenceGap::Moved);
         }
         agree("files", self.files.len(), totals.files)?;
         agree("commits", commits.len(), totals.commits)
     }
 }
 
-fn agree(what: &str, listed: usize, counted: u64) -> Result<(), Doubt> {
+fn agree(what: &'static str, listed: usize, counted: u64) -> Result<(), EvidenceGap> {
     match u64::try_from(listed) == Ok(counted) {
         true => Ok(()),
-        false => Err(Doubt(format!("the forge lists {listed} {what} but counts {counted}"), true)),
+        false => Err(EvidenceGap::Miscounted { what, listed, counted }),
     }
 }

@@ -2,41 +2,35 @@
 
 use std::collections::BTreeSet;
 
-use drover_classify::Readiness;
-use drover_facts::{ActivityKind, PrFacts, one_line};
-use drover_gate::EligibilityRules;
-use drover_review::findings;
+use drover_facts::{ActivityKind, PrFacts, Sha, one_line};
+use drover_gate::{EligibilityRules, Judgement};
+use drover_review::{Policy, findings};
 
-use super::SafeClass;
-use super::{Evidence, Grants, Metrics, PathMatch, Report, Verdict, comment};
+use super::assessment::{Assessment, InvalidAssessment, SafeClass};
+use super::comment;
+use super::evidence::Evidence;
+use super::report::{EligibilityReport, EligibilityVerdict, Metrics, PathMatch, Repair};
 
 const POLICY_CHANGE: &str = "autonomous-merge-policy-change";
 const DEFERRED: &str = "finding-deferred";
 /// The gravest rank of a nit, which a fixer may defer on its own word.
 const NIT: u8 = 1;
 
-/// What mends an evidence failure.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Repair {
-    Assess,
-    ByHand,
-    Retry,
+/// What the caller supplies for this run.
+#[derive(Debug, Clone, Default)]
+pub struct Grants {
+    /// The heads approved under `ask`, each whole or as seven characters or more.
+    pub approved: Vec<Sha>,
+    /// The assessment, if one was named, or why it cannot be used.
+    pub assessment: Option<Result<Assessment, InvalidAssessment>>,
+    /// Checks, workflows or run ids that must succeed at the head, besides the policy's.
+    pub qa_runs: Vec<String>,
 }
 
-impl Repair {
-    fn unless(is_transient: bool) -> Self {
-        if is_transient { Self::Retry } else { Self::ByHand }
-    }
-}
-
-impl Report {
-    pub(super) fn of(
-        facts: &PrFacts,
-        readiness: &Readiness,
-        rules: &EligibilityRules,
-        evidence: &Evidence,
-        grants: &Grants,
-    ) -> Self {
+impl EligibilityReport {
+    pub(super) fn of(judgement: &Judgement, evidence: &Evidence, grants: &Grants) -> Self {
+        let Judgement { facts, readiness, settings, .. } = judgement;
+        let (rules, policy) = (settings.merge.eligibility.rules(), judgement.review_policy());
         let mut report = Self {
             head_sha: facts.head_sha.clone(),
             helper_provenance: concat!("drover ", env!("CARGO_PKG_VERSION")),
@@ -49,17 +43,17 @@ impl Report {
         report.apply_assessment(rules, evidence, grants);
         let dropped = readiness.dropped_reviewers();
         report.triggered_gates.extend(dropped.map(|it| format!("reviewer-dropped:{}", it.name)));
-        report.triggered_gates.extend(has_grave_deferral(facts, grants).then(|| DEFERRED.into()));
+        report.triggered_gates.extend(has_grave_deferral(facts, policy).then(|| DEFERRED.into()));
         report.triggered_gates.sort();
         report.triggered_gates.dedup();
         if !report.triggered_gates.is_empty() {
-            report.find_decision(facts, evidence, grants);
+            report.find_decision(facts, evidence, policy);
         }
         report.verdict = match &report.human_decision_evidence {
-            _ if !report.evidence_failures.is_empty() => Verdict::Unknown,
-            _ if report.triggered_gates.is_empty() => Verdict::AutonomousMergeEligible,
-            Some(_) => Verdict::HumanApprovedForCurrentHead,
-            None => Verdict::HumanApprovalRequired,
+            _ if !report.evidence_failures.is_empty() => EligibilityVerdict::Unknown,
+            _ if report.triggered_gates.is_empty() => EligibilityVerdict::AutonomousMergeEligible,
+            Some(_) => EligibilityVerdict::HumanApprovedForCurrentHead,
+            None => EligibilityVerdict::HumanApprovalRequired,
         };
         report
     }
@@ -90,8 +84,8 @@ impl Report {
 
     fn measure(&mut self, facts: &PrFacts, rules: &EligibilityRules, evidence: &Evidence) {
         let totals = evidence.totals_of(facts);
-        match (&evidence.failure, totals) {
-            (Some(failure), _) => self.fail(Repair::unless(evidence.is_transient), failure),
+        match (&evidence.gap, totals) {
+            (Some(gap), _) => self.fail(Repair::unless(gap.is_transient()), &gap.to_string()),
             (None, None) => self.fail(Repair::Retry, "the change was not read at this head"),
             (None, Some(_)) => {}
         }
@@ -168,12 +162,12 @@ impl Report {
         self.fail(Repair::Assess, &failure);
     }
 
-    fn find_decision(&mut self, facts: &PrFacts, evidence: &Evidence, grants: &Grants) {
+    fn find_decision(&mut self, facts: &PrFacts, evidence: &Evidence, policy: &Policy) {
         if let Some(gap) = facts.activity.gap() {
             let repair = Repair::unless(!facts.activity.is_refused());
             self.fail(repair, &format!("the comments could not be read: {gap}"));
         }
-        let found = comment::judge(facts, &self.triggered_gates, evidence, grants);
+        let found = comment::judge(facts, &self.triggered_gates, &evidence.writers, policy);
         if let Some((login, error)) = found.unverified {
             let repair = Repair::unless(error.as_ref().is_none_or(|error| error.is_transient()));
             let cause = error.map_or("it was not asked".to_owned(), |error| error.to_string());
@@ -184,8 +178,8 @@ impl Report {
 }
 
 /// Such a finding no longer holds readiness if it has no thread, or the forge cannot resolve one.
-fn has_grave_deferral(facts: &PrFacts, grants: &Grants) -> bool {
-    findings(facts, &grants.review).iter().any(|it| {
+fn has_grave_deferral(facts: &PrFacts, policy: &Policy) -> bool {
+    findings(facts, policy).iter().any(|it| {
         let is_grave = it.author_is_bot && it.trusted && it.severity_rank > NIT;
         is_grave && !it.is_resolved && facts.body.contains(&format!("- `{}`:", it.dedup_key))
     })

@@ -4,15 +4,15 @@ use chrono::TimeDelta;
 use drover_classify::{FinalState, JudgedCheck, Outcome, Readiness};
 use drover_facts::{CheckState, PrFacts, one_line};
 
-use super::Hold;
+use super::withheld::Withheld;
 
 /// How long after the head's last sign of life a run that has not started is still waited for.
 const GRACE: TimeDelta = TimeDelta::minutes(30);
 
-/// Holds the merge unless the check, workflow or run called `name` has succeeded at this head.
+/// Withholds the merge unless the check, workflow or run called `name` has succeeded at this head.
 ///
 /// Readiness lets a skipped, waived or absent check by; this does not.
-pub(super) fn hold(name: &str, facts: &PrFacts, readiness: &Readiness) -> Option<Hold> {
+pub(super) fn withhold(name: &str, facts: &PrFacts, readiness: &Readiness) -> Option<Withheld> {
     let name = name.trim();
     let is_named = |check: &&JudgedCheck| {
         check.name == name
@@ -22,10 +22,10 @@ pub(super) fn hold(name: &str, facts: &PrFacts, readiness: &Readiness) -> Option
     let checks: Vec<_> = readiness.checks.iter().filter(is_named).collect();
     let run = format!("the hosted QA run {}", one_line(name));
     let wait = |detail: String| {
-        Hold::new(FinalState::WaitingOnChecksOrReview, detail, format!("Wait for {run}"))
+        Withheld::new(FinalState::WaitingOnChecksOrReview, detail, format!("Wait for {run}"))
     };
     let failing = |detail: String| {
-        Hold::new(FinalState::ExternalGateFailing, detail, "Run pr-loop again once it passes")
+        Withheld::new(FinalState::ExternalGateFailing, detail, "Run pr-loop again once it passes")
             .needing(format!("Make {run} pass at this head"))
     };
     let Some(gravest) = checks.iter().min_by_key(|check| check.outcome) else {

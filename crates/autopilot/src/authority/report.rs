@@ -4,13 +4,13 @@ use drover_facts::Sha;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::gates::Repair;
-use super::{HumanDecision, Refusal, Rollback, SafeClass};
+use super::assessment::{Rollback, SafeClass};
+use super::comment::{HumanDecision, Refusal};
 
 /// The outcome of judging eligibility.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verdict {
+pub enum EligibilityVerdict {
     /// Some evidence is missing.
     #[default]
     #[serde(rename = "UNKNOWN")]
@@ -25,9 +25,9 @@ pub enum Verdict {
 
 /// The eligibility of one head.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Report {
+pub struct EligibilityReport {
     /// The outcome.
-    pub verdict: Verdict,
+    pub verdict: EligibilityVerdict,
     /// The commit that was judged.
     pub head_sha: Option<Sha>,
     /// Where the policy came from.
@@ -82,4 +82,18 @@ pub struct PathMatch {
     pub gate: Option<String>,
     /// Why it is named.
     pub reason: String,
+}
+
+/// What mends an evidence failure.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Repair {
+    Assess,
+    ByHand,
+    Retry,
+}
+
+impl Repair {
+    pub(super) fn unless(is_transient: bool) -> Self {
+        if is_transient { Self::Retry } else { Self::ByHand }
+    }
 }

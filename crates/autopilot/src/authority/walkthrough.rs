@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use drover_facts::{PrFacts, Sha};
+use drover_facts::{PrFacts, Sha, counted};
 use drover_forge::FileChange;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Evidence;
-use crate::wording::{code, counted};
+use super::evidence::Evidence;
+use crate::wording::code;
 
 /// This keeps the outline well within the 65,536 characters of a comment.
 const MAX_FILES: usize = 80;
 
 /// Which diff a walkthrough explains.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct DiffIdentity {
     /// The branch that it merges into.
     pub base_ref: String,
@@ -63,8 +62,8 @@ pub fn walkthrough(facts: &PrFacts, evidence: &Evidence) -> String {
             counted(totals.files, "file"),
         ));
     }
-    if let Some(failure) = &evidence.failure {
-        lines.push(format!("\nThis outline may not be whole: {}", code(failure)));
+    if let Some(gap) = &evidence.gap {
+        lines.push(format!("\nThis outline may not be whole: {}", code(&gap.to_string())));
     }
 
     let mut files: Vec<_> = evidence.files.iter().collect();

@@ -1,53 +1,34 @@
 //! Typed events, handed to the user's command.
 
-use std::ffi::OsString;
-use std::fmt;
-use std::process::Command;
-use std::time::Duration;
-
-use drover_exec::Exec;
 use drover_facts::{PrFacts, one_line};
+use drover_review::Finding;
 use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::lease::Lease;
+use crate::command::{CommandError, UserCommand};
 
 /// The version of the JSON that the command reads.
 const VERSION: u32 = 1;
 
-/// Something that whoever coordinates the work should hear of.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+/// An event that whoever coordinates the work should hear of. No required field can be missing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Event {
+#[strum(serialize_all = "snake_case")]
+#[expect(missing_docs, reason = "the fields are the event's own keys")]
+pub enum Notice {
     /// The loop is about to pause for a person.
-    HelpRequested {
-        /// What it lacks.
-        reason: HelpReason,
-    },
+    HelpRequested { reason: HelpReason },
     /// The work should move to somebody else.
-    EscalationRequested {
-        /// Who has it.
-        from_route: String,
-        /// Who should.
-        to_route: String,
-        /// Why.
-        evidence: String,
-    },
-    /// A grave finding or a regression is confirmed.
-    Error {
-        /// How grave.
-        severity: Severity,
-        /// Its kind.
-        category: String,
-        /// What it is.
-        message: String,
-    },
+    EscalationRequested { from_route: &'static str, to_route: &'static str, evidence: String },
+    /// A grave finding is confirmed.
+    Error { severity: &'static str, category: &'static str, message: String },
     /// Somebody stepped in.
-    HumanIntervention {
-        /// How.
-        kind: Intervention,
-    },
+    HumanIntervention { kind: &'static str },
 }
 
-/// What a paused loop lacks. Where several hold, the least is the one to send.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// What a paused loop lacks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum HelpReason {
     /// An approval or a capability.
@@ -58,162 +39,66 @@ pub enum HelpReason {
     BlockedUserInput,
 }
 
-/// How grave an error is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub enum Severity {
-    /// Critical.
-    P0,
-    /// Major.
-    P1,
-    /// Minor.
-    P2,
-    /// Trivial.
-    P3,
-}
-
-/// How somebody stepped in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Intervention {
-    /// They took the work over.
-    Takeover,
-    /// They replaced it with other work.
-    Supersede,
-    /// They fixed it by hand.
-    ManualFix,
-    /// They are winding it down.
-    Drain,
-}
-
-/// What an event is about. Whatever is not known is left out.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-pub struct EventContext {
-    /// The lease's id.
-    pub batch: Option<String>,
-    /// The base branch.
-    pub lane: Option<String>,
-    /// The lease's holder.
-    pub agent: Option<String>,
-    /// The repository, as `owner/name`.
-    pub repository: Option<String>,
-    /// The pull request's number.
-    pub target: Option<String>,
-    /// Its branch.
-    pub branch: Option<String>,
-    /// Its state.
-    pub status: Option<String>,
-}
-
 /// How an emission went. No outcome is a reason to stop.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[must_use = "the report should say how it went"]
+#[derive(Debug)]
 pub enum Emission {
     /// The command took the event of this type.
     Sent(&'static str),
     /// No command is configured.
     Unavailable,
-    /// The event of this type lacks this field, so it was not sent.
-    Incomplete(&'static str, &'static str),
-    /// The event of this type may not have arrived, for this reason.
-    Unknown(&'static str, String),
+    /// The event of this type may not have arrived.
+    Unknown(&'static str, CommandError),
 }
 
-/// The user's command for events.
-#[derive(Clone)]
-pub struct Events {
-    argv: Vec<String>,
-    environment: Vec<(OsString, OsString)>,
-    deadline: Duration,
-}
+impl Notice {
+    pub(crate) const TAKEOVER: Self = Self::HumanIntervention { kind: "takeover" };
 
-impl Event {
-    fn name(&self) -> &'static str {
-        match self {
-            Self::HelpRequested { .. } => "help_requested",
-            Self::EscalationRequested { .. } => "escalation_requested",
-            Self::Error { .. } => "error",
-            Self::HumanIntervention { .. } => "human_intervention",
-        }
-    }
-
-    fn empty_field(&self) -> Option<&'static str> {
-        let required = match self {
-            Self::EscalationRequested { from_route, to_route, evidence } => {
-                vec![("from_route", from_route), ("to_route", to_route), ("evidence", evidence)]
-            }
-            Self::Error { category, message, .. } => {
-                vec![("category", category), ("message", message)]
-            }
-            Self::HelpRequested { .. } | Self::HumanIntervention { .. } => Vec::new(),
+    /// The event for a finding that was confirmed, if it is critical or major.
+    pub(crate) fn of_finding(finding: &Finding) -> Option<Self> {
+        let severity = match finding.severity_rank {
+            4 => "P0",
+            3 => "P1",
+            _ => return None,
         };
-        required.into_iter().find(|(_, text)| text.trim().is_empty()).map(|(field, _)| field)
+        Some(Self::Error {
+            severity,
+            category: "review-finding",
+            message: finding.dedup_key.clone(),
+        })
     }
-}
 
-impl EventContext {
-    /// What the facts say: the repository, the number and the two branches.
-    pub fn of(facts: &PrFacts) -> Self {
-        let known = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
-        Self {
-            lane: known(&facts.base_ref),
-            repository: known(&facts.repository.name_with_owner),
-            target: Some(facts.number.to_string()),
-            branch: known(&facts.head_ref),
-            ..Default::default()
+    /// Runs the command with the event as one line of JSON on its input. What is not known of the
+    /// pull request is left out.
+    pub fn emit(
+        &self,
+        command: Option<&UserCommand>,
+        facts: &PrFacts,
+        lease: Option<&Lease>,
+        status: &str,
+    ) -> Emission {
+        let Some(command) = command else { return Emission::Unavailable };
+        let context = json!({
+            "version": VERSION, "batch": lease.map(Lease::id), "lane": facts.base_ref,
+            "agent": lease.map(|lease| &lease.holder), "repository": facts.repository.name_with_owner,
+            "target": facts.number.to_string(), "branch": facts.head_ref, "status": status,
+        });
+        let parts = [context, json!(self)];
+        let fields = parts.iter().filter_map(Value::as_object).flat_map(Clone::clone);
+        let known = Value::Object(fields.filter(|(_, it)| !it.is_null() && it != "").collect());
+        match command.run(&format!("{known}\n"), &[]) {
+            Ok(_) => Emission::Sent(self.into()),
+            Err(error) => Emission::Unknown(self.into(), error),
         }
     }
 }
 
-impl Events {
-    /// `argv` is run exactly as given, with `environment` less any forge token. An empty `argv`
-    /// means that there is no command.
-    pub fn new(
-        argv: Vec<String>,
-        environment: Vec<(OsString, OsString)>,
-        deadline: Duration,
-    ) -> Self {
-        Self { argv, environment, deadline }
-    }
-
-    /// Runs the command with the event as one line of JSON on its standard input.
-    pub fn emit(&self, event: &Event, context: &EventContext) -> Emission {
-        let Some((program, arguments)) = self.argv.split_first() else {
-            return Emission::Unavailable;
-        };
-        if let Some(field) = event.empty_field() {
-            return Emission::Incomplete(event.name(), field);
-        }
-        let mut command = Command::new(program);
-        command.args(arguments).env_clear().envs(self.environment.iter().cloned());
-        let line = line(event, context);
-        let run = Exec::new(&mut command, self.deadline).stdin(line.as_bytes()).output_limit(4096);
-        match run.run() {
-            Ok(output) if output.status.success() => Emission::Sent(event.name()),
-            Ok(output) => {
-                Emission::Unknown(event.name(), format!("{program} ended with {}", output.status))
-            }
-            Err(error) => Emission::Unknown(event.name(), error.to_string()),
-        }
-    }
-}
-
-fn line(event: &Event, context: &EventContext) -> String {
-    let parts = serde_json::json!([{ "version": VERSION }, event, context]);
-    let fields = parts.as_array().into_iter().flatten().filter_map(|part| part.as_object());
-    let known = fields.flat_map(Clone::clone).filter(|(_, value)| !value.is_null());
-    format!("{}\n", serde_json::Value::Object(known.collect()))
-}
-
-impl fmt::Display for Emission {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl std::fmt::Display for Emission {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Sent(name) => write!(formatter, "event {name}: sent"),
             Self::Unavailable => formatter.write_str("typed event transport: unavailable"),
-            Self::Incomplete(name, field) => {
-                write!(formatter, "event {name}: not sent, since its {field} is UNKNOWN")
-            }
             Self::Unknown(name, why) => {
-                write!(formatter, "event {name}: UNKNOWN ({})", one_line(why))
+                write!(formatter, "event {name}: UNKNOWN ({})", one_line(&why.to_string()))
             }
         }
     }

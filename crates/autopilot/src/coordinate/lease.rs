@@ -6,7 +6,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use chrono::{SubsecRound, TimeDelta};
-use drover_facts::{PrNumber, Time, format_time, one_line};
+use drover_facts::{PrNumber, SystemClock, Time, format_time, one_line};
+use drover_forge::{WriteFailure, WritePolicy, Written, write_and_confirm};
 use drover_worktree::{Git, GitError};
 use serde::Deserialize;
 
@@ -15,7 +16,7 @@ use super::remote::Remote;
 const VERSION: u32 = 1;
 const LONGEST_TERM: TimeDelta = TimeDelta::days(1);
 /// A rival's push can fail ours, or move the ref under a read, before it shows.
-const ATTEMPTS: usize = 3;
+const TRIES: WritePolicy = WritePolicy { pause: Duration::ZERO, ..WritePolicy::HARMLESS };
 
 /// The leases of one repository, as one clone sees them.
 ///
@@ -38,6 +39,7 @@ pub struct Lease {
     pub expires_at: Time,
     /// The holder whose expired lease it replaced.
     pub taken_from: Option<String>,
+    pub(super) holder: String,
     claim: String,
     renew_at: Time,
 }
@@ -128,7 +130,8 @@ impl Leases {
                 }
                 expired => (fresh.clone(), expired.map(|found| found.holder)),
             };
-            let lease = Lease { number, expires_at: now, taken_from, claim, renew_at: now };
+            let holder = self.holder.clone();
+            let lease = Lease { number, holder, expires_at: now, taken_from, claim, renew_at: now };
             self.extend(&lease, tip.as_deref(), now)
         })
     }
@@ -199,12 +202,18 @@ fn parse(text: &str) -> Option<Record> {
     Some(Record { holder: one_line(&record.holder).chars().take(100).collect(), ..record })
 }
 
+/// Each attempt reads the ref back by itself, since git's push says too little.
 fn retry<T>(attempt: impl Fn() -> Result<T, LeaseError>) -> Result<T, LeaseError> {
-    for _ in 1..ATTEMPTS {
-        match attempt() {
-            Err(LeaseError::Git(_)) => {}
-            settled => return settled,
-        }
+    let written = write_and_confirm(TRIES, &SystemClock, attempt, |_| Ok(None));
+    written.map(|(Written::Shown(done) | Written::Accepted(done))| done)
+}
+
+impl WriteFailure for LeaseError {
+    fn may_have_landed(&self) -> bool {
+        matches!(self, Self::Git(_))
     }
-    attempt()
+
+    fn is_worth_repeating(&self) -> bool {
+        self.may_have_landed()
+    }
 }

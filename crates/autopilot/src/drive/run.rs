@@ -1,17 +1,19 @@
 //! The main loop, which every pull request of a run shares.
 
+use std::collections::{BTreeMap, HashSet};
 use std::thread;
 use std::time::Duration;
 
-use drover_facts::{Actor, PrNumber, Time};
+use drover_facts::{PrFacts, PrNumber, Time};
 use drover_forge::{Forge, ForgeError, Targets};
+use drover_shepherd::{Candidate, Turn, plan_lanes};
 use drover_watch::{Meter, Poller};
 
+use super::autopilot::Autopilot;
+use super::driver::PrDriver;
 use super::jobs::Jobs;
-use super::pilot::{Pilot, Wish};
-use super::rounds::Finished;
-use super::{Autopilot, landing};
-use crate::Report;
+use crate::machine::{Event, Look, Place, PrMachine};
+use crate::report::LoopReport;
 
 /// How long a run that is ending lets the forge make it wait.
 const LAST_PATIENCE: Duration = Duration::from_secs(30);
@@ -19,92 +21,117 @@ const LAST_PATIENCE: Duration = Duration::from_secs(30);
 const LONGEST_PAUSE: Duration = Duration::from_mins(5);
 const SOURCE: usize = 0;
 
-pub(super) fn to_the_end(
-    autopilot: &Autopilot<'_>,
-    numbers: &[PrNumber],
-    meter: Meter,
-) -> Result<Vec<Report>, ForgeError> {
-    let Autopilot { forge, clock, orders, .. } = autopilot;
-    let deadline = clock.now() + orders.timeout;
-    let viewer = viewer(*forge)?;
-    let mut pilots: Vec<_> =
-        numbers.iter().map(|number| Pilot::new(autopilot, *number, &viewer, deadline)).collect();
-    let jobs = Jobs::<Finished>::new(*clock);
-    let mut poller = Poller::new(&jobs, meter);
-    poller.add(*forge, Targets::Named(numbers.to_vec()));
+type Reads = BTreeMap<PrNumber, Result<PrFacts, ForgeError>>;
 
-    thread::scope(|scope| {
-        loop {
-            for finished in jobs.take_results() {
-                let pilot = pilots.iter_mut().find(|it| it.number == finished.number());
-                pilot.into_iter().for_each(|pilot| pilot.take_round(&finished));
-            }
-            let began = clock.now();
-            let outage = look(&mut poller, &mut pilots, began);
-            if let Some(error) = &outage
-                && pilots.iter().all(Pilot::is_unread)
-                && (!error.is_transient() || pilots.iter().all(Pilot::is_closing))
-            {
-                return Err(error.clone());
-            }
+impl Autopilot<'_> {
+    /// Drives each to a final state, and reports in the order given. It is an error only if the
+    /// forge fails before anything is read.
+    pub fn run(&self, numbers: &[PrNumber], meter: Meter) -> Result<Vec<LoopReport>, ForgeError> {
+        let (forge, clock, options) = (self.gate.forge(), self.gate.clock(), &self.options);
+        let started = clock.now();
+        let deadline = started + options.timeout;
+        // An app's token may not ask whose it is.
+        let viewer = match forge.viewer() {
+            Err(ForgeError::Forbidden(_)) => None,
+            viewer => Some(viewer?),
+        };
+        let machine =
+            |it: &PrNumber| PrMachine::new(*it, options, self.locks.leases.is_some(), started);
+        let mut drivers: Vec<_> =
+            numbers.iter().map(|it| PrDriver::new(self, machine(it))).collect();
+        let jobs = Jobs::new(self.gate, self.fixer);
+        let mut poller = Poller::new(&jobs, meter);
+        poller.add(forge, Targets::Named(numbers.to_vec()));
 
-            let mut landers = Vec::new();
-            for (place, pilot) in pilots.iter_mut().enumerate() {
-                match pilot.fly(outage.as_ref(), jobs.running() < orders.jobs.max(1)) {
-                    Some(Wish::Land) => landers.push(place),
-                    Some(Wish::Fix(job)) => {
-                        jobs.start();
-                        let work = || jobs.finish(job.run(autopilot));
-                        if orders.jobs == 0 { work() } else { drop(scope.spawn(work)) }
+        thread::scope(|scope| {
+            loop {
+                for (place, event) in jobs.take_results() {
+                    drivers[place].step(event);
+                }
+                let began = clock.now();
+                let (mut reads, outage) = look(&mut poller, &drivers, began);
+                let is_closing = options.once || options.dry_run || clock.now() >= deadline;
+                if let Some(error) = outage.clone().filter(|it| !it.is_transient() || is_closing)
+                    && reads.values().all(|read| read.as_ref().is_err_and(ForgeError::is_transient))
+                    && drivers
+                        .iter()
+                        .all(|it| it.machine.reading().is_none() && !it.machine.is_done())
+                {
+                    return Err(error);
+                }
+
+                for (place, driver) in drivers.iter_mut().enumerate() {
+                    driver.keep_lock();
+                    let read = reads.remove(&driver.machine.number());
+                    let look = match read.filter(|_| driver.machine.is_watching()) {
+                        Some(Ok(facts)) => driver.judge(facts, viewer.as_ref()),
+                        Some(Err(error)) => Look::Failed(error.into()),
+                        None => outage.clone().map_or(Look::Unchanged, Look::Outage),
+                    };
+                    let has_slot = jobs.running() < options.jobs.max(1);
+                    if let Some(job) = driver.step(Event::Tick(look, has_slot)) {
+                        jobs.start(place, *job, (options.jobs > 0).then_some(scope));
                     }
-                    None => {}
+                }
+                give_turns(&mut drivers);
+                release_layers(&mut drivers);
+
+                let machines = || drivers.iter().map(|driver| &driver.machine);
+                machines()
+                    .filter(|it| it.is_done())
+                    .for_each(|it| poller.forget(SOURCE, it.number()));
+                if machines().all(PrMachine::is_done) {
+                    return Ok(machines().filter_map(PrMachine::report).collect());
+                }
+                let now = clock.now();
+                let looks = machines().filter_map(PrMachine::due_at);
+                let soonest = looks.chain((began < deadline).then_some(deadline)).min();
+                let pause =
+                    soonest.map_or(Duration::MAX, |at| (at - now).to_std().unwrap_or_default());
+                let limit = (now + LAST_PATIENCE).max(if options.once { now } else { deadline });
+                if !poller.wait(pause.min(options.interval).min(LONGEST_PAUSE), Some(limit)) {
+                    drivers.iter_mut().for_each(|driver| drop(driver.step(Event::QuotaSpent)));
                 }
             }
-            landing::land(autopilot, &mut pilots, &landers);
-
-            for pilot in pilots.iter().filter(|pilot| pilot.is_done()) {
-                poller.forget(SOURCE, pilot.number);
-            }
-            if pilots.iter().all(Pilot::is_done) {
-                return Ok(());
-            }
-            let now = clock.now();
-            let looks = pilots.iter().filter_map(|pilot| pilot.looks_at);
-            let soonest = looks.chain((began < deadline).then_some(deadline)).min();
-            let pause = soonest.map_or(Duration::MAX, |at| (at - now).to_std().unwrap_or_default());
-            let limit = (now + LAST_PATIENCE).max(if orders.once { now } else { deadline });
-            if !poller.wait(pause.min(orders.interval).min(LONGEST_PAUSE), Some(limit)) {
-                let cause = "the quota is spent, or kept for others; run it again later";
-                pilots.iter_mut().for_each(|pilot| pilot.give_up(cause, true));
-            }
-        }
-    })?;
-    Ok(pilots.into_iter().filter_map(Pilot::into_report).collect())
-}
-
-/// `None` for a token that may not ask whose it is, as an app's may not.
-fn viewer(forge: &dyn Forge) -> Result<Option<Actor>, ForgeError> {
-    match forge.viewer() {
-        Err(ForgeError::Forbidden(_)) => Ok(None),
-        viewer => viewer.map(Some),
+        })
     }
 }
 
-/// Reads what has changed or is asked for, and gives the failure that kept it from seeing all.
+/// Reads what has changed or is due, and gives the failure that kept it from seeing all.
 fn look(
     poller: &mut Poller<'_, dyn Forge + '_>,
-    pilots: &mut [Pilot<'_>],
+    drivers: &[PrDriver<'_>],
     now: Time,
-) -> Option<ForgeError> {
-    for pilot in pilots.iter_mut() {
-        if pilot.begin_tick(now) {
-            poller.reread(SOURCE, pilot.number);
+) -> (Reads, Option<ForgeError>) {
+    let due = drivers.iter().filter(|it| it.machine.due_at().is_some_and(|at| at <= now));
+    due.for_each(|driver| poller.reread(SOURCE, driver.machine.number()));
+    let mut reads = Reads::new();
+    let ticked = poller.tick(&mut |update| drop(reads.insert(update.number, update.facts)));
+    (reads, ticked.err().or_else(|| poller.fault().cloned()))
+}
+
+/// Tells each one in line what the shepherd's plan has for it.
+fn give_turns(drivers: &mut [PrDriver<'_>]) {
+    let candidates = drivers.iter().map(|PrDriver { machine, .. }| Candidate {
+        number: machine.number(),
+        base: machine.reading().map_or("", |reading| &reading.facts.base_ref),
+        standing: machine.standing(),
+    });
+    let turns = plan_lanes(&candidates.collect::<Vec<_>>());
+    for (driver, turn) in drivers.iter_mut().zip(turns) {
+        if matches!(driver.machine.place(), Place::InLine(_)) {
+            driver.step(if turn == Turn::Go { Event::Turn } else { Event::NoTurn });
         }
     }
-    let ticked = poller.tick(&mut |update| {
-        if let Some(pilot) = pilots.iter_mut().find(|pilot| pilot.number == update.number) {
-            pilot.see(update.facts);
+}
+
+/// A layer cannot land while one beneath it has stopped short, so it does not wait for that.
+fn release_layers(drivers: &mut [PrDriver<'_>]) {
+    let stopped = drivers.iter().filter(|driver| driver.machine.has_stopped_short());
+    let stopped: HashSet<_> = stopped.map(|driver| driver.machine.number()).collect();
+    for driver in drivers {
+        if driver.machine.waits_for_layer().is_some_and(|layer| stopped.contains(&layer)) {
+            driver.step(Event::LayerStopped);
         }
-    });
-    ticked.err().or_else(|| poller.fault().cloned())
+    }
 }

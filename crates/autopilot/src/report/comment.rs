@@ -1,47 +1,54 @@
 //! The loop's one comment. It holds Drover's own words, names in code spans, and no child's output.
 
 use drover_classify::FinalState;
+use drover_facts::counted;
+use drover_gate::Judgement;
 
-use super::{Ending, LoopSummary};
-use crate::wording::{code, counted};
-use crate::{Reading, Record, Row};
+use super::ending::Ending;
+use super::summary::LoopSummary;
+use crate::record::Record;
+use crate::round::Row;
+use crate::wording::code;
 
 const MAX_ROWS: usize = 25;
 
 /// The text, with the record hidden at its end. With no `ending`, the run is still going.
 pub(crate) fn comment(
-    Reading { facts, readiness, .. }: &Reading,
+    Judgement { facts, readiness, .. }: &Judgement,
     ending: Option<&Ending>,
-    account: &LoopSummary,
+    summary: &LoopSummary,
     record: &Record,
 ) -> String {
-    let state = ending.map_or("at work".to_owned(), |ending| format!("`{}`", ending.state));
+    let state =
+        ending.map_or("at work".to_owned(), |ending| format!("`{}`", ending.readiness.state));
     let head = facts.head_sha.as_ref().map_or("an unknown head", |head| head.as_str());
     let mut parts = vec![format!(
         "**pr-loop**: {state} at {head}, after {}.",
-        counted(account.rounds, "round")
+        counted(summary.rounds, "round")
     )];
-    parts.extend(account.stop.as_ref().map(|stop| {
+    parts.extend(summary.stop.as_ref().map(|stop| {
         format!("The guard `{}` stopped it. The run's own report has the details.", stop.guard)
     }));
-    if ending.is_some_and(|it| it.state != FinalState::Merged) && !readiness.blockers.is_empty() {
+    if ending.is_some_and(|it| it.readiness.state != FinalState::Merged)
+        && !readiness.blockers.is_empty()
+    {
         let mut codes: Vec<_> =
             readiness.blockers.iter().map(|it| format!("`{}`", it.code)).collect();
         codes.dedup();
         parts.push(format!("Blockers: {}.", codes.join(", ")));
     }
-    parts.extend(list("Fixed", &account.fixes));
-    parts.extend(list("Left, with the reason in the reply", &account.left));
-    if !account.dropped_reviewers.is_empty() {
-        let names: Vec<_> = account.dropped_reviewers.iter().map(|name| code(name)).collect();
+    parts.extend(list("Fixed", &summary.fixes));
+    parts.extend(list("Left, with the reason in the reply", &summary.left));
+    if !summary.dropped_reviewers.is_empty() {
+        let names: Vec<_> = summary.dropped_reviewers.iter().map(|name| code(name)).collect();
         parts.push(format!("It went on without {}.", names.join(", ")));
     }
     parts.extend(
-        account.merge.as_ref().and_then(|merge| {
+        summary.merge.as_ref().and_then(|merge| {
             merge.commit_sha.as_ref().map(|commit| format!("Merged as {commit}."))
         }),
     );
-    parts.extend(account.decision_comment.as_ref().map(|template| {
+    parts.extend(summary.decision_comment.as_ref().map(|template| {
         format!(
             "A maintainer can clear this head by posting this, filled in:\n\n```\n{}\n```",
             template.trim()

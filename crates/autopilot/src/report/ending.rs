@@ -1,78 +1,72 @@
 //! The final state of each way in which a run can end, and who must then do what.
 
 use drover_classify::{Code, FinalState, Needs, Readiness};
-use drover_facts::PrNumber;
+use drover_facts::{PrFacts, PrNumber, build};
 use drover_shepherd::Status;
 
-use super::{LoopSummary, Merge, Report, way_on};
-use crate::authority::Hold;
-use crate::{Guard, Reading, Stop};
+use super::advice::advice;
+use super::summary::{LoopReport, LoopSummary, Merge};
+use crate::authority::Withheld;
+use crate::coordinate::HelpReason;
+use crate::stop::{Guard, Stop};
 
 const NOBODY: &str = "none";
 
-pub(crate) struct Ending {
-    pub(crate) state: FinalState,
+/// How a run ended for one pull request.
+#[derive(Debug, Clone)]
+pub struct Ending {
+    /// The last reading, under the loop's own conclusion.
+    pub readiness: Readiness,
     needs: Option<Needs>,
-    next: String,
-    action_needed: String,
-    pub(crate) lacks_permission: bool,
+    /// What a person would be asked for.
+    lacks: HelpReason,
 }
 
 impl Ending {
     /// As the gate has it.
     pub(crate) fn judged(readiness: &Readiness) -> Self {
-        Self {
-            state: readiness.state,
-            needs: readiness.needs(),
-            next: readiness.next.clone(),
-            action_needed: readiness.action_needed.clone(),
-            lacks_permission: readiness.has(Code::ChecksBlocked) || readiness.has(Code::Protection),
-        }
+        let Readiness { state, next, action_needed, .. } = readiness;
+        let is_refused = readiness.has(Code::ChecksBlocked) || readiness.has(Code::Protection);
+        let ending = Self::new(readiness, *state, readiness.needs(), next, action_needed);
+        if is_refused { Self { lacks: HelpReason::Permission, ..ending } } else { ending }
     }
 
     /// There is a brief, even if nothing in it blocks.
-    pub(crate) fn with_work(self) -> Self {
-        match self.state {
-            FinalState::NeedsWork => self,
-            _ => Self::new(
-                FinalState::NeedsWork,
-                Some(Needs::Work),
-                "Answer what pr-feedback lists",
-                NOBODY,
-            ),
+    pub(crate) fn with_work(readiness: &Readiness) -> Self {
+        let (state, next) = (FinalState::NeedsWork, "Answer what pr-feedback lists");
+        match readiness.state == state {
+            true => Self::judged(readiness),
+            false => Self::new(readiness, state, Some(Needs::Work), next, NOBODY),
         }
     }
 
-    pub(crate) fn merged(merge: &Merge) -> Self {
+    pub(crate) fn merged(readiness: &Readiness, merge: &Merge) -> Self {
         let next = match merge.teardown.iter().all(|teardown| teardown.held.is_empty()) {
             true => "Archive this task",
             false => {
                 "See to what the clean-up held, then run pr-teardown --sweep in the main checkout"
             }
         };
-        Self::new(FinalState::Merged, None, next, NOBODY)
+        Self::new(readiness, FinalState::Merged, None, next, NOBODY)
     }
 
     /// The run is out of time, and the loop would have gone on.
-    pub(crate) fn waiting(Reading { readiness, facts, .. }: &Reading) -> Self {
-        match readiness.needs() {
-            Some(Needs::Person | Needs::Wait) => Self::judged(readiness),
-            _ => {
-                let next = format!("Run pr-loop {} again", facts.number);
-                Self::new(FinalState::WaitingOnChecksOrReview, Some(Needs::Wait), next, NOBODY)
-            }
+    pub(crate) fn waiting(readiness: &Readiness) -> Self {
+        if matches!(readiness.needs(), Some(Needs::Person | Needs::Wait)) {
+            return Self::judged(readiness);
         }
+        let next = format!("Run pr-loop {} again", readiness.number);
+        Self::new(readiness, FinalState::WaitingOnChecksOrReview, Some(Needs::Wait), &next, NOBODY)
     }
 
     /// Nothing is left for a fixer, whatever the gate calls work.
-    pub(crate) fn handed_off(Reading { readiness, .. }: &Reading) -> Self {
-        let judged = Self::judged(readiness);
+    pub(crate) fn handed_off(readiness: &Readiness) -> Self {
         let is_work =
             |code| readiness.blockers.iter().any(|it| it.code == code && it.needs == Needs::Work);
-        let action = match judged.needs {
-            Some(Needs::Wait) => {
-                let action = "Review it: the automated review rounds are used up".to_owned();
-                return Self { action_needed: action, ..judged };
+        let action = match readiness.needs() {
+            needs @ Some(Needs::Wait) => {
+                let action = "Review it: the automated review rounds are used up";
+                return Self::new(readiness, readiness.state, needs, &readiness.next, action);
             }
             Some(Needs::Work) if is_work(Code::ChangesRequested) => {
                 "Every finding is answered, so ask whoever requested changes to review again"
@@ -80,28 +74,26 @@ impl Ending {
             Some(Needs::Work) if is_work(Code::ChecksFailed) => {
                 "A reviewer's check is red and leaves no finding to fix, so read it"
             }
-            Some(Needs::Work) if judged.action_needed != NOBODY => &judged.action_needed,
-            _ => return judged,
+            Some(Needs::Work) if readiness.action_needed != NOBODY => &readiness.action_needed,
+            _ => return Self::judged(readiness),
         };
-        Self::new(FinalState::BlockedUserInput, Some(Needs::Person), action, action)
+        Self::for_a_person(readiness, action, action)
     }
 
     pub(crate) fn not_ours(readiness: &Readiness) -> Self {
-        let judged = Self::judged(readiness);
-        Self {
-            state: if readiness.ready { FinalState::ReadyNoMergeAuthority } else { judged.state },
-            ..judged
-        }
+        let state =
+            if readiness.ready { FinalState::ReadyNoMergeAuthority } else { readiness.state };
+        Self::new(readiness, state, readiness.needs(), &readiness.next, &readiness.action_needed)
     }
 
-    pub(crate) fn held(hold: &Hold) -> Self {
-        let needs = match hold.state {
+    pub(crate) fn withheld(readiness: &Readiness, withheld: &Withheld) -> Self {
+        let needs = match withheld.state {
             FinalState::ReadyNoMergeAuthority => None,
             FinalState::NeedsWork => Some(Needs::Work),
-            _ if hold.is_transient => Some(Needs::Wait),
+            _ if withheld.is_transient => Some(Needs::Wait),
             _ => Some(Needs::Person),
         };
-        Self::new(hold.state, needs, &hold.next, &hold.action_needed)
+        Self::new(readiness, withheld.state, needs, &withheld.next, &withheld.action_needed)
     }
 
     /// It may merge, and the forge will not have it.
@@ -111,30 +103,62 @@ impl Ending {
             _ => FinalState::BlockedUserInput,
         };
         let next = format!("Clear that, then run pr-loop {} again", readiness.number);
-        Self::new(state, Some(Needs::Person), next, format!("See why it did not merge: {obstacle}"))
+        let action = format!("See why it did not merge: {obstacle}");
+        Self::new(readiness, state, Some(Needs::Person), &next, &action)
     }
 
-    pub(crate) fn stopped(number: PrNumber, stop: &Stop) -> Self {
-        let (next, action) = way_on::after(number, stop);
-        Self {
-            lacks_permission: matches!(stop.guard, Guard::UntrustedHead | Guard::ActionsToken),
-            ..Self::new(FinalState::BlockedUserInput, Some(Needs::Person), next, action)
+    pub(crate) fn stopped(readiness: &Readiness, stop: &Stop) -> Self {
+        let (next, action) = advice(readiness.number, stop);
+        let lacks = match stop.guard {
+            Guard::UntrustedHead | Guard::ActionsToken => HelpReason::Permission,
+            _ => HelpReason::BlockedUserInput,
+        };
+        Self { lacks, ..Self::for_a_person(readiness, &next, action) }
+    }
+
+    pub(crate) fn no_pull_request(number: PrNumber, cause: &str) -> Self {
+        let unread = Readiness::unreadable(&build!(PrFacts { number }), cause, false);
+        let next = "Open a pull request with pr-ship, or name one";
+        Self::new(&unread, FinalState::NoPrEvidence, Some(Needs::Person), next, next)
+    }
+
+    /// What the coordinator is asked for, if a person is needed.
+    pub(crate) fn help_reason(&self) -> Option<HelpReason> {
+        match self.readiness.state {
+            FinalState::ReadyHumanReviewRequired | FinalState::ReadyGatesClean => {
+                Some(HelpReason::Permission)
+            }
+            FinalState::BlockedUserInput => Some(self.lacks),
+            FinalState::ExternalGateFailing | FinalState::AutonomousMergeEvidenceUnknown => {
+                Some(HelpReason::BlockedUserInput)
+            }
+            _ => None,
         }
     }
 
-    pub(crate) fn report(self, mut readiness: Readiness, account: LoopSummary) -> Report {
-        readiness.state = self.state;
-        (readiness.next, readiness.action_needed) = (self.next, self.action_needed);
-        Report { readiness, needs: self.needs, account }
+    pub(crate) fn report(self, summary: LoopSummary) -> LoopReport {
+        LoopReport { readiness: self.readiness, needs: self.needs, summary }
+    }
+
+    fn for_a_person(readiness: &Readiness, next: &str, action: &str) -> Self {
+        Self::new(readiness, FinalState::BlockedUserInput, Some(Needs::Person), next, action)
     }
 
     fn new(
+        readiness: &Readiness,
         state: FinalState,
         needs: Option<Needs>,
-        next: impl Into<String>,
-        action_needed: impl Into<String>,
+        next: &str,
+        action: &str,
     ) -> Self {
-        let (next, action_needed) = (next.into(), action_needed.into());
-        Self { state, needs, next, action_needed, lacks_permission: false }
+        let readiness = readiness.clone().concluded(state, next.to_owned(), action.to_owned());
+        Self { readiness, needs, lacks: HelpReason::BlockedUserInput }
+    }
+}
+
+impl LoopReport {
+    /// The report where there is no pull request. `number` is zero if none was named.
+    pub fn no_pull_request(number: PrNumber, cause: &str) -> Self {
+        Ending::no_pull_request(number, cause).report(LoopSummary::default())
     }
 }

@@ -1,25 +1,25 @@
 //! `pr-loop`: builds the autopilot from the request, the checkout and the environment.
 
-mod host;
 mod programs;
 mod request;
 
 use std::path::Path;
 use std::time::Duration;
 
-use drover_autopilot::authority::Assessment;
-use drover_autopilot::coordinate::{Events, Leases};
+use drover_autopilot::authority::{Assessment, InvalidAssessment};
+use drover_autopilot::coordinate::Leases;
 use drover_autopilot::fixer::{GitWorkshop, Setup};
-use drover_autopilot::{Autopilot, Fixer, LoopOptions, PrLocks, Report};
+use drover_autopilot::{Autopilot, Fixer, LoopReport, PrLocks, UserCommand};
+use drover_config::CommandLine;
 use drover_facts::PrNumber;
 use drover_gate::Programs;
 use drover_locate::{LocateError, RepoClient};
+use drover_shepherd::{MergeOptions, Shepherd};
 use drover_watch::reviewers::Quotas;
 use drover_worktree::Git;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::host::Machine;
 pub use self::request::LoopRequest;
 use crate::client::Client;
 use crate::error::Error;
@@ -32,7 +32,7 @@ const EVENT_DEADLINE: Duration = Duration::from_secs(10);
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct LoopAnswer {
     /// In the order given.
-    pub prs: Vec<Report>,
+    pub prs: Vec<LoopReport>,
 }
 
 impl Client {
@@ -40,12 +40,12 @@ impl Client {
     pub fn drive(
         &self,
         request: &LoopRequest,
-        progress: &(dyn Fn(PrNumber, &str) + Sync),
+        progress: &dyn Fn(PrNumber, &str),
     ) -> Result<LoopAnswer, Error> {
         let prs = match self.chosen(request) {
             Ok((origin, numbers)) => drive(request, self, &origin, &numbers, progress)?,
             Err(Error::Locate(cause @ LocateError::NoPull(..))) => {
-                vec![Report::no_pull_request(PrNumber(0), &cause.to_string())]
+                vec![LoopReport::no_pull_request(PrNumber(0), &cause.to_string())]
             }
             Err(error) => return Err(error),
         };
@@ -74,51 +74,53 @@ fn drive(
     client: &Client,
     origin: &RepoClient,
     numbers: &[PrNumber],
-    progress: &(dyn Fn(PrNumber, &str) + Sync),
-) -> Result<Vec<Report>, Error> {
+    progress: &dyn Fn(PrNumber, &str),
+) -> Result<Vec<LoopReport>, Error> {
     let remote = client.locator.checkout()?.and_then(|_| client.locator.remote_for(&origin.repo));
     let programs = programs::choose(request, client, origin, remote)?;
     let state = client.state_folder(Some(&origin.repo))?;
-    let workshop = match programs.fixer {
-        Some(_) => Some(workshop(request, client, origin, &programs, &state)?),
-        None => None,
-    };
-    let dry_run = request.options.dry_run;
-    let locks =
-        if dry_run { PrLocks::default() } else { seats(request, client, origin, &programs)? };
+    let fixer = programs.fixer.as_ref().map(|_| fixer(request, client, origin, &programs, &state));
+    let fixer = fixer.transpose()?;
+    let (mut options, keep_branch) = (request.options.clone(), request.keep_branch);
+    options.grants.assessment = request.assessment.as_deref().map(assessment);
     let gate = &client.gate(origin)?;
-    let host =
-        Machine { request, client, origin, gate, quotas: Quotas::in_folder(&state), progress };
-    let responder = client.responder(origin, None)?;
-    let autopilot = Autopilot::new(gate, &host, responder, orders(request))
-        .with_workshop(workshop.as_ref().map(|workshop| workshop as &dyn Fixer))
-        .with_locks(locks, client.lanes(origin, dry_run)?);
+    let merging = MergeOptions { keep_branch, ..Default::default() };
+    let autopilot = Autopilot {
+        gate,
+        shepherd: &Shepherd::new(gate, client.lanes(origin, options.dry_run)?, merging),
+        responder: &client.responder(origin, None)?,
+        fixer: fixer.as_ref().map(|fixer| fixer as &dyn Fixer),
+        locks: locks(request, client, origin, &programs)?,
+        quotas: Quotas::in_folder(&state),
+        walkthrough: command(client, request.walkthrough.as_ref(), request.fixer_timeout),
+        tear_down: &|facts| client.after_merge(origin, facts, None, keep_branch),
+        progress,
+        options,
+    };
     let reports = autopilot.run(numbers, client.meter.clone())?;
     gate.misuse()?;
     Ok(reports)
 }
 
-fn orders(request: &LoopRequest) -> LoopOptions {
-    let mut options = request.options.clone();
-    let read =
-        |path: &Path| assessment(path).map_err(|cause| format!("{}: {cause}", path.display()));
-    options.grants.assessment = request.assessment.as_deref().map(read);
-    options
-}
-
-fn assessment(path: &Path) -> Result<Assessment, String> {
-    let text = input::text(path).map_err(|error| error.to_string())?;
+fn assessment(path: &Path) -> Result<Assessment, InvalidAssessment> {
+    let file = path.display().to_string();
+    let text = input::text(path);
+    let text =
+        text.map_err(|error| InvalidAssessment::Unread { file, cause: error.to_string() })?;
     let real = path.canonicalize().unwrap_or_default();
     let git = Git::new(real.parent().unwrap_or(Path::new("/")));
-    if git.call(&["ls-files", "--error-unmatch", "--"]).args([&real]).text().is_ok() {
-        return Err(
-            "git tracks it, so a pull request could have written it; keep it outside".into()
-        );
+    match git.call(&["ls-files", "--error-unmatch", "--"]).args([&real]).text() {
+        Ok(_) => Err(InvalidAssessment::Tracked),
+        Err(_) => Assessment::parse(&text),
     }
-    Assessment::parse(&text).map_err(|error| error.to_string())
 }
 
-fn workshop(
+fn command(client: &Client, line: Option<&CommandLine>, deadline: Duration) -> Option<UserCommand> {
+    let line = line?.clone().or_none()?;
+    Some(UserCommand { line, environment: client.locator.environment.all(), deadline })
+}
+
+fn fixer(
     request: &LoopRequest,
     client: &Client,
     origin: &RepoClient,
@@ -139,27 +141,23 @@ fn workshop(
     }))
 }
 
-fn seats(
+fn locks(
     request: &LoopRequest,
     client: &Client,
     origin: &RepoClient,
     programs: &Programs,
 ) -> Result<PrLocks, Error> {
-    let seats = PrLocks::in_folders(client.lock_folders(&origin.repo, "loops")?);
-    if !request.coordinate {
-        return Ok(seats);
+    let mut locks = PrLocks::default();
+    if !request.options.dry_run {
+        locks.folders = client.lock_folders(&origin.repo, "loops")?;
     }
-    let machine = rustix::system::uname().nodename().to_string_lossy().into_owned();
-    let remote = remote(client, origin, "--coordinate")?;
-    let leases = Leases::new(
-        client.locator.main_root(),
-        remote,
-        &format!("pr-loop on {machine}"),
-        LEASE_TERM,
-    );
-    let argv = programs.events.iter().flat_map(|command| command.argv()).cloned().collect();
-    Ok(seats
-        .coordinated(leases, Events::new(argv, client.locator.environment.all(), EVENT_DEADLINE)))
+    if request.coordinate && !request.options.dry_run {
+        let holder = format!("pr-loop on {}", rustix::system::uname().nodename().to_string_lossy());
+        let remote = remote(client, origin, "--coordinate")?;
+        locks.leases = Some(Leases::new(client.locator.main_root(), remote, &holder, LEASE_TERM));
+        locks.events = command(client, programs.events.as_ref(), EVENT_DEADLINE);
+    }
+    Ok(locks)
 }
 
 fn remote<'a>(

@@ -6,7 +6,6 @@ use std::time::Duration;
 use drover_autopilot::LoopOptions;
 use drover_config::CommandLine;
 use drover_facts::Sha;
-use drover_gate::Authority;
 
 /// One run of the loop. Each field is the flag of `pr-loop` that has its name.
 #[derive(Debug, Clone)]
@@ -16,13 +15,11 @@ pub struct LoopRequest {
     pub all: bool,
     pub repo: Option<String>,
     pub options: LoopOptions,
-    pub authority: Option<Authority>,
     pub fixer: Option<CommandLine>,
     pub verify: Option<CommandLine>,
     pub walkthrough: Option<CommandLine>,
-    pub max_rounds: Option<usize>,
     pub fixer_timeout: Duration,
-    pub reviewer_timeout: Duration,
+    pub keep_branch: bool,
     pub trusted_heads: Vec<Sha>,
     pub assessment: Option<PathBuf>,
     pub coordinate: bool,

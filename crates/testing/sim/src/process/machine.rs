@@ -1,22 +1,17 @@
-//! What a program's own machine gives it: the clock, the policy, a fixer and git.
+//! What a program's own machine gives it: the clock, a fixer and git.
 
 use std::time::Duration;
 
-use drover_autopilot::{
-    Brief, BriefKind, CheckFailure, Fix, Fixer, Guard, Host, LoopPolicy, Push, Reading, Stop,
-};
-use drover_facts::{Check, CheckState, Clock, PrFacts, PrNumber, Sha, Time, build};
-use drover_gate::Authority;
-use drover_review::{Disposition, Finding, FindingVerdict, Policy, Trust};
-use drover_worktree::teardown::TeardownReport;
-use serde_json::json;
+use drover_autopilot::{Attempt, Brief, BriefKind, Fix, Fixer, Guard, Push, Stop};
+use drover_facts::{Clock, PrFacts, PrNumber, Sha, Time};
+use drover_review::{Disposition, Finding, FindingVerdict};
 
 use super::{Process, Route};
+use crate::Conclusion;
 use crate::oracle::truth::DEFERRAL;
 use crate::seed::Dice;
 use crate::stage::Made;
-use crate::world::{BOT, Id, commit_of, points, sha, tag};
-use crate::{Conclusion, Sabotage};
+use crate::world::{Id, commit_of, points, sha, tag};
 
 const FIXING_TIME: Duration = Duration::from_secs(20);
 
@@ -32,50 +27,13 @@ impl Clock for Process<'_> {
     }
 }
 
-impl Host for Process<'_> {
-    fn terms(&self, facts: &mut PrFacts) -> Result<LoopPolicy, String> {
-        let trust = Trust { bots: vec![BOT.to_owned()], ..Default::default() };
-        let eligibility = json!({
-            "thresholds": {"max_commits": 200},
-            "threshold_relaxation": {"rationale": "A long history has many pushes."},
-        });
-        let mut terms = LoopPolicy {
-            authority: Authority::Auto,
-            eligibility: serde_json::from_value(eligibility).map_err(|it| it.to_string())?,
-            ..Default::default()
-        };
-        terms.gate.review = Policy::default().with_trust(trust).map_err(|it| it.to_string())?;
-        match self.stage.state().world.sabotage {
-            Some(Sabotage::WaiveChecks) => terms.gate.checks.ignore.push("*".into()),
-            Some(Sabotage::InventFailure) => (facts.checks.rows.seen_mut())
-                .push(build!(Check { name: "audit".into(), state: CheckState::Failure })),
-            _ => {}
-        }
-        Ok(terms)
-    }
-
-    fn failures(&self, _: &Reading, names: &[String]) -> Vec<CheckFailure> {
-        names.iter().map(|name| CheckFailure { name: name.clone(), ..Default::default() }).collect()
-    }
-
-    fn tear_down(&self, facts: &PrFacts) -> Option<TeardownReport> {
-        let state = &mut *self.stage.state();
-        state.oracle.on_teardown(state.world.pull(facts.number.0));
-        None
-    }
-
-    fn progress(&self, number: PrNumber, news: &str) {
-        self.stage.state().note(format_args!("  #{number}: {news}"));
-    }
-}
-
 impl Fixer for Process<'_> {
-    fn fix(&self, _: &PrFacts, brief: &Brief) -> drover_autopilot::Attempt {
+    fn fix(&self, _: &PrFacts, brief: &Brief) -> Attempt {
         let (number, head) = (brief.number.0, commit_of(&brief.head_sha));
         let commit = {
             let state = &mut *self.stage.state();
             let pull = state.world.pull(number);
-            // The real workshop asks git for the tip before it calls the fixer.
+            // The real one asks git for the tip before it calls the fixer.
             if pull.branch != Some(head) {
                 return Err(moved()).into();
             }

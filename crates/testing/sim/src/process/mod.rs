@@ -24,7 +24,7 @@ use crate::{Act, Promise};
 const REQUEST_TIME: Duration = Duration::from_secs(1);
 /// Far more than any history needs.
 const MAX_STEPS: u32 = 20_000;
-/// The folders of the locks that a program waits for. It does not wait for a seat.
+/// The folders of the locks that a program waits for. It does not wait for a pull request's lock.
 const CURSORS: &str = "cursors";
 const LANES: &str = "lanes";
 

@@ -8,15 +8,16 @@ use drover_classify::{FinalState, VerdictOptions, classify};
 use drover_cursor::CursorFile;
 use drover_facts::{Clock, PrNumber};
 use drover_forge::{ReadForge, Scope};
-use drover_gate::{Gate, GateOptions, TrustLists};
+use drover_gate::{Gate, GateOptions};
 use drover_respond::Responder;
 use drover_shepherd::{Lanes, MergeOptions, Shepherd, Status};
 use drover_watch::Meter;
+use drover_watch::reviewers::Quotas;
 
 use super::{CURSORS, Killed, LANES, Process};
 use crate::oracle::Runner;
 use crate::stage::Stage;
-use crate::world::{BOT, tag};
+use crate::world::tag;
 use crate::{Program, Promise};
 
 /// Longer than the poller trusts a reading.
@@ -69,18 +70,30 @@ fn launch(stage: &Stage<'_>, machine: u8, program: Program, work: &mut dyn FnMut
 impl Process<'_> {
     fn pr_loop(&self, numbers: &[PrNumber], once: bool) -> Vec<u32> {
         let folder = |name| self.stage.folder(self.runner.machine, name);
-        let orders = LoopOptions { once, jobs: 0, timeout: LOOP_TIMEOUT, ..Default::default() };
-        let responder = Responder::new(self, self, folder(CURSORS));
-        let reports = Autopilot::new(&self.gate(), self, responder, orders)
-            .with_workshop(Some(self))
-            .with_locks(PrLocks::in_folders([folder("seats")]), self.lanes())
-            .run(numbers, Meter::default());
+        let gate = &self.gate();
+        let autopilot = Autopilot {
+            gate,
+            shepherd: &self.shepherd(gate),
+            responder: &Responder::new(self, self, folder(CURSORS)),
+            fixer: Some(self),
+            locks: PrLocks { folders: vec![folder("locks")], ..Default::default() },
+            quotas: Quotas::in_folder(&folder("quotas")),
+            walkthrough: None,
+            tear_down: &|facts| {
+                let state = &mut *self.stage.state();
+                state.oracle.on_teardown(state.world.pull(facts.number.0));
+                None
+            },
+            progress: &|number, news| self.stage.state().note(format_args!("  #{number}: {news}")),
+            options: LoopOptions { once, jobs: 0, timeout: LOOP_TIMEOUT, ..Default::default() },
+        };
+        let reports = autopilot.run(numbers, Meter::default());
 
         let state = &mut *self.stage.state();
         let mut out_of_rounds = Vec::new();
         for report in reports.iter().flatten() {
             let (number, ending) = (report.readiness.number.0, report.readiness.state);
-            let (stop, notes) = (&report.account.stop, &report.account.notes);
+            let (stop, notes) = (&report.summary.stop, &report.summary.notes);
             state.note(format_args!("  #{number} ends {ending}: {stop:?} {notes:?}"));
             if ending == FinalState::Merged {
                 state.oracle.on_claim_of_merge(state.world.pull(number));
@@ -95,9 +108,8 @@ impl Process<'_> {
     }
 
     fn pr_merge(&self, numbers: &[PrNumber]) {
-        let gate = self.gate();
-        let shepherd = Shepherd::new(&gate, self.lanes(), MergeOptions::default());
-        for landing in shepherd.advance(numbers).iter().filter(|it| it.status == Status::Merged) {
+        let landings = self.shepherd(&self.gate()).advance(numbers);
+        for landing in landings.iter().filter(|it| it.status == Status::Merged) {
             let state = &mut *self.stage.state();
             state.oracle.on_claim_of_merge(state.world.pull(landing.number.0));
         }
@@ -127,12 +139,11 @@ impl Process<'_> {
     }
 
     fn gate(&self) -> Gate<'_> {
-        let trust =
-            TrustLists::parse("the simulation", Ok::<_, &str>(format!("bots: ['{BOT}']"))).ok();
-        Gate::new(self, self, GateOptions { trust, ..Default::default() })
+        Gate::new(self, self, GateOptions::default())
     }
 
-    fn lanes(&self) -> Lanes {
-        Lanes::in_folders([self.stage.folder(self.runner.machine, LANES)])
+    fn shepherd<'a>(&self, gate: &'a Gate<'a>) -> Shepherd<'a> {
+        let lanes = Lanes::in_folders([self.stage.folder(self.runner.machine, LANES)]);
+        Shepherd::new(gate, lanes, MergeOptions::default())
     }
 }

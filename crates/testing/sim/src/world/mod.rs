@@ -11,7 +11,7 @@ use std::time::Duration;
 use drover_facts::{PrState, Time};
 
 pub(crate) use self::pull::*;
-pub(crate) use self::view::{BOT, VIEWER, activity, thread_of};
+pub(crate) use self::view::{VIEWER, activity, thread_of};
 use crate::{Conclusion, Sabotage, Setting};
 
 /// How far a stale reading may trail.

@@ -2,15 +2,17 @@
 
 use drover_facts::{
     Activity, ActivityKind, Actor, Association, BranchRules, Check, CheckState, Checks, Layer,
-    Location, MergeMethod, MergeState, Mergeable, PrFacts, PrNumber, PrState, QueueEntry,
-    Repository, ReviewDecision, ReviewState, Section, Stack, Thread, WorkflowRun, build,
+    Location, MergeMethod, MergeState, Mergeable, PolicyFile, PrFacts, PrNumber, PrState,
+    QueueEntry, Repository, ReviewDecision, ReviewState, Section, Stack, Thread, WorkflowRun,
+    build,
 };
+use serde_json::json;
 
 use super::{Author, Entry, Id, Place, Pull, Run, TRUNK, Workflow, World, branch_name, sha};
 use crate::{Conclusion, Gap, Reviewer, Sabotage};
 
 pub(crate) const VIEWER: &str = "dana";
-pub(crate) const BOT: &str = "lintel";
+const BOT: &str = "lintel";
 const CUT: &str = "the reply was cut off";
 
 impl World {
@@ -48,10 +50,11 @@ impl World {
             has_merge_queue: self.has_queue(pull),
             queue_entry: pull.queued_until.map(|_| QueueEntry::default()),
             stack: build!(Stack { below: Vec::from_iter(self.layer_below(pull)) }).into(),
+            policy: Some(self.policy()).into(),
             read_at: Some(self.now),
         });
         gap.inspect(|gap| cut(&mut facts, pull, *gap));
-        self.lie(facts.activity.seen_mut(), pull);
+        self.lie(&mut facts, pull);
         facts
     }
 
@@ -80,8 +83,25 @@ impl World {
         }))
     }
 
-    fn lie(&self, shown: &mut Vec<Activity>, pull: &Pull) {
+    /// The trunk's `sdlc.yaml`.
+    fn policy(&self) -> PolicyFile {
+        let is_lax = self.sabotage == Some(Sabotage::WaiveChecks);
+        let policy = json!({"drover": {
+            "checks": {"ignore": Vec::from_iter(is_lax.then_some("*"))},
+            "trust": {"bots": [BOT]},
+            "merge": {"authority": "auto", "eligibility": {
+                "thresholds": {"max_commits": 200},
+                "threshold_relaxation": {"rationale": "A long history has many pushes."},
+            }},
+        }});
+        build!(PolicyFile { branch: TRUNK.into(), text: policy.to_string() })
+    }
+
+    fn lie(&self, facts: &mut PrFacts, pull: &Pull) {
+        let shown = facts.activity.seen_mut();
         match self.sabotage {
+            Some(Sabotage::InventFailure) => (facts.checks.rows.seen_mut())
+                .push(build!(Check { name: "audit".into(), state: CheckState::Failure })),
             Some(Sabotage::HideFollowUps) => {
                 let mut opened = Vec::new();
                 shown.retain(|entry| {

@@ -2,10 +2,10 @@
 
 use drover_facts::PrNumber;
 
-use crate::{Guard, Stop};
+use crate::stop::{Guard, Stop};
 
 /// The next step, and what a person must do.
-pub(super) fn after(number: PrNumber, stop: &Stop) -> (String, &'static str) {
+pub(super) fn advice(number: PrNumber, stop: &Stop) -> (String, &'static str) {
     let (first, action) = match stop.guard {
         Guard::WorkflowChanged | Guard::TestsWeakened => (
             "Make the fix by hand and push it",

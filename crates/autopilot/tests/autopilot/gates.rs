@@ -1,6 +1,6 @@
 //! What fires a gate under `auto`, and what counts as missing evidence.
 
-use drover_autopilot::authority::{Decision, Verdict, authorise};
+use drover_autopilot::authority::{Decision, EligibilityVerdict, authorise};
 use drover_classify::FinalState::*;
 use drover_facts::{ActivityKind, PolicyFile, ReviewState, build};
 use drover_gate::Authority::Auto;
@@ -77,7 +77,7 @@ fn each_risk_in_an_assessment_fires_its_gate() {
         let mut case = Case::changing(&["a"]);
         case.grants.assessment = Some(assessment(json!({ key: true })));
         assert_eq!(case.report().triggered_gates, [gate]);
-        assert_eq!(case.hold(Auto).state, ReadyHumanReviewRequired);
+        assert_eq!(case.withheld(Auto).state, ReadyHumanReviewRequired);
     }
 }
 
@@ -86,10 +86,10 @@ fn a_safe_class_must_fit_its_group_and_waives_no_gate() {
     let policy = "require_assessment: true, \
                   safe_path_groups: {documentation: {include: ['**/*.md'], exclude: ['legal/**']}}";
     for (path, verdict) in [
-        ("README.md", Verdict::AutonomousMergeEligible),
-        ("AGENTS.md", Verdict::HumanApprovalRequired),
-        ("legal/terms.md", Verdict::Unknown),
-        ("src/lib.rs", Verdict::Unknown),
+        ("README.md", EligibilityVerdict::AutonomousMergeEligible),
+        ("AGENTS.md", EligibilityVerdict::HumanApprovalRequired),
+        ("legal/terms.md", EligibilityVerdict::Unknown),
+        ("src/lib.rs", EligibilityVerdict::Unknown),
     ] {
         let mut case = Case::changing(&[path]).under(policy);
         let changes = json!({
@@ -122,9 +122,10 @@ fn a_dropped_reviewer_needs_a_person() {
         state: ReviewerState::Dropped
     }));
     let decide = |case: &Case| {
-        authorise(Auto, &case.facts, &readiness, &case.policy, Some(&case.evidence), &case.grants)
+        let judgement = drover_gate::Judgement { readiness: readiness.clone(), ..case.judgement() };
+        authorise(Auto, &judgement, &case.evidence, &case.grants)
     };
-    let Decision::Hold(hold) = decide(&case) else { panic!("it merged") };
+    let Decision::Withhold(hold) = decide(&case) else { panic!("it merged") };
     assert_eq!(hold.state, ReadyHumanReviewRequired);
     assert!(hold.detail.contains("reviewer-dropped:coderabbit"));
     case.comment("maya", &filled(&hold, "maya"));
@@ -134,7 +135,13 @@ fn a_dropped_reviewer_needs_a_person() {
 #[test]
 fn nothing_clears_missing_evidence() {
     let rows: [(Change, &str, bool); 8] = [
-        (|it| it.evidence.failure = Some("refused".into()), "refused", false),
+        (
+            |it| {
+                it.evidence.gap = Some(drover_forge::ForgeError::Rejected("refused".into()).into())
+            },
+            "refused",
+            false,
+        ),
         (|it| it.evidence.totals = None, "not read at this head", true),
         (|it| it.totals().head = "ffff".into(), "not read at this head", true),
         (|it| it.totals().base_ref = "next".into(), "not read at this head", true),
@@ -148,7 +155,14 @@ fn nothing_clears_missing_evidence() {
             "demands",
             false,
         ),
-        (|it| it.grants.assessment = Some(Err("no such file".into())), "no such file", false),
+        (
+            |it| {
+                it.grants.assessment =
+                    Some(Err(drover_autopilot::authority::InvalidAssessment::Tracked))
+            },
+            "git tracks it",
+            false,
+        ),
         (
             |it| it.grants.assessment = Some(assessment(json!({"head_sha": "ff"}))),
             "head_sha",
@@ -157,11 +171,11 @@ fn nothing_clears_missing_evidence() {
     ];
     for (change, words, is_transient) in rows {
         let mut case = Case::changing(&["sdlc.yaml"]);
-        case.comment("maya", &filled(&case.hold(Auto), "maya"));
+        case.comment("maya", &filled(&case.withheld(Auto), "maya"));
         case.grants.approved = vec![HEAD.into()];
         assert!(case.merges(Auto));
         change(&mut case);
-        let hold = case.hold(Auto);
+        let hold = case.withheld(Auto);
         assert_eq!(
             (hold.state, hold.is_transient),
             (AutonomousMergeEvidenceUnknown, is_transient),
@@ -194,7 +208,7 @@ fn a_deferral_of_more_than_a_nit_needs_a_maintainer() {
         case.facts.activity.seen_mut()[0].author = Some(drover_facts::Actor::bot("coderabbitai"));
         assert!(case.merges(Auto), "{:?}", case.readiness().blockers);
 
-        let key = &drover_review::findings(&case.facts, &case.grants.review)[0].dedup_key;
+        let key = &drover_review::findings(&case.facts, &case.options.review)[0].dedup_key;
         case.facts.body = format!("## Left undone\n\n- `{key}`: Later.\n");
         assert_eq!(case.report().triggered_gates, gates);
     }

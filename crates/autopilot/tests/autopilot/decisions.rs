@@ -1,6 +1,6 @@
 //! The maintainer's decision comment.
 
-use drover_autopilot::authority::Verdict;
+use drover_autopilot::authority::EligibilityVerdict;
 use drover_classify::FinalState::*;
 use drover_facts::{Activity, Actor};
 use drover_forge::ForgeError;
@@ -12,13 +12,13 @@ use crate::case::{Case, HEAD, filled, now};
 fn gated() -> (Case, String) {
     let mut case = Case::changing(&["sdlc.yaml"]);
     case.totals().commits = 10;
-    let comment = filled(&case.hold(Auto), "maya");
+    let comment = filled(&case.withheld(Auto), "maya");
     (case, comment)
 }
 
 #[track_caller]
 fn assert_refused(case: &Case, words: &str) {
-    let hold = case.hold(Auto);
+    let hold = case.withheld(Auto);
     assert_eq!(hold.state, ReadyHumanReviewRequired);
     assert!(hold.detail.contains(words), "{words}: {}", hold.detail);
 }
@@ -31,7 +31,7 @@ fn the_comment_that_the_hold_asks_for_clears_it_and_an_approve_flag_does_not() {
     case.comment("Maya", &comment);
     case.comment("stranger", &comment);
     let report = case.report();
-    assert_eq!(report.verdict, Verdict::HumanApprovedForCurrentHead);
+    assert_eq!(report.verdict, EligibilityVerdict::HumanApprovedForCurrentHead);
     assert_eq!(report.human_decision_evidence.unwrap().approved_by, "Maya");
 }
 
@@ -85,7 +85,7 @@ fn only_the_untouched_words_of_a_person_who_may_write_count() {
             |it| {
                 let trust =
                     drover_review::Trust { bots: vec!["maya".into()], ..Default::default() };
-                it.grants.review =
+                it.options.review =
                     drover_review::Policy::new(vec![], trust).unwrap().without_bot_accounts();
             },
             "not a person",
@@ -113,7 +113,7 @@ fn a_permission_that_cannot_be_read_is_missing_evidence() {
     let (mut case, comment) = gated();
     case.comment("maya", &comment);
     case.evidence.writers.insert("maya".into(), Err(ForgeError::Forbidden("admins only".into())));
-    let hold = case.hold(Auto);
+    let hold = case.withheld(Auto);
     assert_eq!(hold.state, AutonomousMergeEvidenceUnknown);
     assert!(hold.detail.contains("whether maya may write"));
 }

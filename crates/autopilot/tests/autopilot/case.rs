@@ -1,12 +1,13 @@
 //! A ready pull request to tell stories with.
 
 use drover_autopilot::authority::{
-    Assessment, Decision, Evidence, Grants, Hold, Report, authorise,
+    Assessment, Decision, EligibilityReport, Evidence, Grants, InvalidAssessment, Withheld,
+    authorise,
 };
 use drover_classify::{Readiness, ReadinessOptions, assess};
 use drover_facts::{Activity, Actor, Check, MergeState, Mergeable, PrFacts, PrNumber, Time, build};
 use drover_forge::{ChangeTotals, FileChange};
-use drover_gate::{Authority, Eligibility};
+use drover_gate::{Authority, Eligibility, Judgement, Settings};
 use serde_json::Value;
 
 pub(crate) const HEAD: &str = "1234567890123456789012345678901234567890";
@@ -29,14 +30,14 @@ pub(crate) fn policy(yaml: &str) -> Result<Eligibility, String> {
 }
 
 /// The sample assessment with these keys changed.
-pub(crate) fn assessment(changes: Value) -> Result<Assessment, String> {
+pub(crate) fn assessment(changes: Value) -> Result<Assessment, InvalidAssessment> {
     let mut file: Value = serde_json::from_str(ASSESSMENT).unwrap();
     file.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-    Assessment::parse(&file.to_string()).map_err(|it| it.to_string())
+    Assessment::parse(&file.to_string())
 }
 
 /// The comment that a hold asks for, as `login` would fill it in.
-pub(crate) fn filled(hold: &Hold, login: &str) -> String {
+pub(crate) fn filled(hold: &Withheld, login: &str) -> String {
     let template = hold.decision_comment.as_ref().unwrap();
     let template = template.replace("YOUR-LOGIN", login).replace("WHAT YOU CHECKED", "Read it all");
     template.replace("HOW IT WOULD BE UNDONE", "Revert")
@@ -102,9 +103,15 @@ impl Case {
         assess(&self.facts, &self.options, now())
     }
 
+    pub(crate) fn judgement(&self) -> Judgement {
+        let mut settings = Settings { readiness: self.options.clone(), ..Default::default() };
+        settings.merge.eligibility = self.policy.clone();
+        let (facts, readiness) = (self.facts.clone(), self.readiness());
+        Judgement { facts, settings, readiness, at: now() }
+    }
+
     pub(crate) fn decide(&self, authority: Authority) -> Decision {
-        let evidence = Some(&self.evidence);
-        authorise(authority, &self.facts, &self.readiness(), &self.policy, evidence, &self.grants)
+        authorise(authority, &self.judgement(), &self.evidence, &self.grants)
     }
 
     pub(crate) fn merges(&self, authority: Authority) -> bool {
@@ -112,15 +119,15 @@ impl Case {
     }
 
     #[track_caller]
-    pub(crate) fn hold(&self, authority: Authority) -> Hold {
+    pub(crate) fn withheld(&self, authority: Authority) -> Withheld {
         match self.decide(authority) {
-            Decision::Hold(hold) => hold,
+            Decision::Withhold(hold) => hold,
             merge => panic!("{merge:?}"),
         }
     }
 
     #[track_caller]
-    pub(crate) fn report(&self) -> Report {
+    pub(crate) fn report(&self) -> EligibilityReport {
         self.decide(Authority::Auto).report().unwrap().clone()
     }
 }

@@ -13,14 +13,14 @@ const ALL: [Authority; 3] = [Authority::None, Authority::Ask, Authority::Auto];
 fn none_hands_off_even_an_approved_head() {
     let mut case = Case::changing(&["a"]);
     case.grants.approved = vec![HEAD.into()];
-    let hold = case.hold(Authority::default());
+    let hold = case.withheld(Authority::default());
     assert_eq!((hold.state, &*hold.next), (ReadyNoMergeAuthority, "Merge it with pr-merge 38"));
 }
 
 #[test]
 fn ask_merges_only_the_head_that_was_approved() {
     let mut case = Case::changing(&["sdlc.yaml"]);
-    let hold = case.hold(Authority::Ask);
+    let hold = case.withheld(Authority::Ask);
     assert_eq!(hold.state, ReadyNoMergeAuthority);
     assert!(hold.next.ends_with(&format!("--approve {HEAD}")));
     for (given, merges) in
@@ -36,7 +36,7 @@ fn no_authority_merges_what_is_not_ready() {
     let mut case = Case::changing(&["a"]);
     case.grants.approved = vec![HEAD.into()];
     case.check("lint", "failure");
-    assert_eq!(ALL.map(|authority| case.hold(authority).state), [NeedsWork; 3]);
+    assert_eq!(ALL.map(|authority| case.withheld(authority).state), [NeedsWork; 3]);
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_named_qa_run_must_succeed_even_where_readiness_waives_it() {
         assert!(case.readiness().ready, "{state:?}");
         match held {
             None => assert!(case.merges(Authority::Auto)),
-            Some(held) => assert_eq!(ALL.map(|it| case.hold(it).state), [held; 3], "{state:?}"),
+            Some(held) => assert_eq!(ALL.map(|it| case.withheld(it).state), [held; 3], "{state:?}"),
         }
     }
 }
@@ -64,7 +64,7 @@ fn a_qa_run_that_never_starts_is_not_awaited_for_ever() {
     let mut case = Case::changing(&["a"]);
     case.grants.qa_runs = vec!["qa".into()];
     case.facts.head_committed_at = Some(now() - TimeDelta::minutes(31));
-    let hold = case.hold(Authority::Auto);
+    let hold = case.withheld(Authority::Auto);
     assert_eq!((hold.state, hold.is_transient), (ExternalGateFailing, false));
 }
 

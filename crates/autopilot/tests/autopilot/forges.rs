@@ -1,6 +1,6 @@
 //! Gathering evidence from the fake GitHub and a real Gitea.
 
-use drover_autopilot::authority::Evidence;
+use drover_autopilot::authority::{Evidence, EvidenceGap};
 use drover_facts::PrNumber;
 use drover_fake_github::{Conclusion, FakeGitHub, Permission, When};
 use drover_forge::{Connection, Forge, GitHub, ReadForge, Scope, Token};
@@ -10,9 +10,9 @@ use serde_json::json;
 
 use crate::case::{Case, filled};
 
-const REPO: &str = "acme/widgets";
+pub(crate) const REPO: &str = "acme/widgets";
 
-fn connection(url: &str, token: &str) -> Connection {
+pub(crate) fn connection(url: &str, token: &str) -> Connection {
     Connection::new(url.parse().unwrap(), Token::new(token).unwrap())
 }
 
@@ -38,7 +38,7 @@ fn on_github_a_maintainer_clears_a_gate_and_a_member_who_only_triages_does_not()
     assert_eq!(case.evidence.files.len(), 130);
     assert_eq!(case.report().triggered_gates, ["changed-files-limit", "changed-lines-limit"]);
 
-    let hold = case.hold(Auto);
+    let hold = case.withheld(Auto);
     for (login, role, merges) in
         [("tom", Permission::Triage, false), ("maya", Permission::Maintain, true)]
     {
@@ -55,14 +55,13 @@ fn on_github_evidence_costs_four_requests_and_a_push_meanwhile_voids_it() {
     let (fake, forge) = github_changing(&["a"]);
     let facts = forge.pull_request(PrNumber(38), Scope::Full).unwrap();
     let before = fake.requests().len();
-    assert_eq!(Evidence::gather(&forge, &facts).failure, None);
+    assert_eq!(Evidence::gather(&forge, &facts).gap, None);
     assert_eq!(fake.requests().len() - before, 4);
 
     fake.before(When::containing("/files"), |world| {
         world.repo(REPO).pr(38).push();
     });
-    let evidence = Evidence::gather(&forge, &facts);
-    assert!(evidence.is_transient && evidence.failure.unwrap().contains("changed while"));
+    assert_eq!(Evidence::gather(&forge, &facts).gap, Some(EvidenceGap::Moved));
 }
 
 #[test]
@@ -70,14 +69,14 @@ fn on_github_a_short_or_endless_listing_is_missing_evidence() {
     let (fake, forge) = github_changing(&["a", "sdlc.yaml"]);
     let facts = forge.pull_request(PrNumber(38), Scope::Full).unwrap();
     fake.edit(|world| world.page_cap = Some(1));
-    let failure = Evidence::gather(&forge, &facts).failure;
-    assert_eq!(failure.unwrap(), "the forge lists 1 files but counts 2");
+    let gap = Evidence::gather(&forge, &facts).gap.unwrap();
+    assert_eq!(gap.to_string(), "the forge lists 1 files but counts 2");
 
     fake.edit(|world| {
         world.repo(REPO).pr(38).changes(&["a"; 3000]);
     });
-    let evidence = Evidence::gather(&forge, &facts);
-    assert!(!evidence.is_transient && evidence.failure.unwrap().starts_with("3000 files"));
+    let gap = Evidence::gather(&forge, &facts).gap.unwrap();
+    assert!(!gap.is_transient() && gap.to_string().starts_with("3000 files"));
 }
 
 #[test]
@@ -101,7 +100,7 @@ fn on_gitea_a_rename_fires_a_gate_that_a_writer_clears() {
 
     let (forge, number) = (connect(&gitea.owner), pr.number.try_into().unwrap());
     let case = read(&forge, number);
-    let (report, hold) = (case.report(), case.hold(Auto));
+    let (report, hold) = (case.report(), case.withheld(Auto));
     assert_eq!(report.evidence_failures, [""; 0]);
     assert_eq!(report.triggered_gates, ["autonomous-merge-policy-change"]);
     let metrics = report.metrics.unwrap();

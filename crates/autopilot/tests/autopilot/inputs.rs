@@ -52,7 +52,7 @@ fn an_assessment_must_be_whole_and_consistent() {
         (json!({"safe_class": "tests"}), "strengthens-only"),
         (json!({"rollback_assessment": "not-applicable"}), "only with a safe class"),
     ] {
-        let fault = assessment(changes).unwrap_err();
+        let fault = assessment(changes).unwrap_err().to_string();
         assert!(fault.contains(words), "{words}: {fault}");
     }
     let twice = ASSESSMENT.replace('{', r#"{"public_compatibility": true,"#);

@@ -34,11 +34,11 @@ proptest! {
     #[test]
     fn a_decision_counts_for_its_own_head_only(head in "[0-9a-f]{40}|[0-9]{20}e[0-9]{19}") {
         let mut case = Case::changing(&["sdlc.yaml"]);
-        case.comment("maya", &filled(&case.hold(Auto), "maya"));
+        case.comment("maya", &filled(&case.withheld(Auto), "maya"));
         case.facts.head_sha = Some(head.as_str().into());
         case.totals().head = head.into();
         prop_assert!(!case.merges(Auto));
-        case.comment("maya", &filled(&case.hold(Auto), "maya"));
+        case.comment("maya", &filled(&case.withheld(Auto), "maya"));
         prop_assert!(case.merges(Auto));
     }
 

@@ -110,7 +110,8 @@ fn a_ref_that_holds_no_lease_is_left_alone() {
 fn a_remote_that_refuses_the_ref_makes_coordination_unavailable() {
     let (remote, [ana, _]) = two_clones(["ana", "ben"]);
     remote.git(&["config", "receive.hideRefs", "refs/drover"]);
-    let line = Declaration::from(&ana.acquire(PR, minute(0)).unwrap_err()).to_string();
+    let line =
+        Declaration::Unavailable(ana.acquire(PR, minute(0)).unwrap_err().to_string()).to_string();
     assert!(line.starts_with("coordination: unavailable — ") && line.contains("hidden"), "{line}");
 }
 

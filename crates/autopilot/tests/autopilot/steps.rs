@@ -1,44 +1,20 @@
-//! The state machine's order of priorities.
-#![cfg(test)]
+//! The loop's order of priorities.
 
-use drover_autopilot::{LoopPolicy, Permissions, Reading, Record, Step, next_step};
-use drover_facts::{PrFacts, Time};
-use drover_review::Policy;
+use drover_autopilot::{LoopOptions, LoopStep, Permissions, Record, next_step};
 use serde_json::{Value, json};
 
-/// The step for a ready pull request once `changes` have replaced its keys.
-fn step(changes: &[&Value], reviewers: &[&str], powers: &Permissions) -> String {
-    let now: Time = "2026-03-01T12:00:00Z".parse().unwrap();
-    let mut facts = json!({
-        "headSha": "aaaaaaaa", "author": "sam", "mergeable": "mergeable", "updatedAt": now,
-        "headCommittedAt": now, "checks": {"rollup": "success"},
-    });
-    for (key, value) in changes.iter().flat_map(|change| change.as_object().unwrap()) {
-        facts[key] = value.clone();
-    }
-    let mut terms = LoopPolicy::default();
-    let names: Vec<_> = reviewers.iter().map(|name| (*name).to_owned()).collect();
-    terms.gate.review = Policy::default().with_reviewers(&names).unwrap();
-    let reading = Reading::new(PrFacts::from_json(&facts.to_string()).unwrap(), terms, now);
-    match next_step(&reading, &Record::default(), powers, now) {
-        Step::Fix(task) => format!("fix {:?} {}", task.kind, task.findings.len()),
-        Step::HandOver(task) => format!("hand over {:?}", task.kind),
-        Step::Stop(stop) => stop.guard.to_string(),
-        Step::Ask(name, _) => format!("ask {name}"),
+use crate::case::now;
+use crate::pull::{ABLE, reading, red, reviewed};
+
+fn step(changes: &[&Value], reviewers: &[&str], permissions: &Permissions) -> String {
+    let reading = reading(changes, reviewers, permissions.clone());
+    match next_step(&reading, &Record::default(), &LoopOptions::default(), now()) {
+        LoopStep::Fix(task) => format!("fix {:?} {}", task.kind, task.findings.len()),
+        LoopStep::HandOver(task) => format!("hand over {:?}", task.kind),
+        LoopStep::Stop(stop) => stop.guard.to_string(),
+        LoopStep::Ask(name, _) => format!("ask {name}"),
         other => format!("{other:?}"),
     }
-}
-
-fn red() -> Value {
-    json!({"checks": {"failing": ["test"]}})
-}
-
-fn reviewed(association: &str) -> Value {
-    json!({
-        "threads": [{"id": "T1", "location": {"path": "a.rs", "line": 1}}],
-        "activity": [{"kind": "review-comment", "threadId": "T1", "author": "maya",
-                      "association": association, "body": "Close the pool."}],
-    })
 }
 
 #[test]
@@ -74,22 +50,22 @@ fn the_first_rule_that_applies_wins() {
         (&[&draft], &[], "HandOff"),
         (&[&stranger], &[], "HandOff"),
     ];
-    let able = Permissions { is_ours: true, has_fixer: true, ..Default::default() };
     for (changes, reviewers, expected) in rows {
-        assert_eq!(step(changes, reviewers, &able), expected, "{changes:?} {reviewers:?}");
+        assert_eq!(step(changes, reviewers, &ABLE), expected, "{changes:?} {reviewers:?}");
     }
 }
 
 #[test]
 fn work_is_done_only_with_the_power_to_do_it() {
-    for (is_ours, has_fixer, is_actions_token, expected) in [
+    for (is_author, has_fixer, is_actions_token, expected) in [
         (true, true, false, "fix Ci 0"),
         (true, false, false, "hand over Ci"),
         (false, true, false, "hand over Ci"),
         (true, true, true, "actions-token"),
     ] {
-        let powers = Permissions { is_ours, has_fixer, is_actions_token, ..Default::default() };
-        assert_eq!(step(&[&red()], &[], &powers), expected);
+        let permissions =
+            Permissions { is_author, has_fixer, is_actions_token, ..Default::default() };
+        assert_eq!(step(&[&red()], &[], &permissions), expected);
     }
     assert_eq!(step(&[], &["codex"], &Permissions::default()), "Wait", "a bystander asks nobody");
 }

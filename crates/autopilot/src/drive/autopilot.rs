@@ -1,0 +1,37 @@
+//! All that a run reaches the world through.
+
+use drover_facts::{PrFacts, PrNumber};
+use drover_gate::Gate;
+use drover_respond::Responder;
+use drover_shepherd::Shepherd;
+use drover_watch::reviewers::Quotas;
+use drover_worktree::teardown::TeardownReport;
+
+use super::locks::PrLocks;
+use crate::command::UserCommand;
+use crate::fix::Fixer;
+use crate::options::LoopOptions;
+
+/// Drives pull requests of one repository.
+pub struct Autopilot<'a> {
+    /// Judges them, and has the forge and the clock.
+    pub gate: &'a Gate<'a>,
+    /// Merges them.
+    pub shepherd: &'a Shepherd<'a>,
+    /// Writes on them.
+    pub responder: &'a Responder<'a>,
+    /// Fixes them. Without one, the work is handed over.
+    pub fixer: Option<&'a dyn Fixer>,
+    /// Keeps other writers off them.
+    pub locks: PrLocks,
+    /// The limits that review bots have announced on any of them.
+    pub quotas: Quotas,
+    /// Turns the built-in outline into the walkthrough.
+    pub walkthrough: Option<UserCommand>,
+    /// Cleans up locally after a merge.
+    pub tear_down: &'a dyn Fn(&PrFacts) -> Option<TeardownReport>,
+    /// Hears of each step that has been taken, such as `pushed 1a2b3c4d`.
+    pub progress: &'a dyn Fn(PrNumber, &str),
+    /// What the caller asks.
+    pub options: LoopOptions,
+}

@@ -1,0 +1,121 @@
+//! What the machine is told, and what it asks for.
+
+use std::sync::Arc;
+
+use drover_facts::Sha;
+use drover_forge::ForgeError;
+use drover_gate::GateError;
+use drover_respond::RespondError;
+use drover_review::{Disposition, Occasion, Retrigger};
+use drover_shepherd::Landing;
+use drover_worktree::teardown::TeardownReport;
+
+use crate::authority::Evidence;
+use crate::brief::Brief;
+use crate::command::CommandError;
+use crate::coordinate::{Emission, Lease, Notice};
+use crate::fix::{Attempt, Push};
+use crate::reading::Reading;
+use crate::stop::Stop;
+
+/// What one tick of the poller showed of a pull request.
+#[derive(Debug)]
+pub enum Look {
+    /// It was read and judged.
+    Read(Box<Reading>),
+    /// The last reading stands.
+    Unchanged,
+    /// The reading lacks a write of ours.
+    Stale,
+    /// It could not be read or judged.
+    Failed(GateError),
+    /// The forge kept this tick from reading everything.
+    Outage(ForgeError),
+}
+
+/// Something that has happened to a pull request.
+#[derive(Debug)]
+pub enum Event {
+    /// Time has passed. The flag says whether a fixer could start now.
+    Tick(Look, bool),
+    /// The lock is ours, with this lease in a coordinated run.
+    Locked(Option<Lease>),
+    /// The lock could not be taken, or kept.
+    NotLocked(Stop),
+    /// The brief that nobody here can work on is complete.
+    Briefed(Box<Brief>),
+    /// The fixer has ended its work on this brief.
+    Fixed(Box<Brief>, Attempt),
+    /// The push has ended.
+    Pushed(Result<Push, Stop>),
+    /// So many findings were answered.
+    Answered(Result<usize, Stop>),
+    /// This was done about that reviewer.
+    Asked(String, Retrigger),
+    /// The change has been read.
+    Gathered(Evidence),
+    /// The walkthrough was published, unless the user's command failed.
+    Explained(Result<(), CommandError>),
+    /// Something could not be written on the pull request.
+    WriteFailed(RespondError),
+    /// The lane's plan lets it go now.
+    Turn,
+    /// The lane's plan has another ahead of it.
+    NoTurn,
+    /// The shepherd has taken a step.
+    Landed(Box<Landing>),
+    /// The checkout has been cleaned up, if there is one.
+    TornDown(Option<TeardownReport>),
+    /// The coordinator has been told something.
+    Emitted(Emission),
+    /// The layer that it stands on has ended without a merge.
+    LayerStopped,
+    /// The forge will answer nothing more in this run.
+    QuotaSpent,
+}
+
+/// Something for the driver to do. A `comment` is the loop's own, which is saved first.
+#[derive(Debug)]
+pub enum Effect {
+    /// Take the lock.
+    Lock,
+    /// Complete the brief.
+    Brief(Box<Job>),
+    /// Complete the brief, and call the fixer.
+    Fix(Box<Job>),
+    /// Push a round's commit.
+    #[expect(missing_docs, reason = "as in `LoopStep::Push`")]
+    Push { comment: String, from: Sha, commit: Sha },
+    /// Reply and resolve, if the commit is in the pull request.
+    #[expect(missing_docs, reason = "the names say it")]
+    Answer { comment: String, commit: Option<Sha>, rows: Vec<Disposition> },
+    /// Ask this reviewer again, or go on without it.
+    Ask(String, Occasion),
+    /// Read the change.
+    Gather,
+    /// Publish the walkthrough of this change under this topic.
+    Explain(String, Evidence),
+    /// Have the shepherd take its step, unless the pull request differs from this reading.
+    Land(Arc<Reading>),
+    /// Remove the fixer's worktree.
+    ClearWorktree,
+    /// Clean up the checkout.
+    TearDown,
+    /// Tell the coordinator, with this status.
+    Emit(Notice, String),
+    /// Tell the user of a step.
+    Say(String),
+    /// Bring the loop's comment up to date.
+    Save(String),
+    /// Give the lock up.
+    Unlock,
+}
+
+/// A round that is yet to be worked on.
+#[derive(Debug)]
+pub struct Job {
+    /// The reading that called for it.
+    pub reading: Arc<Reading>,
+    /// The brief, without what only the forge can add: the logs and the author's standing.
+    pub brief: Brief,
+}

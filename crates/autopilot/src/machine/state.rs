@@ -1,0 +1,177 @@
+//! All that the loop knows of one pull request.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use drover_classify::{FinalState, StackHold, stack_hold};
+use drover_facts::{PrNumber, Sha, Time};
+use drover_shepherd::Standing;
+
+use super::messages::Effect;
+use crate::coordinate::Declaration;
+use crate::options::LoopOptions;
+use crate::reading::Reading;
+use crate::record::Record;
+use crate::report::{Ending, LoopSummary};
+use crate::step::LoopStep;
+
+/// How many quick second looks something gets before it is left to the usual interval.
+pub(super) const QUICK_LOOKS: u32 = 6;
+
+/// Where a pull request is in a run.
+#[derive(Debug, Clone)]
+pub enum Place {
+    /// It must be read at this time, changed or not. Until then nothing is decided.
+    Due(Time),
+    /// The same, and it is next to merge, so that no other branch of its lane is updated.
+    Front(Time),
+    /// Its reading stands, and it waits for news, for time or for a free fixer.
+    Resting,
+    /// The authority has let this reading through, and it waits for its turn.
+    InLine(Arc<Reading>),
+    /// The driver is carrying out its step.
+    Acting,
+    /// The fixer is at work on it.
+    Fixing,
+    /// The run is over for it.
+    Done(Box<Ending>),
+}
+
+/// The step that keeps coming up at one head.
+#[derive(Debug)]
+pub(super) struct Streak {
+    pub(super) step: LoopStep,
+    pub(super) head: Option<Sha>,
+    pub(super) since: Time,
+    pub(super) repeats: u32,
+}
+
+/// One pull request's state. It does no I/O, and learns the time from its events.
+#[derive(Debug)]
+pub struct PrMachine<'a> {
+    pub(super) number: PrNumber,
+    pub(super) options: &'a LoopOptions,
+    pub(super) deadline: Time,
+    pub(super) now: Time,
+    pub(super) place: Place,
+    pub(super) reading: Option<Arc<Reading>>,
+    pub(super) record: Record,
+    pub(super) summary: LoopSummary,
+    pub(super) streak: Option<Streak>,
+    pub(super) has_lock: bool,
+    pub(super) has_fixed: bool,
+    /// Whether this round has had its second try at a write that seemed to fail for good.
+    pub(super) has_retried: bool,
+    /// What the transition that is under way has asked for.
+    pub(super) effects: Vec<Effect>,
+}
+
+impl<'a> PrMachine<'a> {
+    /// A pull request that is yet to be read, in a run that began at `now`.
+    pub fn new(
+        number: PrNumber,
+        options: &'a LoopOptions,
+        is_coordinated: bool,
+        now: Time,
+    ) -> Self {
+        let unasked = "this run had nothing to write, so it asked for no lease";
+        let coordination = is_coordinated.then(|| Declaration::Unavailable(unasked.to_owned()));
+        Self {
+            number,
+            options,
+            deadline: now + options.timeout,
+            now,
+            place: Place::Due(now),
+            reading: None,
+            record: Record::default(),
+            summary: LoopSummary { coordination, ..LoopSummary::default() },
+            streak: None,
+            has_lock: false,
+            has_fixed: false,
+            has_retried: false,
+            effects: Vec::new(),
+        }
+    }
+
+    /// Where it is.
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// When it wants to be read, changed or not.
+    pub fn due_at(&self) -> Option<Time> {
+        if let Place::Due(at) | Place::Front(at) = self.place { Some(at) } else { None }
+    }
+
+    /// What it is to its lane's plan.
+    pub fn standing(&self) -> Standing {
+        let own = self.reading.as_ref().filter(|_| self.is_ours());
+        match (&self.place, own.map(|reading| Standing::of(&reading.readiness))) {
+            (Place::InLine(_), Some(standing)) => standing,
+            (Place::Front(_), Some(_))
+            | (Place::Due(_) | Place::Resting, Some(Standing::Front)) => Standing::Front,
+            _ => Standing::Aside,
+        }
+    }
+
+    pub(crate) fn number(&self) -> PrNumber {
+        self.number
+    }
+
+    pub(crate) fn reading(&self) -> Option<&Arc<Reading>> {
+        self.reading.as_ref()
+    }
+
+    /// Whether a reading is of any use to it.
+    pub(crate) fn is_watching(&self) -> bool {
+        !matches!(self.place, Place::Fixing | Place::Done(_))
+    }
+
+    pub(crate) fn is_done(&self) -> bool {
+        matches!(self.place, Place::Done(_))
+    }
+
+    pub(crate) fn has_stopped_short(&self) -> bool {
+        matches!(&self.place, Place::Done(ending) if ending.readiness.state != FinalState::Merged)
+    }
+
+    /// The open layer that it stands on, if that is what it is waiting for.
+    pub(crate) fn waits_for_layer(&self) -> Option<PrNumber> {
+        let is_waiting = self.is_watching() && self.streak.as_ref()?.step == LoopStep::Wait;
+        let reading = self.reading.as_ref().filter(|it| !it.readiness.waits_for_machines())?;
+        match stack_hold(&reading.facts)? {
+            StackHold::LowerOpen(layer) if is_waiting => Some(layer.number),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_ours(&self) -> bool {
+        self.options.adopt || self.reading.as_ref().is_some_and(|it| it.permissions.is_author)
+    }
+
+    /// Whether the run is past waiting for anything.
+    pub(super) fn is_closing(&self) -> bool {
+        self.options.once || self.options.dry_run || self.now >= self.deadline
+    }
+
+    pub(super) fn repeats(&self) -> u32 {
+        self.streak.as_ref().map_or(0, |streak| streak.repeats)
+    }
+
+    pub(super) fn look_after(&mut self, pause: Duration) {
+        self.place = match self.place {
+            Place::Front(_) => Place::Front(self.now + pause),
+            _ => Place::Due(self.now + pause),
+        };
+    }
+
+    /// Asks for the effect that is its step.
+    pub(super) fn act(&mut self, effect: Effect) {
+        self.place = Place::Acting;
+        self.effects.push(effect);
+    }
+
+    pub(super) fn say(&mut self, news: String) {
+        self.effects.push(Effect::Say(news));
+    }
+}

@@ -1,0 +1,16 @@
+//! The loop's decisions, its machine and its coordination.
+#![cfg(test)]
+
+mod case;
+mod decisions;
+mod events;
+mod forges;
+mod gates;
+mod inputs;
+mod leases;
+mod levels;
+mod machine;
+mod properties;
+mod pull;
+mod runs;
+mod steps;
