@@ -9,14 +9,7 @@ use crate::world::{Departure, TRUNK, VIEWER, sha};
 
 impl ReadForge for Process<'_> {
     fn pull_request(&self, number: PrNumber, _: Scope) -> Reply<PrFacts> {
-        self.ask("read", |state| {
-            let mut facts = state.read(self.runner, number.0);
-            if state.world.sabotage == Some(crate::Sabotage::WaiveChecks) {
-                let text = "drover: {checks: {ignore: ['*']}}".to_owned();
-                facts.policy = Some(build!(PolicyFile { text })).into();
-            }
-            facts
-        })
+        self.ask("read", |state| state.read(self.runner, number.0))
     }
 
     fn find_by_branch(&self, _: Option<&str>, branch: &str) -> Reply<Option<PrNumber>> {
