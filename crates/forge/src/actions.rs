@@ -9,6 +9,9 @@ use crate::JobStep;
 pub(crate) struct Job {
     pub(crate) id: u64,
     run_id: u64,
+    #[cfg(feature = "gitea")]
+    #[serde(default)]
+    pub(crate) run_attempt: u32,
     name: String,
     status: String,
     conclusion: Option<String>,

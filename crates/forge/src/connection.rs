@@ -62,7 +62,8 @@ pub struct Connection {
     pub token: Token,
     /// How long the forge may go on failing before requests give up.
     pub patience: Duration,
-    /// The pause before the first retry; each later pause is twice as long.
+    /// The pause before the first retry; each later pause is twice as long. Writes to GitHub are
+    /// four of these apart.
     pub first_pause: Duration,
     /// Told of each request as it ends.
     pub observer: Option<Observer>,
@@ -82,6 +83,10 @@ impl Connection {
             first_pause: Duration::from_millis(250),
             observer: None,
         }
+    }
+
+    pub(crate) fn write_gap(&self) -> Duration {
+        self.first_pause * 4
     }
 }
 

@@ -32,6 +32,8 @@ mod repo;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod reviews;
 #[cfg(any(feature = "github", feature = "gitea"))]
+mod stack;
+#[cfg(any(feature = "github", feature = "gitea"))]
 mod status_site;
 mod traits;
 mod types;

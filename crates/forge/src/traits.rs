@@ -3,8 +3,8 @@
 use std::io::Read;
 
 use drover_facts::{
-    Activity, Actor, Annotation, BranchRuns, Check, MergeMethod, PrFacts, PrNumber, Sha, Thread,
-    Time,
+    Activity, Actor, Annotation, BranchRuns, Check, Checks, CiSigns, MergeMethod, PrFacts,
+    PrNumber, PrState, Sha, Thread, Time,
 };
 
 use crate::types::*;
@@ -28,6 +28,9 @@ pub trait ReadForge: Send + Sync {
 
     /// The repository that holds a pull request's branch; `None` once a fork is deleted.
     fn head_repository(&self, number: PrNumber) -> Result<Option<RepoName>, ForgeError>;
+
+    /// The state of a pull request of any repository on this host; `None` if the token finds none.
+    fn pull_state(&self, repo: &RepoName, number: PrNumber) -> Result<Option<PrState>, ForgeError>;
 
     /// The account that the token belongs to.
     fn viewer(&self) -> Result<Actor, ForgeError>;
@@ -98,6 +101,12 @@ pub trait ReadForge: Send + Sync {
     /// Every run on `head`, with its latest attempt.
     fn attempts(&self, head: &Sha) -> Result<Vec<Attempt>, ForgeError>;
 
+    /// What has reported on a commit, as a pull request's head would show it.
+    fn checks_of(&self, commit: &Sha) -> Result<Checks, ForgeError>;
+
+    /// What usually reports on the pull requests of the repository that `pr` asks to change.
+    fn ci_signs(&self, pr: &PrFacts) -> Result<CiSigns, ForgeError>;
+
     /// A sample of the checks on the latest pull requests, which shows what usually reports.
     fn recent_checks(&self) -> Result<Vec<Check>, ForgeError>;
 
@@ -106,6 +115,12 @@ pub trait ReadForge: Send + Sync {
 
     /// A branch of this repository, or `None` if there is none of that name.
     fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError>;
+
+    /// Whether `commit` is `tip` or one of its ancestors.
+    fn contains(&self, tip: &Sha, commit: &Sha) -> Result<bool, ForgeError>;
+
+    /// The commits that `tip` has and `other` lacks, oldest first. More than 100 may be an error.
+    fn commits_between(&self, tip: &Sha, other: &Sha) -> Result<Vec<PullCommit>, ForgeError>;
 
     /// Whether the repository has the forge's own stacks.
     fn has_native_stacks(&self) -> Result<bool, ForgeError>;
@@ -133,12 +148,22 @@ pub trait WriteForge: Send + Sync {
     /// returned, which are those that a later read will show.
     fn post_comment(&self, pr: &PrFacts, body: &str) -> Result<Activity, ForgeError>;
 
+    /// Opens a thread on a file that the pull request changes, at its head.
+    fn open_thread(&self, pr: &PrFacts, path: &str, body: &str) -> Result<Activity, ForgeError>;
+
     /// Replies on a thread. If the reply [is a draft](Activity::is_draft), it has joined an unsent
     /// review of the caller's, and nobody else can see it.
     fn reply(&self, pr: &PrFacts, thread: &Thread, body: &str) -> Result<Activity, ForgeError>;
 
     /// Resolves threads in one batch, and says how each went, in order. Repeating it is harmless.
-    fn resolve_threads(&self, ids: &[String]) -> Result<Vec<Result<(), ForgeError>>, ForgeError>;
+    fn resolve_threads(
+        &self,
+        pr: &PrFacts,
+        ids: &[String],
+    ) -> Result<Vec<Result<(), ForgeError>>, ForgeError>;
+
+    /// Opens a resolved thread again. Repeating it is harmless.
+    fn unresolve_thread(&self, pr: &PrFacts, thread: &Thread) -> Result<(), ForgeError>;
 
     /// Replaces the description.
     fn set_body(&self, pr: &PrFacts, body: &str) -> Result<(), ForgeError>;
@@ -152,11 +177,16 @@ pub trait WriteForge: Send + Sync {
     /// Starts a new attempt of a finished run, with the jobs that did not pass.
     fn rerun_failed_jobs(&self, run_id: u64) -> Result<(), ForgeError>;
 
-    /// Merges, if the head is still `head`. It never deletes the branch.
+    /// Merges, if the head is still `head`. It never asks for the branch to be deleted.
+    ///
+    /// A squash keeps its commits' authors, and the description unless the repository says otherwise.
     fn merge(&self, pr: &PrFacts, head: &Sha, method: MergeMethod) -> Result<(), WriteError>;
 
     /// Adds to the merge queue, if the head is still `head`.
     fn enqueue(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError>;
+
+    /// Takes out of the merge queue. One that is not in it is a success.
+    fn dequeue(&self, pr: &PrFacts) -> Result<(), WriteError>;
 
     /// Merges the base into the branch, if the head is still `head`.
     fn update_branch(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError>;

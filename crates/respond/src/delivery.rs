@@ -168,7 +168,7 @@ impl<'a> Delivery<'a> {
         if ids.is_empty() {
             return;
         }
-        let outcomes = self.turn.insist(|| self.responder.forge.resolve_threads(ids));
+        let outcomes = self.turn.insist(|| self.responder.forge.resolve_threads(self.live, ids));
         let outcomes = outcomes.unwrap_or_else(|error| vec![Err(error); ids.len()]);
         for (id, outcome) in ids.iter().zip(outcomes) {
             match outcome {

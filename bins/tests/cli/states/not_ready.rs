@@ -97,7 +97,7 @@ pub(crate) const NOT_READY: &[State] = &[
         it.repo(|repo| _ = repo.ruleset("main").require_from("build", 7));
     }),
     wait("a new head has no checks yet", "checks-missing", |it| it.pr(|pr| _ = pr.push())),
-    wait("the green checks are the previous head's", "checks-unknown", |it| it.pr(|pr| {
+    wait("the green checks are the previous head's", "checks-missing", |it| it.pr(|pr| {
         pr.push();
         pr.commits_trail = true;
     })),

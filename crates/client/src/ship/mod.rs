@@ -45,11 +45,12 @@ impl Client {
             Ok(_) | Err(ForgeError::Forbidden(_)) => {}
             Err(error) => return Err(error.into()),
         }
-        let (request, fork_owner) = options.request(&self.locator, &origin)?;
+        let (request, fork) = options.request(&self.locator, &origin)?;
         let plan = ShipPlan::new(&git, &request)?;
         let (subject, summary) = describe(&plan.messages);
         let pull = NewPull {
-            fork_owner,
+            fork_owner: fork.as_ref().map(|fork| fork.owner().to_owned()),
+            fork_name: fork.as_ref().map(|fork| fork.name().to_owned()),
             branch: plan.branch.clone(),
             base: request.base.clone(),
             title: options
@@ -98,7 +99,7 @@ impl ShipOptions {
         &self,
         locator: &Locator,
         origin: &RepoClient,
-    ) -> Result<(ShipRequest, Option<String>), Error> {
+    ) -> Result<(ShipRequest, Option<drover_forge::RepoName>), Error> {
         let base_remote =
             locator.remote_for(&origin.repo).ok_or_else(|| Error::NoRemote(origin.repo.clone()))?;
         let name = self.remote.as_deref().unwrap_or("origin");
@@ -116,7 +117,7 @@ impl ShipOptions {
             base_remote: base_remote.to_owned(),
             push_remote: push_remote.to_owned(),
         };
-        Ok((request, fork.map(|fork| fork.repo.name.owner().to_owned())))
+        Ok((request, fork.map(|fork| fork.repo.name.clone())))
     }
 }
 

@@ -13,6 +13,7 @@ const POLICY_PATH: &str = "sdlc.yaml";
 pub(super) struct Branch {
     pub(super) commit: Tip,
     pub(super) protected: bool,
+    user_can_merge: Option<bool>,
     required_approvals: u32,
     enable_status_check: bool,
     status_check_contexts: Option<Vec<String>>,
@@ -29,6 +30,8 @@ pub(super) struct Protection {
     pub(super) ignore_stale_approvals: bool,
     pub(super) block_on_official_review_requests: bool,
     pub(super) block_on_outdated_branch: bool,
+    pub(super) protected_file_patterns: String,
+    pub(super) require_signed_commits: bool,
 }
 
 /// What a base demands, and when it last moved.
@@ -37,6 +40,7 @@ pub(super) struct Base {
     pub(super) rules: BranchRules,
     pub(super) protection: Protection,
     pub(super) committed_at: Option<Time>,
+    pub(super) viewer_can_merge: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -72,9 +76,17 @@ impl Gitea {
         let rules = build!(BranchRules {
             protected: branch.protected,
             required_approvals: branch.required_approvals,
+            other_rules: Vec::from_iter(
+                protection.require_signed_commits.then(|| "required signatures".to_owned())
+            ),
             required_checks: patterns.into_iter().map(required).collect(),
         });
-        Ok(Base { rules, protection, committed_at: branch.commit.timestamp })
+        Ok(Base {
+            rules,
+            protection,
+            committed_at: branch.commit.timestamp,
+            viewer_can_merge: branch.user_can_merge,
+        })
     }
 
     /// The rule is picked from the list, since its name may be a glob with slashes in it.
@@ -96,10 +108,17 @@ impl Gitea {
             Some(tip) => tip,
             None => self.existing_branch(branch)?.commit.id,
         };
-        let Some(bytes) = self.file(&tip, POLICY_PATH)? else { return Ok(None) };
-        let text = decode_text(&bytes)
-            .map_err(|error| ForgeError::Unusable(format!("on {branch}, {error}")))?;
-        Ok(Some(build!(PolicyFile { branch: branch.to_owned(), text })))
+        let text = self.policy_text(branch, &tip)?;
+        Ok(text.map(|text| build!(PolicyFile { branch: branch.to_owned(), text })))
+    }
+
+    pub(super) fn policy_text(
+        &self,
+        branch: &str,
+        commit: &Sha,
+    ) -> Result<Option<String>, ForgeError> {
+        let text = self.file(commit, POLICY_PATH)?.map(|bytes| decode_text(&bytes)).transpose();
+        text.map_err(|error| ForgeError::Unusable(format!("on {branch}, {error}")))
     }
 
     pub(super) fn file(&self, commit: &Sha, path: &str) -> Result<Option<Vec<u8>>, ForgeError> {

@@ -9,6 +9,7 @@ use url::Url;
 
 use super::Gitea;
 use super::paging::Row;
+use crate::http::{Method, Request};
 use crate::{Attempt, ForgeError, Job, actions};
 
 const RUNS_PAGE_SIZE: usize = 50;
@@ -28,6 +29,9 @@ pub(super) struct Run {
     event: String,
     head_sha: Sha,
     html_url: String,
+    status: String,
+    #[serde(default)]
+    run_attempt: u32,
 }
 
 #[derive(Deserialize)]
@@ -48,19 +52,23 @@ impl Gitea {
         let Some(page) = page.filter(|page| page.contains("/actions/runs/")) else {
             return Ok(None);
         };
-        let request = || self.get(&["actions/runs"]).query("head_sha", head);
-        let runs = self.list::<Run>(request).whole()?;
-        let is_ours = |run: &&Run| {
+        let is_ours = |run: &Run| {
             path_of(&run.html_url).is_some_and(|run| page.starts_with(&format!("{run}/jobs/")))
         };
-        let Some(run) = runs.iter().find(is_ours) else { return Ok(None) };
-        let mut jobs = self.jobs(run.id)?.into_iter();
+        let run = match self.runs_on(head) {
+            // Only the owner may list runs, though anyone may read one.
+            Err(refusal @ ForgeError::Forbidden(_)) => {
+                Some(self.search_for_run(&page)?.ok_or(refusal)?)
+            }
+            runs => runs?.into_iter().find(is_ours).map(|run| run.id),
+        };
+        let Some(run) = run else { return Ok(None) };
+        let mut jobs = self.jobs(run)?.into_iter();
         Ok(jobs.find(|job| job.url.as_deref().and_then(path_of).as_ref() == Some(&page)))
     }
 
     pub(crate) fn jobs(&self, run_id: u64) -> Result<Vec<Job>, ForgeError> {
-        let request = || self.get(&["actions/runs", &run_id.to_string(), "jobs"]);
-        Ok(self.list::<actions::Job>(request).whole()?.into_iter().map(Job::from).collect())
+        Ok(self.wire_jobs(run_id)?.into_iter().map(Job::from).collect())
     }
 
     pub(crate) fn job_log(&self, job_id: u64) -> Result<Option<Box<dyn Read + Send>>, ForgeError> {
@@ -95,22 +103,30 @@ impl Gitea {
         Ok(self.read::<Commit>(&request)?.created)
     }
 
-    pub(crate) fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
-        let mut rows = Vec::new();
-        for pull in self.recent_pulls()? {
-            rows.extend(self.checks(&pull.head.sha).rows.known().cloned().ok_or_else(|| {
-                ForgeError::Interrupted(format!("the statuses of #{} are missing", pull.number))
-            })?);
-        }
-        Ok(rows)
+    pub(crate) fn attempts(&self, head: &Sha) -> Result<Vec<Attempt>, ForgeError> {
+        self.is_recent()?.then_some(()).ok_or(NO_RERUN)?;
+        let attempt = |run: Run| {
+            // A release that does not count a run's attempts counts those of its jobs.
+            let jobs = self.wire_jobs(run.id)?;
+            let number =
+                jobs.iter().map(|job| job.run_attempt).fold(run.run_attempt.max(1), u32::max);
+            Ok(Attempt { run_id: run.id, number, is_finished: run.status == "completed" })
+        };
+        self.runs_on(head)?.into_iter().map(attempt).collect()
     }
 
-    pub(crate) fn attempts(&self, _: &Sha) -> Result<Vec<Attempt>, ForgeError> {
-        Err(NO_RERUN)
+    pub(crate) fn rerun_failed_jobs(&self, run_id: u64) -> Result<(), ForgeError> {
+        self.is_recent()?.then_some(()).ok_or(NO_RERUN)?;
+        let url = self.url(&["actions/runs", &run_id.to_string(), "rerun-failed-jobs"]);
+        self.http.send(&Request::write(Method::POST, url, None))?.success().map(drop)
     }
 
-    pub(crate) fn rerun_failed_jobs(&self, _: u64) -> Result<(), ForgeError> {
-        Err(NO_RERUN)
+    fn runs_on(&self, head: &Sha) -> Result<Vec<Run>, ForgeError> {
+        self.list(|| self.get(&["actions/runs"]).query("head_sha", head)).whole()
+    }
+
+    fn wire_jobs(&self, run_id: u64) -> Result<Vec<actions::Job>, ForgeError> {
+        self.list(|| self.get(&["actions/runs", &run_id.to_string(), "jobs"])).whole()
     }
 }
 

@@ -24,11 +24,16 @@ impl Gitea {
     }
 
     pub(crate) fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
-        let found = self.find_branch(name)?;
-        Ok(found.map(|branch| Branch {
+        let Some(branch) = self.find_branch(name)? else { return Ok(None) };
+        let is_default = self.default_branch()? == name;
+        let owner = if is_default || branch.protected { None } else { self.owner_of(name)? };
+        Ok(Some(Branch {
             tip: branch.commit.id,
+            is_default,
             protected: branch.protected,
-            ..Branch::default()
+            protection_gap: None,
+            resists_deletion: is_default || branch.protected,
+            merged_pulls: owner.map_or(0, |owner| owner.merged_pulls),
         }))
     }
 

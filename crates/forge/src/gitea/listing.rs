@@ -1,10 +1,11 @@
 //! Listing pull requests, and finding one by its branch, which Gitea has no filter for.
 
-use drover_facts::{PrFacts, PrNumber};
+use drover_facts::{PrFacts, PrNumber, PrState};
 
 use super::branches::fits_in_a_path;
 use super::{Gitea, parallel, wire};
-use crate::{ForgeError, PrSummary, Scope};
+use crate::http::Request;
+use crate::{ForgeError, PrSummary, RepoName, Scope};
 
 /// How far back the closed pull requests are searched.
 const CLOSED_PAGES: usize = 4;
@@ -14,7 +15,8 @@ impl Gitea {
         let summary = |pull: wire::Pull| PrSummary {
             number: pull.number,
             author: wire::actor(pull.user.as_ref()),
-            labels: pull.labels.into_iter().flatten().map(|label| label.name).collect(),
+            labels: pull.label_names(),
+            base_ref: Some(pull.base.branch),
             title: pull.title,
             url: pull.html_url,
             thread_count: None,
@@ -57,6 +59,27 @@ impl Gitea {
             }
         }
         Ok(pulls)
+    }
+
+    /// The open and the lately closed pull requests from a branch of this repository, or else one of
+    /// any age into the default branch.
+    pub(super) fn pulls_from(&self, branch: &str) -> Result<Vec<wire::Pull>, ForgeError> {
+        let mut pulls = self.open(None)?;
+        pulls.extend(self.recently_closed()?);
+        pulls.retain(|pull| comes_from(pull, None, branch));
+        if pulls.is_empty() {
+            pulls.extend(self.pull_into_default(None, branch)?);
+        }
+        Ok(pulls)
+    }
+
+    pub(crate) fn pull_state(
+        &self,
+        repo: &RepoName,
+        number: PrNumber,
+    ) -> Result<Option<PrState>, ForgeError> {
+        let url = self.http.url(["repos", repo.owner(), repo.name(), "pulls", &number.to_string()]);
+        Ok(self.http.fetch::<wire::Pull>(&Request::get(url))?.map(|pull| pull.state()))
     }
 
     /// The open pull request from a branch, else the latest.

@@ -8,6 +8,7 @@ mod answering;
 mod branches;
 mod changes;
 mod ci;
+mod claim;
 mod commits;
 mod diff;
 mod landing;
@@ -18,15 +19,21 @@ mod paging;
 mod parallel;
 mod people;
 mod probe;
+mod refusals;
 mod reviews;
+mod run_search;
+mod signs;
 mod snapshot;
+mod squash;
 mod stack;
 mod statuses;
 mod threads;
+mod timeline;
 mod wire;
 mod writes;
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock};
 
 use drover_facts::{Actor, PrNumber};
 use serde::de::DeserializeOwned;
@@ -41,12 +48,22 @@ pub struct Gitea {
     repo: RepoName,
     /// The token's account, or the lasting reason why it cannot be read.
     viewer: OnceLock<Result<Actor, ForgeError>>,
+    /// Whether the server is Gitea 1.26 or later.
+    is_recent: OnceLock<bool>,
+    /// The ids of the runs that had to be searched for, by the number in their links.
+    run_ids: Mutex<HashMap<u64, Option<u64>>>,
 }
 
 impl Gitea {
     /// Binds to `repo`, sending nothing yet. The connection's `api_url` ends in `/api/v1`.
     pub fn new(connection: Connection, repo: RepoName) -> Self {
-        Self { http: Http::new(connection), repo, viewer: OnceLock::new() }
+        Self {
+            http: Http::new(connection),
+            repo,
+            viewer: OnceLock::new(),
+            is_recent: OnceLock::new(),
+            run_ids: Mutex::default(),
+        }
     }
 
     /// The address of a resource under the repository. A part may be a name with slashes.
@@ -62,6 +79,20 @@ impl Gitea {
     /// Reads a resource that has no good reason to be absent.
     fn read<T: DeserializeOwned>(&self, request: &Request) -> Result<T, ForgeError> {
         self.http.fetch(request)?.ok_or_else(|| self.absent(request))
+    }
+
+    /// Whether the API can resolve threads and re-run jobs, as it can from Gitea 1.26.
+    fn is_recent(&self) -> Result<bool, ForgeError> {
+        if let Some(known) = self.is_recent.get() {
+            return Ok(*known);
+        }
+        let server =
+            match self.http.fetch::<wire::Server>(&Request::get(self.http.url(["version"]))) {
+                Err(error) if error.is_transient() => return Err(error),
+                found => found.ok().flatten(),
+            };
+        let release = server.and_then(|server| server.gitea_release());
+        Ok(*self.is_recent.get_or_init(|| release >= Some((1, 26))))
     }
 
     fn repository(&self) -> Result<wire::Repository, ForgeError> {

@@ -74,6 +74,7 @@ impl Gitea {
         digest(&json!([
             [&pull.head.sha, &pull.base.sha],
             [&pull.title, &pull.base.branch],
+            pull.label_names(),
             (pull.state(), pull.mergeable, pull.updated_at),
             self.checks(&pull.head.sha),
             said.map(|said| (said.activity, said.threads)),

@@ -31,6 +31,12 @@ impl Gitea {
             if protection.block_on_outdated_branch && facts.behind > Some(0) {
                 facts.merge_state_status = Some(MergeState::Behind);
             }
+            if facts.state == PrState::Open {
+                match self.merge_refusals(&facts, &protection) {
+                    Ok(refusals) => facts.merge_refusals = refusals,
+                    Err(error) => error.mark(&mut facts.rules),
+                }
+            }
             if let Some(tip) = &facts.branch_sha
                 && scope == Scope::Full
                 && facts.state == PrState::Open
@@ -63,6 +69,7 @@ impl Gitea {
             head_sha: wire::known(&head),
             stack: Section::unknown(NOT_ASKED_FOR),
             policy: Section::unknown(NOT_ASKED_FOR),
+            head_policy: Section::unknown(NOT_ASKED_FOR),
         });
         let mut protection = Protection::default();
         let conversation = thread::scope(|threads| {
@@ -70,14 +77,22 @@ impl Gitea {
             let conversation = threads.spawn(|| self.conversation(pull));
             facts.rules = section(self.base(&pull.base.branch, scope).map(|base| {
                 (protection, facts.base_committed_at) = (base.protection, base.committed_at);
+                facts.viewer_can_merge = base.viewer_can_merge;
                 base.rules
             }));
             if scope == Scope::Full {
                 self.add_landing(&mut facts, pull);
+                facts.head_policy = section(self.policy_text(&pull.head.branch, &pull.head.sha));
+                self.add_timeline(&mut facts, pull.number);
+            } else {
+                facts.timeline.mark_unknown(NOT_ASKED_FOR);
             }
             facts.checks = parallel::join(checks);
             parallel::join(conversation)
         });
+        if facts.base_changed_at().is_some() {
+            self.backdate(&mut facts.checks);
+        }
         let has_no_checks = facts.checks.rows.known().is_some_and(Vec::is_empty);
         if scope == Scope::Full && has_no_checks && pull.state() == PrState::Open {
             facts.repository_runs_ci = self.runs_ci(pull).ok();
@@ -85,6 +100,7 @@ impl Gitea {
 
         facts.activity = conversation.activity;
         facts.threads = conversation.threads;
+        self.say_who_resolves(&mut facts, pull);
         let listing = conversation.reviews;
         facts.review_requests = reviews::requests(&listing.rows).into();
         listing.failure.as_ref().inspect(|failure| failure.mark(&mut facts.review_requests));
@@ -93,6 +109,17 @@ impl Gitea {
         let required = rules.map(|rules| rules.required_approvals);
         facts.review_decision = reviews::decision(&listing.rows, required, &protection);
         Ok((facts, protection))
+    }
+
+    /// The server's version is asked only where there is a thread to resolve.
+    fn say_who_resolves(&self, facts: &mut PrFacts, pull: &wire::Pull) {
+        let can = if facts.threads.seen().is_empty() { Ok(false) } else { self.is_recent() };
+        let can = can.inspect_err(|error| error.mark(&mut facts.threads)).unwrap_or_default();
+        facts.repository.cannot_resolve_threads = !can;
+        let may = can
+            && (pull.base.repo.is_writable()
+                || self.viewer().ok() == wire::actor(pull.user.as_ref()));
+        facts.threads.seen_mut().iter_mut().for_each(|thread| thread.viewer_can_resolve = may);
     }
 
     fn add_landing(&self, facts: &mut PrFacts, pull: &wire::Pull) {
@@ -114,12 +141,14 @@ fn describe(facts: &mut PrFacts, Settled { pull, mergeable, behind }: Settled) {
     facts.state = pull.state();
     facts.is_draft = pull.draft;
     facts.is_fork = pull.is_fork();
+    facts.has_no_branch = pull.has_no_branch();
+    facts.labels = pull.label_names().into();
     facts.author = wire::actor(pull.user.as_ref());
     facts.repository = build!(Repository {
         merge_methods: pull.base.repo.merge_methods(),
         name_with_owner: pull.base.repo.full_name,
         default_branch: Some(pull.base.repo.default_branch),
-        cannot_resolve_threads: true,
+        cannot_resolve_threads: facts.repository.cannot_resolve_threads,
         has_no_bot_accounts: true,
     });
     facts.url = pull.html_url;

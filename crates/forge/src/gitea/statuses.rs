@@ -1,17 +1,14 @@
 //! Commit statuses, which are Gitea's only kind of check.
 
+use std::cmp::Reverse;
 use std::hash::Hash;
 
-use drover_facts::{Check, CheckKind, CheckState, Checks, Section, Sha, Time, build};
+use drover_facts::{App, Check, CheckKind, CheckState, Checks, Section, Sha, Time, build};
 use serde::Deserialize;
 
-use super::paging::Row;
+use super::paging::{Listing, Row};
 use super::{Gitea, wire};
 use crate::ForgeError;
-
-/// How many other pull requests are searched for a status.
-const RECENT_PULLS: usize = 5;
-const WORKFLOW_FOLDERS: [&str; 3] = [".forgejo/workflows", ".gitea/workflows", ".github/workflows"];
 
 /// Its own `state` and `total_count` are left out, because they cover one page only.
 #[derive(Deserialize)]
@@ -21,6 +18,7 @@ struct Combined {
 
 #[derive(Deserialize)]
 struct Status {
+    id: u64,
     context: String,
     status: String,
     description: Option<String>,
@@ -28,93 +26,73 @@ struct Status {
     created_at: Option<Time>,
 }
 
+/// An entry of the history.
 #[derive(Deserialize)]
-struct FolderEntry {
-    path: String,
-    #[serde(rename = "type")]
-    kind: String,
-}
+struct Past(Status);
 
 impl Gitea {
     /// The latest status of each context.
     pub(super) fn checks(&self, commit: &Sha) -> Checks {
-        let listing = self.list::<Status>(|| self.get(&["commits", commit.as_str(), "status"]));
-        let rows: Vec<_> = listing.rows.into_iter().map(|status| self.check(status)).collect();
+        let Listing { rows, failure } = self.statuses(commit);
         let mut rows = Section::from(rows);
-        listing.failure.inspect(|failure| failure.mark(&mut rows));
+        failure.inspect(|failure| failure.mark(&mut rows));
         build!(Checks { commit: wire::known(commit), rows })
     }
 
-    /// Whether a workflow is set to run on pull requests, or a recent one got a status.
-    pub(super) fn runs_ci(&self, pull: &wire::Pull) -> Result<bool, ForgeError> {
-        if pull.base.repo.has_actions && self.has_pull_workflow(&pull.head.sha)? {
-            return Ok(true);
-        }
-        // A branch that was just updated has no statuses yet, but its earlier commits have.
-        for commit in self.newest_commits(&pull.head.sha, &pull.base.sha)? {
-            if commit != pull.head.sha && self.has_status(&commit)? {
-                return Ok(true);
-            }
-        }
-        for other in self.recent_pulls()? {
-            if other.number != pull.number && self.has_status(&other.head.sha)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+    pub(crate) fn checks_of(&self, commit: &Sha) -> Result<Checks, ForgeError> {
+        Ok(build!(Checks {
+            commit: wire::known(commit),
+            rows: self.statuses(commit).whole()?.into()
+        }))
     }
 
-    pub(super) fn recent_pulls(&self) -> Result<Vec<wire::Pull>, ForgeError> {
-        let recent = self.get(&["pulls"]).query("state", "all").query("limit", RECENT_PULLS + 1);
-        Ok(self.counted_page::<wire::Pull>(&recent)?.rows)
+    pub(super) fn statuses(&self, commit: &Sha) -> Listing<Check> {
+        let Listing { rows, failure } =
+            self.list::<Status>(|| self.get(&["commits", commit.as_str(), "status"]));
+        Listing { rows: rows.into_iter().map(|status| self.check(status)).collect(), failure }
     }
 
-    fn has_status(&self, commit: &Sha) -> Result<bool, ForgeError> {
-        let request = self.get(&["commits", commit.as_str(), "status"]).query("limit", 1);
-        let combined = self.http.fetch::<Combined>(&request)?;
-        Ok(combined.and_then(|combined| combined.statuses).is_some_and(|rows| !rows.is_empty()))
-    }
-
-    fn has_pull_workflow(&self, commit: &Sha) -> Result<bool, ForgeError> {
-        for folder in WORKFLOW_FOLDERS {
-            let Some(mut entries) = self.entries_of(folder, commit)? else { continue };
-            while let Some(FolderEntry { path, kind }) = entries.pop() {
-                // Unlike GitHub, Gitea looks in subfolders too.
-                if kind == "dir" {
-                    entries.extend(self.entries_of(&path, commit)?.into_iter().flatten());
-                    continue;
-                }
-                let is_workflow = path.ends_with(".yml") || path.ends_with(".yaml");
-                let bytes = if is_workflow { self.file(commit, &path)? } else { None };
-                if String::from_utf8_lossy(&bytes.unwrap_or_default()).contains("pull_request") {
-                    return Ok(true);
-                }
-            }
-            // Actions uses only the first folder that exists, and Gitea ignores Forgejo's.
-            if folder != WORKFLOW_FOLDERS[0] {
-                break;
-            }
+    /// Dates each check from when its work began, which only the history of the statuses shows.
+    pub(super) fn backdate(&self, checks: &mut Checks) {
+        let Some(commit) = &checks.commit else { return };
+        let history = self.list::<Past>(|| {
+            self.get(&["commits", commit.as_str(), "statuses"]).query("sort", "leastindex")
+        });
+        let mut history = match history.whole() {
+            Ok(history) => history,
+            Err(error) => return error.mark(&mut checks.rows),
+        };
+        history.sort_by_key(|Past(status)| Reverse(status.id));
+        let history: Vec<Check> =
+            history.into_iter().map(|Past(status)| self.check(status)).collect();
+        for row in checks.rows.seen_mut() {
+            let mut own = history.iter().filter(|past| past.name == row.name);
+            let first = match row.app {
+                // A job that is run again keeps its link, and tests what it tested before.
+                Some(_) => own.rfind(|past| past.url == row.url),
+                None => own.skip(1).take_while(|past| past.state == CheckState::Pending).last(),
+            };
+            row.started_at = first.and_then(|first| first.started_at).or(row.started_at);
         }
-        Ok(false)
-    }
-
-    fn entries_of(
-        &self,
-        folder: &str,
-        commit: &Sha,
-    ) -> Result<Option<Vec<FolderEntry>>, ForgeError> {
-        self.http.fetch(&self.get(&["contents", folder]).query("ref", commit))
     }
 
     fn check(&self, status: Status) -> Check {
-        let state = state(&status.status);
         // Actions links to its jobs by path alone.
         let link = status.target_url.filter(|link| !link.is_empty());
+        let is_job = link
+            .as_ref()
+            .is_some_and(|link| link.starts_with('/') && link.contains("/actions/runs/"));
+        let state = match (state(&status.status), status.description.as_deref()) {
+            // Forgejo and older releases have no word for it.
+            (CheckState::Success, Some("Has been skipped")) if is_job => CheckState::Skipped,
+            (state, _) => state,
+        };
         let url = link.and_then(|link| self.http.connection().api_url.join(&link).ok());
         build!(Check {
             name: status.context,
             kind: CheckKind::Status,
             url: url.map(String::from),
+            app: is_job.then(|| build!(App { slug: "gitea-actions".into() })),
             description: status.description.filter(|text| !text.is_empty()),
             started_at: status.created_at,
             completed_at: status.created_at.filter(|_| state != CheckState::Pending),
@@ -127,9 +105,10 @@ fn state(word: &str) -> CheckState {
     match word {
         "pending" => CheckState::Pending,
         "success" => CheckState::Success,
-        "warning" => CheckState::Neutral,
+
         "skipped" => CheckState::Skipped,
-        "failure" => CheckState::Failure,
+        // Jenkins posts `warning` for failed tests.
+        "failure" | "warning" => CheckState::Failure,
         "error" => CheckState::Error,
         // Gitea stores any word. The quotes keep `SUCCESS` from passing when facts are replayed.
         other => CheckState::Other(format!("'{other}'")),
@@ -145,7 +124,16 @@ impl From<Combined> for Option<Vec<Status>> {
 impl Row for Status {
     type Page = Combined;
 
+    /// Two workflows of one name share a context.
     fn key(&self) -> impl Eq + Hash + use<> {
-        self.context.clone()
+        self.id
+    }
+}
+
+impl Row for Past {
+    type Page = Option<Vec<Self>>;
+
+    fn key(&self) -> impl Eq + Hash + use<> {
+        self.0.id
     }
 }

@@ -14,6 +14,20 @@ pub(super) struct User {
     pub(super) login: String,
 }
 
+#[derive(Deserialize)]
+pub(super) struct Server {
+    version: String,
+}
+
+impl Server {
+    /// Forgejo has numbers of its own, and after them names the Gitea that it matches.
+    pub(super) fn gitea_release(&self) -> Option<(u32, u32)> {
+        let mut numbers =
+            self.version.rsplit("+gitea-").next()?.trim_start_matches('v').split(['.', '+', '-']);
+        Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
+    }
+}
+
 /// The account behind a user field, unless it has been deleted.
 pub(super) fn actor(user: Option<&User>) -> Option<Actor> {
     match user? {
@@ -30,12 +44,22 @@ pub(super) struct Repository {
     pub(super) default_branch: String,
     #[serde(default)]
     pub(super) has_actions: bool,
+    permissions: Option<Permissions>,
     allow_squash_merge: bool,
     allow_merge_commits: bool,
     allow_rebase: bool,
 }
 
+#[derive(Deserialize)]
+struct Permissions {
+    push: bool,
+}
+
 impl Repository {
+    pub(super) fn is_writable(&self) -> bool {
+        self.permissions.as_ref().is_some_and(|it| it.push)
+    }
+
     pub(super) fn merge_methods(&self) -> Vec<MergeMethod> {
         let methods = [
             (self.allow_squash_merge, MergeMethod::Squash),
@@ -53,7 +77,7 @@ pub(super) struct Pull {
     pub(super) title: String,
     pub(super) body: Option<String>,
     pub(super) user: Option<User>,
-    pub(super) labels: Option<Vec<Label>>,
+    labels: Option<Vec<Label>>,
     state: String,
     merged: bool,
     #[serde(default)]
@@ -73,6 +97,15 @@ impl Pull {
             (false, "open") => PrState::Open,
             (false, _) => PrState::Closed,
         }
+    }
+
+    /// AGit pushes straight to the pull request's own ref.
+    pub(super) fn has_no_branch(&self) -> bool {
+        self.state() == PrState::Open && self.head.branch.is_empty()
+    }
+
+    pub(super) fn label_names(&self) -> Vec<String> {
+        self.labels.iter().flatten().map(|label| label.name.clone()).collect()
     }
 
     pub(super) fn is_fork(&self) -> bool {

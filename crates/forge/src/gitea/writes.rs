@@ -7,6 +7,7 @@ use super::{Gitea, activity};
 use crate::http::{Method, Reply, Request};
 use crate::{ForgeError, WriteError};
 
+const ALREADY_MERGED: &str = "the pull request is already merged";
 const STILL_CHECKING: &str = "Gitea is still checking the pull request, or has found a conflict";
 
 impl Gitea {
@@ -31,18 +32,49 @@ impl Gitea {
         if head.as_str().is_empty() {
             return Err(WriteError::HeadMoved);
         }
+        // Of two merge commits, the second fails by itself.
+        if method == MergeMethod::Merge {
+            return self.send_merge(pr, head, method, "");
+        }
+        self.with_claim(pr.number, || {
+let pull = self.pull(pr.number)?;
+if pull.state() == PrState::Merged { return Err(WriteError::NotNow(ALREADY_MERGED.to_owned())); }
+if method != MergeMethod::Squash || pull.state() != PrState::Open { return self.send_merge(pr, head, method, ""); }
+if pull.head.sha != *head { return Err(WriteError::HeadMoved); }
+if let Some(squash) = self.earlier_squash(&pull)? {
+let (base, squash) = (&pull.base.branch, squash.short());
+return Err(WriteError::Refused(format!("{base} already holds its squash, {squash}; close it, or retitle it to merge it again")));
+}
+self.send_merge(pr, head, method, &self.squash_body(pr, head, &pull.base.sha)?)
+})
+    }
+
+    fn send_merge(
+        &self,
+        pr: &PrFacts,
+        head: &Sha,
+        method: MergeMethod,
+        body: &str,
+    ) -> Result<(), WriteError> {
         let order = json!({
             "Do": method.as_str(),
             "head_commit_id": head,
+            "MergeMessageField": body,
             // Left out, this would follow the repository's default.
             "delete_branch_after_merge": false,
         });
-        let path = ["pulls", &pr.number.to_string(), "merge"];
-        let reply = self.write(Method::POST, &path, Some(order));
+        let url = self.url(&["pulls", &pr.number.to_string(), "merge"]);
+        let reply = self
+            .http
+            .send(&Request { is_slow: true, ..Request::write(Method::POST, url, Some(order)) });
         let outcome = reply.map_err(Into::into).and_then(|reply| accepted(&reply, merge_refusal));
         outcome.map_err(|error| {
             self.lasting_cause(pr, head, &error).map_or(error, WriteError::Refused)
         })
+    }
+
+    pub(crate) fn dequeue(&self, _: &PrFacts) -> Result<(), WriteError> {
+        Ok(())
     }
 
     pub(crate) fn enqueue(&self, _: &PrFacts, _: &Sha) -> Result<(), WriteError> {
@@ -62,11 +94,17 @@ impl Gitea {
         if self.count_commits(&pull.base.sha, head) == Some(0) {
             return Ok(());
         }
+        if pull.has_no_branch() {
+            let why = "it was pushed with AGit and has no branch, so only its author's push can update it";
+            return Err(WriteError::Refused(why.to_owned()));
+        }
         let url = self.url(&["pulls", &pr.number.to_string(), "update"]);
         let request = Request::write(Method::POST, url, None).query("style", "merge");
-        accepted(&self.http.send(&request)?, |status, message| match status {
-            409 if message.contains("conflict") => Some(WriteError::Conflict),
-            _ => None,
+        accepted(&self.http.send(&Request { is_slow: true, ..request })?, |status, message| {
+            match status {
+                409 if message.contains("conflict") => Some(WriteError::Conflict),
+                _ => None,
+            }
         })
     }
 
@@ -147,7 +185,7 @@ fn merge_refusal(status: u16, message: &str) -> Option<WriteError> {
         409 if message.is_empty() => Some(WriteError::Conflict),
         405 if says("try again later") => not_now(STILL_CHECKING),
         // By whom, and at which head, is for the next read to tell.
-        405 if says("already merged") => not_now("the pull request is already merged"),
+        405 if says("already merged") => not_now(ALREADY_MERGED),
         404 => Some(WriteError::Refused("the pull request is closed or gone".to_owned())),
         _ => None,
     }

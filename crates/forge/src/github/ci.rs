@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Read;
 
 use drover_facts::{
-    Annotation, BranchRun, BranchRuns, Check, CheckKind, PrFacts, Sha, Time, build,
+    Annotation, BranchRun, BranchRuns, Check, CheckKind, CiSigns, PrFacts, Sha, Time, build,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -111,15 +111,38 @@ impl GitHub {
     }
 
     pub(crate) fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
-        let call = Call::read("CheckSample", SAMPLE, json!({ "size": 10 }));
-        let answer = self.graphql(&Call { omitted: &["annotations", "checkSuites"], ..call })?;
+        Ok(self.sample()?.concat())
+    }
+
+    pub(crate) fn ci_signs(&self, _: &PrFacts) -> Result<CiSigns, ForgeError> {
+        let sample = self.sample();
+        let has_job = sample.iter().flatten().flatten().any(|check| check.run_id.is_some());
+        let has_pull_workflows = has_job || self.has_pull_run()?;
+        // A token that may not read checks has learnt enough from a run.
+        let recent = if has_pull_workflows { sample.unwrap_or_default() } else { sample? };
+        Ok(build!(CiSigns { recent, has_pull_workflows }))
+    }
+
+    fn has_pull_run(&self) -> Result<bool, ForgeError> {
+        let request = self.get(&["actions", "runs"]).query("event", "pull_request");
+        let runs: Option<Value> = self.http.fetch(&request.query("per_page", 1))?;
+        // A server without Actions has no such address.
+        runs.map_or(Ok(false), |runs| Ok(decode::<u64>(&runs["total_count"])? > 0))
+    }
+
+    fn sample(&self) -> Result<Vec<Vec<Check>>, ForgeError> {
+        let call = Call::read("CheckSample", SAMPLE, json!({ "size": 20 }));
+        let omitted = &["annotations", "checkSuites", "policyFile"];
+        let mut answer = self.graphql(&Call { omitted, ..call })?;
+        answer.problems.retain(|problem| !problem.is_under("app"));
         let pulls: Vec<Value> = answer.whole("/repository/pullRequests/nodes")?;
-        let mut rows = Vec::new();
+        let mut sample = Vec::new();
         for node in pulls.iter().filter_map(|it| it["commits"]["nodes"].as_array()).flatten() {
-            let (mut checks, _) = checks::convert(decode(&node["commit"])?);
-            rows.append(checks.rows.seen_mut());
+            let (checks, _) = checks::convert(decode(&node["commit"])?);
+            sample.push(checks.rows.seen().clone());
         }
-        Ok(rows)
+        sample.retain(|rows| !rows.is_empty());
+        Ok(sample)
     }
 
     pub(crate) fn attempts(&self, head: &Sha) -> Result<Vec<Attempt>, ForgeError> {

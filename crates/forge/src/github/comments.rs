@@ -15,7 +15,7 @@ const ADD_COMMENT: &str = "mutation AddComment($subject: ID!, $body: String!) {
 impl GitHub {
     pub(crate) fn post_comment(&self, pr: &PrFacts, body: &str) -> Result<Activity, ForgeError> {
         let variables = json!({ "subject": pr.node_id, "body": body });
-        let answer = self.graphql(&Call::write("AddComment", ADD_COMMENT, variables))?;
+        let answer = self.graphql(&Call::post("AddComment", ADD_COMMENT, variables))?;
         answer.whole("/addComment/commentEdge/node").map(comment)
     }
 }

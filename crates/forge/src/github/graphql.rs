@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::GitHub;
 use super::document::{LATE_FIELDS, assemble};
 use crate::ForgeError;
-use crate::http::{Method, Reply, Request, Retry};
+use crate::http::{Method, Pace, Reply, Request, Retry, TOO_QUICKLY};
 
 /// One GraphQL request.
 pub(super) struct Call<'a> {
@@ -17,6 +17,8 @@ pub(super) struct Call<'a> {
     pub(super) operation: &'a str,
     /// `owner` and `name` are added where the operation declares them.
     pub(super) variables: Value,
+    /// Whether it posts something, which GitHub limits more tightly than other writes.
+    pub(super) posts: bool,
     /// Fields that this call has no use for.
     pub(super) omitted: &'a [&'static str],
     pub(super) retry: Retry,
@@ -24,11 +26,15 @@ pub(super) struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub(super) fn read(name: &'static str, operation: &'a str, variables: Value) -> Self {
-        Self { name, operation, variables, omitted: &[], retry: Retry::Read }
+        Self { name, operation, variables, posts: false, omitted: &[], retry: Retry::Read }
     }
 
     pub(super) fn write(name: &'static str, operation: &'a str, variables: Value) -> Self {
         Self { retry: Retry::Write, ..Self::read(name, operation, variables) }
+    }
+
+    pub(super) fn post(name: &'static str, operation: &'a str, variables: Value) -> Self {
+        Self { posts: true, ..Self::write(name, operation, variables) }
     }
 }
 
@@ -94,7 +100,12 @@ impl GitHub {
         variables.retain(|name, _| document.contains(&format!("${name}:")));
         let body = json!({ "query": document, "operationName": call.name, "variables": variables });
         let request = Request::write(Method::POST, self.graphql_url.clone(), Some(body));
-        Request { retry: call.retry, operation: Some(call.name), ..request }
+        let pace = match call.retry {
+            Retry::Write if call.posts => Pace::Post,
+            Retry::Write => Pace::Write,
+            _ => Pace::Free,
+        };
+        Request { pace, retry: call.retry, operation: Some(call.name), ..request }
             // Older Enterprise servers hide `mergeStateStatus` behind this preview.
             .header("accept", "application/vnd.github.merge-info-preview+json")
     }
@@ -109,6 +120,11 @@ impl GitHub {
 }
 
 impl Problem {
+    /// Whether `field` is on the way to it.
+    pub(super) fn is_under(&self, field: &str) -> bool {
+        self.path.iter().any(|step| step == field)
+    }
+
     /// Whether it says that the schema has no such field.
     fn names(&self, field: &str) -> bool {
         let ForgeError::Rejected(message) = &self.error else { return false };
@@ -163,7 +179,7 @@ fn problem(wire: WireError, reply: &Reply) -> Problem {
     let is_not_found = kind == "NOT_FOUND" || says("could not resolve to");
     let error = match kind.as_str() {
         "RATE_LIMITED" | "RATE_LIMIT" => reply.rate_limited(),
-        _ if !is_not_found && says("rate limit") => reply.rate_limited(),
+        _ if !is_not_found && (says("rate limit") || says(TOO_QUICKLY)) => reply.rate_limited(),
         "FORBIDDEN" | "INSUFFICIENT_SCOPES" => reply.forbidden(&message),
         _ if says("resource not accessible") => reply.forbidden(&message),
         "RESOURCE_LIMITS_EXCEEDED"

@@ -3,6 +3,7 @@
 mod changes;
 mod ci;
 mod comments;
+mod compare;
 mod document;
 mod graphql;
 mod landing;

@@ -11,9 +11,14 @@ use crate::{ForgeError, NewPull, RepoName};
 impl GitHub {
     pub(crate) fn open_pull(&self, pull: &NewPull) -> Result<PrNumber, ForgeError> {
         let NewPull { base, title, body, draft, .. } = pull;
-        let order = json!({
+        let mut order = json!({
             "head": pull.head(), "base": base, "title": title, "body": body, "draft": draft,
         });
+        if let (Some(owner), Some(name)) = (&pull.fork_owner, &pull.fork_name)
+            && owner.eq_ignore_ascii_case(self.repo.owner())
+        {
+            order["head_repo"] = format!("{owner}/{name}").into();
+        }
         let reply = self.http.send(&self.change(Method::POST, &["pulls"], order))?;
         // The message says only "Validation Failed"; the reason is among the errors.
         let reason = |body: Value| {

@@ -1,9 +1,11 @@
 //! Follows a list's cursors, and knows when to stop.
 
 use std::collections::HashSet;
+use std::time::Instant;
 
 use serde_json::Value;
 
+use super::GitHub;
 use crate::ForgeError;
 use crate::length::check_length;
 
@@ -34,6 +36,15 @@ impl Pages {
             (Some(true), _) => Err(ForgeError::Interrupted("a list has no last page".to_owned())),
             (None, _) => Err(ForgeError::Interrupted("the list was cut short".to_owned())),
         }
+    }
+}
+
+impl GitHub {
+    /// The size to try next, when GitHub has given up on a request of `size` that began at `started`.
+    /// One that ran for its ten seconds leaves time for few more tries, so it shrinks twice as fast.
+    pub(super) fn shrunk(&self, size: usize, started: Instant) -> usize {
+        let was_slow = started.elapsed() > self.http.connection().patience / 5;
+        size.div_ceil(if was_slow { 4 } else { 2 })
     }
 }
 

@@ -5,6 +5,7 @@
 //! whole repository instead, which cost nothing while their ETag holds.
 
 use std::collections::HashSet;
+use std::time::Instant;
 
 use drover_facts::{MergeState, Mergeable, PrNumber};
 use serde_json::{Value, json};
@@ -86,7 +87,7 @@ impl GitHub {
         memory.feeds = feeds;
 
         let touch = |(mut glimpse, head): (ChangeProbe, Value)| {
-            glimpse.is_touched = news.overflowed
+            glimpse.is_touched |= news.overflowed
                 || news.pulls.contains(&glimpse.summary.number)
                 || news.heads.contains(&head);
             glimpse
@@ -105,17 +106,20 @@ struct News {
 }
 
 impl GitHub {
-    /// A list that the token may not read is passed over.
+    /// A list that is refused or fails is passed over. Its news keeps until it answers again.
     fn read_feed(&self, list: Request, feed: &mut Feed, news: &mut News) -> Result<(), ForgeError> {
         let mut request = list.query("per_page", FEED_ROWS);
         if let Some(etag) = &feed.etag {
             request = request.header("if-none-match", etag);
         }
-        let reply = self.http.send(&request)?;
-        if reply.status != 200 {
-            return Ok(());
-        }
-        let body: Value = reply.json()?;
+        let reply = match self.http.send(&Request { retry: Retry::Optional, ..request }) {
+            Ok(reply) if reply.status == 200 => reply,
+            Err(error @ (ForgeError::RateLimited(_) | ForgeError::Unauthorized(_))) => {
+                return Err(error);
+            }
+            _ => return Ok(()),
+        };
+        let Ok(body) = reply.json::<Value>() else { return Ok(()) };
         let rows = body.get("workflow_runs").unwrap_or(&body).as_array();
         let rows = rows.map(Vec::as_slice).unwrap_or_default();
         let fresh = feed.news(rows);
@@ -192,9 +196,10 @@ impl Sweep<'_> {
     ) -> Result<Option<Answer>, ForgeError> {
         let operation = format!("{operation}\n{GLIMPSE}");
         let retry = if pulls > 1 { Retry::Shrinkable } else { Retry::Read };
+        let started = Instant::now();
         match self.github.graphql(&Call { retry, ..Call::read("Probe", &operation, variables) }) {
             Err(ForgeError::Overloaded(_)) if pulls > 1 => {
-                self.size = pulls / 2;
+                self.size = self.github.shrunk(pulls, started);
                 Ok(None)
             }
             answer => {
@@ -218,14 +223,14 @@ impl Sweep<'_> {
             }
         }
         let thread_count = decode(&pull["reviewThreads"]["totalCount"]).ok();
-        let summary = PrSummary { number, thread_count, ..Default::default() };
-        let glimpse = ChangeProbe {
-            summary,
-            digest: digest(&pull),
-            mergeable,
-            merge_state,
-            ..Default::default()
-        };
+        let base_ref = decode(&pull["baseRefName"]).ok();
+        // Where the last listed commit is not the head, only a reading shows the checks.
+        let last = pull.pointer(&format!("{HEAD}/oid"));
+        let is_touched =
+            pull["state"] == "OPEN" && last.is_some_and(|id| *id != pull["headRefOid"]);
+        let summary = PrSummary { number, base_ref, thread_count, ..Default::default() };
+        let glimpse =
+            ChangeProbe { summary, digest: digest(&pull), is_touched, mergeable, merge_state };
         self.seen.push((glimpse, pull["headRefOid"].clone()));
     }
 }

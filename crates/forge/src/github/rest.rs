@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::GitHub;
 use super::graphql::decode;
 use crate::ForgeError;
-use crate::http::{Method, Request};
+use crate::http::{Method, Pace, Request};
 
 /// Pinned, because later versions drop fields.
 const API_VERSION: &str = "2022-11-28";
@@ -26,7 +26,7 @@ impl GitHub {
     /// A write to `/repos/{owner}/{name}/{path}`.
     pub(super) fn change(&self, method: Method, path: &[&str], body: Value) -> Request {
         let Request { url, headers, .. } = self.get(path);
-        Request { headers, ..Request::write(method, url, Some(body)) }
+        Request { headers, pace: Pace::Write, ..Request::write(method, url, Some(body)) }
     }
 
     /// Every item of a listing that comes as an array, or `None` if there is no such listing.

@@ -1,6 +1,7 @@
 //! The transport that both adapters share.
 
 mod client;
+mod pace;
 mod reply;
 mod retry;
 
@@ -11,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub(crate) use reqwest::Method;
+use reqwest::StatusCode;
 use reqwest::blocking::{Client, Response};
 use reqwest::header::{HeaderMap, LOCATION};
 use serde::de::DeserializeOwned;
@@ -19,11 +21,17 @@ use url::Url;
 
 use self::client::REQUEST_TIMEOUT;
 pub(crate) use self::client::{Route, root_cause};
+pub(crate) use self::pace::Pace;
+use self::pace::Turns;
 pub(crate) use self::reply::Reply;
+#[cfg(feature = "github")]
+pub(crate) use self::reply::TOO_QUICKLY;
 use self::retry::Outage;
 pub(crate) use self::retry::Retry;
 use crate::{Connection, Exchange, ForgeError};
 
+/// Gitea leaves a merge half done if its caller hangs up, and a large repository takes minutes.
+const SLOW_WRITE_TIMEOUT: Duration = Duration::from_mins(10);
 const MAX_REDIRECTS: usize = 5;
 const MAX_REPLY_BYTES: u64 = 128 << 20;
 
@@ -34,6 +42,9 @@ pub(crate) struct Request {
     pub(crate) body: Option<Value>,
     pub(crate) headers: Vec<(&'static str, String)>,
     pub(crate) retry: Retry,
+    pub(crate) pace: Pace,
+    /// Whether it is a write that is waited for however long other requests may take.
+    pub(crate) is_slow: bool,
     /// The GraphQL operation, for the log.
     pub(crate) operation: Option<&'static str>,
 }
@@ -46,6 +57,8 @@ impl Request {
             body: None,
             headers: Vec::new(),
             retry: Retry::Read,
+            pace: Pace::Free,
+            is_slow: false,
             operation: None,
         }
     }
@@ -73,11 +86,17 @@ pub(crate) struct Http {
     /// Built on first use.
     clients: Mutex<HashMap<Route, Client>>,
     outage: Outage,
+    turns: Turns,
 }
 
 impl Http {
     pub(crate) fn new(connection: Connection) -> Self {
-        Self { connection, clients: Mutex::default(), outage: Outage::default() }
+        Self {
+            connection,
+            clients: Mutex::default(),
+            outage: Outage::default(),
+            turns: Turns::default(),
+        }
     }
 
     pub(crate) fn connection(&self) -> &Connection {
@@ -115,18 +134,25 @@ impl Http {
         request: &Request,
         decode: impl Fn(Reply) -> Result<T, ForgeError>,
     ) -> Result<T, ForgeError> {
-        self.outage.retry(&self.connection, request.retry, |time_left| {
+        let attempt = |time_left: Duration| {
             let started = Instant::now();
-            let timeout = Some(time_left.min(REQUEST_TIMEOUT));
+            let timeout = Some(if request.is_slow {
+                SLOW_WRITE_TIMEOUT
+            } else {
+                time_left.min(REQUEST_TIMEOUT)
+            });
             let reply = self.follow(request, timeout, true).and_then(|open| self.read(open));
             self.observe(request, started, reply.as_ref().ok());
             let host = request.url.host_str().unwrap_or_default();
             decode(reply?.screened(host, &self.connection.token)?)
+        };
+        self.turns.take(request.pace, self.connection.write_gap(), || {
+            self.outage.retry(&self.connection, request.retry, attempt)
         })
     }
 
     /// A body of any size as a stream, or `None` if it is absent or has expired.
-    /// The token does not follow a redirect, even within the origin.
+    /// The token follows a renamed repository, and never a redirect to a signed address.
     pub(crate) fn download(
         &self,
         request: &Request,
@@ -155,12 +181,12 @@ impl Http {
         &self,
         request: &Request,
         timeout: Option<Duration>,
-        token_follows: bool,
+        token_follows_any: bool,
     ) -> Result<Response, ForgeError> {
-        let mut url = request.url.clone();
-        for hop in 0..=MAX_REDIRECTS {
+        let (mut url, mut has_token) = (request.url.clone(), true);
+        for _ in 0..=MAX_REDIRECTS {
             let mut builder = self.client(&url)?.request(request.method.clone(), url.clone());
-            if hop == 0 || (token_follows && url.origin() == request.url.origin()) {
+            if has_token {
                 builder = builder.bearer_auth(self.connection.token.expose());
             }
             for (name, value) in &request.headers {
@@ -175,7 +201,11 @@ impl Http {
             let response = builder.send().map_err(|error| transport_error(&url, error))?;
             let location = response.headers().get(LOCATION).and_then(|value| value.to_str().ok());
             match location.and_then(|location| url.join(location).ok()) {
-                Some(next) if response.status().is_redirection() => url = next,
+                Some(next) if response.status().is_redirection() => {
+                    let is_rename = response.status() == StatusCode::MOVED_PERMANENTLY;
+                    has_token &= next.origin() == url.origin() && (token_follows_any || is_rename);
+                    url = next;
+                }
                 _ => return Ok(response),
             }
         }

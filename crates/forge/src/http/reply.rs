@@ -11,6 +11,8 @@ use crate::{ForgeError, Quota, Token};
 
 /// GitHub's pause for a rate limit that names no time.
 const UNNAMED_PAUSE: TimeDelta = TimeDelta::seconds(60);
+/// How GitHub words its limit on posting, which it sends as a failed validation.
+pub(crate) const TOO_QUICKLY: &str = "submitted too quickly";
 const MAX_MESSAGE_CHARS: usize = 300;
 const NOT_JSON: &str = "the reply is not JSON, as when the address is not the API's";
 
@@ -85,6 +87,7 @@ impl Reply {
             401 => Err(token.rejected_by(host)),
             429 => Err(self.rate_limited()),
             403 if self.is_limit() => Err(self.rate_limited()),
+            422 if self.message().contains(TOO_QUICKLY) => Err(self.rate_limited()),
             503 if self.header("retry-after").is_some() => Err(self.rate_limited()),
             502 | 504 => Err(ForgeError::Overloaded(self.summary())),
             408 | 500.. => Err(ForgeError::Interrupted(self.summary())),

@@ -19,6 +19,9 @@ pub(crate) enum Retry {
     /// Any passing one but overload, which the caller answers with a smaller request.
     #[cfg(feature = "github")]
     Shrinkable,
+    /// None: the caller can do without the answer, so a failure is no sign of an outage either.
+    #[cfg(feature = "github")]
+    Optional,
     /// Only those that show that it was not carried out.
     Write,
 }
@@ -54,10 +57,15 @@ impl Outage {
                 }
             };
             #[cfg(feature = "github")]
+            if retry == Retry::Optional && !matches!(error, ForgeError::RateLimited(_)) {
+                return Err(error);
+            }
+            // However long a write took to fail, there must be time to look for its effect.
+            self.record(if retry == Retry::Write { Instant::now() } else { started }, &error);
+            #[cfg(feature = "github")]
             if retry == Retry::Shrinkable && matches!(error, ForgeError::Overloaded(_)) {
                 return Err(error);
             }
-            self.record(started, &error);
             let backoff = connection.first_pause * 2u32.pow(attempts);
             let pause = match &error {
                 ForgeError::RateLimited(until) => {

@@ -35,6 +35,8 @@ pub struct Branch {
     pub protected: bool,
     /// Why its protection could not be read, if it could not.
     pub protection_gap: Option<String>,
+    /// Whether a rule is known to stop the forge deleting it when this token merges from it.
+    pub resists_deletion: bool,
     /// How many of the latest pull requests came from it and have merged. They need not be counted
     /// for a default or protected branch.
     pub merged_pulls: u32,
@@ -60,6 +62,8 @@ pub struct QueueRemoval {
     pub actor: Option<drover_facts::Actor>,
     /// When.
     pub at: Option<Time>,
+    /// When it had entered.
+    pub enqueued_at: Option<Time>,
     /// The checks of the group that it was tested in.
     pub group_checks: Checks,
 }

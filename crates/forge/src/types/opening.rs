@@ -5,6 +5,8 @@
 pub struct NewPull {
     /// The owner of the fork that holds the branch, if one does.
     pub fork_owner: Option<String>,
+    /// That fork's name, which GitHub needs when one owner has both repositories.
+    pub fork_name: Option<String>,
     /// The branch, already pushed.
     pub branch: String,
     /// The branch to merge into.

@@ -30,4 +30,21 @@ pub struct PullCommit {
     pub sha: Sha,
     /// When it was committed.
     pub committed_at: Option<Time>,
+    /// Its message, which is untrusted.
+    pub message: String,
+    /// Its first two parents.
+    pub parents: Vec<Sha>,
+    /// Who it says wrote it.
+    pub author: CommitAuthor,
+}
+
+/// The author that a commit names, which proves nothing.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct CommitAuthor {
+    /// Their name.
+    pub name: String,
+    /// Their address.
+    pub email: String,
+    /// The login of the account that has that address.
+    pub login: Option<String>,
 }

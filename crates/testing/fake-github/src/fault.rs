@@ -32,6 +32,8 @@ pub enum Fault {
         /// The seconds in `retry-after`, if it is sent.
         retry_after: Option<u64>,
     },
+    /// The limit on posting, which comes as `UNPROCESSABLE`, or as a 422 on REST.
+    TooQuickly,
     /// The organisation wants the token authorised for SAML.
     Saml,
     /// The connection closes with no reply.
@@ -124,6 +126,17 @@ impl Fault {
                     _ => Response::message(status, message),
                 };
                 retry_after.into_iter().fold(response, |it, wait| it.header("retry-after", wait))
+            }
+            Self::TooQuickly => {
+                let error =
+                    json!({ "type": "UNPROCESSABLE", "message": "was submitted too quickly" });
+                match graphql {
+                    true => failure(error),
+                    false => Response::json(
+                        422,
+                        &json!({ "message": "Validation Failed", "errors": [error] }),
+                    ),
+                }
             }
             Self::Saml => saml(graphql),
             Self::Raw { status, headers, body } => {

@@ -37,12 +37,12 @@
 //! |---|---|
 //! | [`World`] | `repo`, `token`, `viewer`, `set_time`, `advance` |
 //! | [`Repo`] | `open_pr`, `open_pr_onto`, `open_fork_pr`, `typical_pr`, `pr`, `commit`, `file`, `tip`, `set_tip`, `delete_branch`, `new_run`, `protect`, `ruleset`, `merge_queue`, `advance_queue`, `stack`, `ci`, `rename`, `stranger` |
-//! | [`Pr`], its state | `push`, `push_sha`, `set_head`, `changes`, `label`, `draft`, `conflict`, `close`, `merge`, `enqueue`, `eject`, `dequeue`, `typical` |
-//! | [`Pr`], checks | `check`, `running`, `status`, `workflow`, `new_run`, `app` |
+//! | [`Pr`], its state | `push`, `push_sha`, `set_head`, `changes`, `label`, `label_by`, `unlabel`, `draft`, `ready_for_review`, `retarget`, `arm_auto_merge`, `conflict`, `close`, `merge`, `enqueue`, `eject`, `dequeue`, `typical` |
+//! | [`Pr`], checks | `check`, `running`, `status`, `test_merge_status`, `workflow`, `new_run`, `app` |
 //! | [`Pr`], words | `comment`, `review`, `approve`, `request_changes`, `draft_review`, `request_review`, `thread`, `reply`, `react`; `at(time)` dates any of them |
 //! | [`Pr`], overrides | `computing`, `mergeable`, `merge_state`, `review_decision` |
-//! | [`Rules`] | `require`, `require_from`, `strict`, `approvals`, `resolved_threads` |
-//! | [`Suite`] | `check`, `running`, `queued`, `conclude`, `event` |
+//! | [`Rules`] | `require`, `require_from`, `strict`, `approvals`, `resolved_threads`, `linear_history` |
+//! | [`Suite`] | `check`, `running`, `queued`, `conclude`, `event`, `private_app` |
 //! | [`CheckRun`] | `annotate`, `annotate_at`, `billing_blocked`, `output`, `step`, `log`, `long_log` |
 //! | [`Comment`], [`Thread`] | `edit`, `minimize`, `react`; `resolve`, `unresolve`, `outdate` |
 //!
@@ -57,10 +57,11 @@
 //! | a refused type, field, mutation or list element | [`World::forbid`], [`CheckRun::forbidden`], [`PullRequest::unreadable`] |
 //! | a token that cannot read checks | `world.viewer().kind = TokenKind::FineGrained` |
 //! | an older Enterprise Server | [`World::enterprise`] |
-//! | old checks beside a new head | [`PullRequest::commits_trail`] |
+//! | a list of commits that does not end with the head | [`PullRequest::commits_trail`] |
 //! | a merge refused for a passing or a lasting reason | [`Repo::base_modified`], [`Repo::merge_refusals`] |
 //! | an ejection, or an enqueue that queues nothing | [`Queue::failures`], [`Queue::swallows`] |
 //! | an incident on the status page | [`World::outages`] |
+//! | classic protection that an admin cannot see | [`Rules::exempts_admins`], with a fine-grained token |
 //! | rules behind a paid plan | [`Repo::free_plan`] |
 //!
 //! # Writes

@@ -103,6 +103,11 @@ impl ReadForge for Limited<'_> {
         branch_runs(&PrFacts) -> Reply<BranchRuns>;
         commit_time(&Sha) -> Reply<Option<Time>>;
         attempts(&Sha) -> Reply<Vec<Attempt>>;
+        pull_state(&RepoName, PrNumber) -> Reply<Option<PrState>>;
+        checks_of(&Sha) -> Reply<Checks>;
+        ci_signs(&PrFacts) -> Reply<CiSigns>;
+        commits_between(&Sha, &Sha) -> Reply<Vec<PullCommit>>;
+        contains(&Sha, &Sha) -> Reply<bool>;
         recent_checks() -> Reply<Vec<Check>>;
         default_branch() -> Reply<String>;
         branch(&str) -> Reply<Option<Branch>>;

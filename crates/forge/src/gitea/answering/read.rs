@@ -1,11 +1,8 @@
 //! Reactions, teams, commits and the diff.
 
-use std::hash::Hash;
-
 use drover_facts::{Activity, PrFacts, Reaction, Sha, Time, build};
 use serde::Deserialize;
 
-use crate::gitea::paging::Row;
 use crate::gitea::{Gitea, wire};
 use crate::http::Request;
 use crate::reviews::{no_team, path_parts, team_name};
@@ -16,13 +13,6 @@ struct WireReaction {
     content: String,
     user: Option<wire::User>,
     created_at: Time,
-}
-
-#[derive(Deserialize)]
-struct Commit {
-    sha: Sha,
-    /// The committer's time.
-    created: Option<Time>,
 }
 
 #[derive(Deserialize)]
@@ -49,14 +39,13 @@ impl Gitea {
             let (author, at) = (wire::actor(wire.user.as_ref()), Some(wire.created_at));
             build!(Reaction { content: wire.content, author, at })
         });
-        let head = pr.head_sha.as_ref().map(|head| self.log(head).query("limit", 1));
-        let head = head.map(|request| self.read::<Vec<Commit>>(&request)).transpose()?;
+        let committed = pr.head_sha.as_ref().map(|head| self.commit_time(head)).transpose()?;
         let mut opening = [build!(Activity { author: pr.author.clone() })];
         self.associate(&self.repository()?.owner, &mut opening)?;
         let [Activity { association, .. }] = opening;
         Ok(ReviewExtras {
             reactions: reactions.collect(),
-            head_committed_at: head.and_then(|log| log.first()?.created),
+            head_committed_at: committed.flatten(),
             author_association: association,
         })
     }
@@ -81,9 +70,7 @@ impl Gitea {
     pub(crate) fn pull_commits(&self, pr: &PrFacts) -> Result<Vec<PullCommit>, ForgeError> {
         // The pull request's own list trails a push by seconds, so the commits are named instead.
         let (Some(head), Some(base)) = (&pr.head_sha, &pr.base_sha) else { return Ok(Vec::new()) };
-        let newest_first = self.list::<Commit>(|| self.log(head).query("not", base)).whole()?;
-        let commit = |wire: Commit| PullCommit { sha: wire.sha, committed_at: wire.created };
-        Ok(newest_first.into_iter().rev().map(commit).collect())
+        self.commits_between(head, base)
     }
 
     pub(crate) fn file_at(&self, commit: &Sha, path: &str) -> Result<Option<Vec<u8>>, ForgeError> {
@@ -91,18 +78,5 @@ impl Gitea {
             return Ok(None);
         }
         self.file(commit, path)
-    }
-
-    fn log(&self, tip: &Sha) -> Request {
-        let request = self.get(&["commits"]).query("sha", tip).query("stat", false);
-        request.query("files", false).query("verification", false)
-    }
-}
-
-impl Row for Commit {
-    type Page = Option<Vec<Self>>;
-
-    fn key(&self) -> impl Eq + Hash + use<> {
-        self.sha.clone()
     }
 }

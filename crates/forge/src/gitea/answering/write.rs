@@ -1,5 +1,7 @@
 //! Replies, edits and requests.
 
+use std::collections::HashSet;
+
 use drover_facts::{Activity, ActivityKind, PrFacts, ReviewState, Thread};
 use serde_json::{Value, json};
 
@@ -15,15 +17,31 @@ impl Gitea {
         thread: &Thread,
         body: &str,
     ) -> Result<Activity, ForgeError> {
-        let number = pr.number.to_string();
         let first = self.first_comment(pr, thread)?;
-        self.refuse_beside_a_draft(&number)?;
         let comment = json!({
             "path": first.path,
             "new_position": first.position,
             "old_position": first.original_position,
             "body": body,
         });
+        let mut posted = self.post_inline(pr, comment)?;
+        posted.thread_id = Some(thread.id.clone());
+        Ok(posted)
+    }
+
+    /// Gitea has no comment on a whole file, so it goes on the first line.
+    pub(crate) fn open_thread(
+        &self,
+        pr: &PrFacts,
+        path: &str,
+        body: &str,
+    ) -> Result<Activity, ForgeError> {
+        self.post_inline(pr, json!({ "path": path, "new_position": 1, "body": body }))
+    }
+
+    fn post_inline(&self, pr: &PrFacts, comment: Value) -> Result<Activity, ForgeError> {
+        let number = pr.number.to_string();
+        self.refuse_beside_a_draft(&number)?;
         let review = json!({ "event": "COMMENT", "body": "", "comments": [comment] });
         let review: wire::Review =
             self.submit(Method::POST, &["pulls", &number, "reviews"], review)?.json()?;
@@ -39,15 +57,34 @@ impl Gitea {
         posted.by_viewer = true;
         posted.review_state = Some(review.state());
         posted.review_id = Some(review_id);
-        posted.thread_id = Some(thread.id.clone());
         Ok(posted)
     }
 
     pub(crate) fn resolve_threads(
         &self,
-        _: &[String],
+        pr: &PrFacts,
+        ids: &[String],
     ) -> Result<Vec<Result<(), ForgeError>>, ForgeError> {
-        Err(ForgeError::Unsupported("resolve a thread"))
+        self.expect_resolving()?;
+        Ok(ids.iter().map(|id| self.mark(pr, id, "resolve")).collect())
+    }
+
+    pub(crate) fn unresolve_thread(&self, pr: &PrFacts, thread: &Thread) -> Result<(), ForgeError> {
+        self.expect_resolving()?;
+        self.mark(pr, &thread.id, "unresolve")
+    }
+
+    fn expect_resolving(&self) -> Result<(), ForgeError> {
+        self.is_recent()?.then_some(()).ok_or(ForgeError::Unsupported("resolve a thread"))
+    }
+
+    /// Each review's part of a thread is marked at its first comment.
+    fn mark(&self, pr: &PrFacts, thread: &str, verb: &str) -> Result<(), ForgeError> {
+        let mut reviews = HashSet::new();
+        let own = pr.activity.seen().iter().filter(|it| it.thread_id.as_deref() == Some(thread));
+        own.filter(|comment| reviews.insert(&comment.review_id)).try_for_each(|first| {
+            self.submit(Method::POST, &["pulls", "comments", &first.id, verb], json!({})).map(drop)
+        })
     }
 
     pub(crate) fn set_body(&self, pr: &PrFacts, body: &str) -> Result<(), ForgeError> {

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use crate::github::graphql::{Call, decode};
 
-use crate::github::read::{actor, branch, checks};
+use crate::github::read::{actor, checks};
 use crate::github::{GitHub, wire};
-use crate::{Branch, ForgeError, MergedPull, QueueRemoval};
+use crate::{ForgeError, MergedPull, QueueRemoval};
 
 const DEFAULT_BRANCH: &str = "query DefaultBranch($owner: String!, $name: String!) {
     rateLimit { cost }
@@ -29,8 +29,8 @@ const MERGED_PULLS: &str = "query MergedPulls($owner: String!, $name: String!, $
 const REMOVALS: &str = "query QueueRemovals($owner: String!, $name: String!, $number: Int!, $size: Int!) {
     rateLimit { cost }
     repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-        timelineItems(last: 20, itemTypes: [REMOVED_FROM_MERGE_QUEUE_EVENT, PULL_REQUEST_COMMIT, HEAD_REF_FORCE_PUSHED_EVENT]) {
-            nodes { __typename ... on RemovedFromMergeQueueEvent {
+        timelineItems(last: 40, itemTypes: [ADDED_TO_MERGE_QUEUE_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT, PULL_REQUEST_COMMIT, HEAD_REF_FORCE_PUSHED_EVENT]) {
+            nodes { __typename ... on AddedToMergeQueueEvent { createdAt } ... on RemovedFromMergeQueueEvent {
                 reason createdAt actor { ...Account } beforeCommit { ...CommitChecks }
             } }
         }
@@ -41,14 +41,6 @@ impl GitHub {
     pub(crate) fn default_branch(&self) -> Result<String, ForgeError> {
         let answer = self.graphql(&Call::read("DefaultBranch", DEFAULT_BRANCH, json!({})))?;
         answer.whole("/repository/defaultBranchRef/name")
-    }
-
-    pub(crate) fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
-        Ok(self.branch_facts(name)?.map(|facts| {
-            let rules = branch::rules(&facts);
-            let protected = rules.known().is_none_or(|rules| rules.protected);
-            Branch { tip: branch::tip(&facts).unwrap_or_default(), protected, ..Branch::default() }
-        }))
     }
 
     pub(crate) fn has_native_stacks(&self) -> Result<bool, ForgeError> {
@@ -101,18 +93,27 @@ impl GitHub {
         }
         let call =
             Call::read("QueueRemovals", REMOVALS, json!({ "number": pr.number, "size": 100 }));
-        let mut answer = self.graphql(&Call { omitted: &["annotations"], ..call })?;
+        let mut answer = self.graphql(&Call { omitted: &["annotations", "policyFile"], ..call })?;
         // The group's checks only add detail, and a fine-grained token may not read them.
-        answer.problems.retain(|it| !it.path.iter().any(|step| step == "beforeCommit"));
+        answer.problems.retain(|it| !it.is_under("beforeCommit"));
         let events: Vec<Value> = answer.whole("/repository/pullRequest/timelineItems/nodes")?;
-        let is_push = |event: &Value| event["__typename"] != "RemovedFromMergeQueueEvent";
+        let is_push = |event: &Value| event.get("createdAt").is_none();
         let since_last_push = events.rsplit(is_push).next().unwrap_or_default();
-        let convert = |removal: Removal| QueueRemoval {
+        let convert = |removal: Removal, enqueued_at| QueueRemoval {
+            enqueued_at,
             reason: removal.reason.map(|reason| reason.to_lowercase().into()),
             actor: removal.actor.map(actor),
             at: Some(removal.created_at),
             group_checks: checks::convert(removal.before_commit).0,
         };
-        since_last_push.iter().map(|event| decode(event).map(convert)).collect()
+        let (mut removals, mut entered) = (Vec::new(), None);
+        for event in since_last_push {
+            if event["__typename"] == "AddedToMergeQueueEvent" {
+                entered = decode(&event["createdAt"])?;
+            } else {
+                removals.push(convert(decode(event)?, entered.take()));
+            }
+        }
+        Ok(removals)
     }
 }

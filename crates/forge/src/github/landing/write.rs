@@ -13,6 +13,9 @@ use crate::{ForgeError, WriteError};
 const ENQUEUE: &str = "mutation Enqueue($pull: ID!, $head: GitObjectID!) {
     enqueuePullRequest(input: {pullRequestId: $pull, expectedHeadOid: $head}) { mergeQueueEntry { position } }
 }";
+const DEQUEUE: &str = "mutation Dequeue($pull: ID!) {
+  dequeuePullRequest(input: {id: $pull}) { clientMutationId }
+}";
 const REPOSITORY_ID: &str = "query RepositoryId($owner: String!, $name: String!) {
     repository(owner: $owner, name: $name) { id }
 }";
@@ -38,7 +41,16 @@ impl GitHub {
 
     pub(crate) fn enqueue(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError> {
         let call = Call::write("Enqueue", ENQUEUE, json!({ "pull": pr.node_id, "head": head }));
-        match self.graphql(&call).and_then(|answer| answer.whole::<Value>("")) {
+        done_if(self.mutate(&call), "already in the queue")
+    }
+
+    pub(crate) fn dequeue(&self, pr: &PrFacts) -> Result<(), WriteError> {
+        let call = Call::write("Dequeue", DEQUEUE, json!({ "pull": pr.node_id }));
+        done_if(self.mutate(&call), "not in the queue")
+    }
+
+    fn mutate(&self, call: &Call<'_>) -> Result<(), WriteError> {
+        match self.graphql(call).and_then(|answer| answer.whole::<Value>("")) {
             Ok(_) => Ok(()),
             Err(ForgeError::Rejected(message)) => refusal(message),
             Err(error) => Err(error.into()),
@@ -48,7 +60,8 @@ impl GitHub {
     pub(crate) fn update_branch(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError> {
         let path = ["pulls", &pr.number.to_string(), "update-branch"];
         let body = json!({ "expected_head_sha": head });
-        accepted(&self.http.send(&self.change(Method::PUT, &path, body))?)
+        let reply = self.http.send(&self.change(Method::PUT, &path, body))?;
+        done_if(accepted(&reply), "no new commits")
     }
 
     pub(crate) fn retarget(&self, number: PrNumber, base: &str) -> Result<(), WriteError> {
@@ -79,7 +92,8 @@ impl GitHub {
             Some(_) => {
                 let path: Vec<_> =
                     ["git", "refs", "heads"].into_iter().chain(name.split('/')).collect();
-                accepted(&self.http.send(&self.change(Method::DELETE, &path, json!({})))?)
+                let reply = self.http.send(&self.change(Method::DELETE, &path, json!({})))?;
+                done_if(accepted(&reply), "reference does not exist")
             }
         }
     }
@@ -130,10 +144,20 @@ fn accepted(reply: &Reply) -> Result<(), WriteError> {
     }
 }
 
+/// A refusal in these `words` means that this write, and no other, has nothing left to do.
+fn done_if(outcome: Result<(), WriteError>, words: &str) -> Result<(), WriteError> {
+    match outcome {
+        Err(WriteError::Refused(why) | WriteError::NotNow(why))
+            if why.to_lowercase().contains(words) =>
+        {
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
 /// GitHub gives passing and lasting refusals the same status, so only the words tell them apart.
 fn refusal(message: String) -> Result<(), WriteError> {
-    const ALREADY_DONE: [&str; 3] =
-        ["already in the queue", "no new commits", "reference does not exist"];
     const HEAD_MOVED: [&str; 4] =
         ["head branch was modified", "expected head", "expectedheadoid", "head sha"];
     const PASSING: [&str; 6] = [
@@ -146,9 +170,7 @@ fn refusal(message: String) -> Result<(), WriteError> {
     ];
     let words = message.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
-    if says(&ALREADY_DONE) {
-        return Ok(());
-    }
+
     Err(if says(&HEAD_MOVED) {
         WriteError::HeadMoved
     } else if says(&["merge conflict"]) {

@@ -33,17 +33,22 @@ pub(super) fn convert(
 }
 
 pub(super) fn requests(page: Option<wire::RequestPage>) -> Section<Vec<ReviewRequest>> {
-    use wire::RequestPageNodesRequestedReviewer as Reviewer;
     let mut section = Section::default();
     let requests = nodes(page.and_then(|page| page.nodes), &mut section).into_iter();
-    let requests = requests.map(|request| match request.requested_reviewer {
-        Some(Reviewer::Bot(bot)) => ReviewRequest::Account(Actor::bot(bot.login)),
-        Some(Reviewer::User(user)) => ReviewRequest::Account(Actor::person(user.login)),
-        Some(Reviewer::Mannequin(user)) => ReviewRequest::Account(Actor::person(user.login)),
-        _ => ReviewRequest::Team,
-    });
-    *section.seen_mut() = requests.collect();
+    let accounts = requests.map(|request| request.requested_reviewer.and_then(reviewer));
+    *section.seen_mut() =
+        accounts.map(|it| it.map_or(ReviewRequest::Team, ReviewRequest::Account)).collect();
     section
+}
+
+/// `None` for a team.
+pub(super) fn reviewer(wire: wire::Reviewer) -> Option<Actor> {
+    match wire {
+        wire::Reviewer::Bot(bot) => Some(Actor::bot(bot.login)),
+        wire::Reviewer::User(user) => Some(Actor::person(user.login)),
+        wire::Reviewer::Mannequin(user) => Some(Actor::person(user.login)),
+        _ => None,
+    }
 }
 
 pub(in crate::github) fn actor(account: wire::Account) -> Actor {
@@ -60,6 +65,7 @@ pub(in crate::github) fn comment(wire: wire::CommentFacts) -> Activity {
         author: wire.author.map(actor),
         association: Some(word(&wire.author_association).into()),
         by_viewer: wire.viewer_did_author,
+        is_hidden: wire.is_minimized,
         at: Some(wire.created_at),
         edited_at: wire.last_edited_at,
         body: wire.body,
@@ -74,6 +80,7 @@ fn review(wire: wire::ReviewPageNodes) -> Activity {
         author: wire.author.map(actor),
         association: Some(word(&wire.author_association).into()),
         by_viewer: wire.viewer_did_author,
+        is_hidden: wire.is_minimized,
         at: wire.submitted_at,
         edited_at: wire.last_edited_at,
         body: wire.body,
@@ -116,6 +123,7 @@ pub(in crate::github) fn reply(wire: wire::ReplyFacts, thread: &Thread) -> Activ
         author: wire.author.map(actor),
         association: Some(word(&wire.author_association).into()),
         by_viewer: wire.viewer_did_author,
+        is_hidden: wire.is_minimized,
         at: Some(wire.created_at).max(wire.published_at).max(submitted_at),
         edited_at: wire.last_edited_at,
         body: wire.body,

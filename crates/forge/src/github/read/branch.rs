@@ -1,14 +1,16 @@
 //! What a branch demands, and which pull request it is the head of.
 
 use drover_facts::{
-    BranchRules, Layer, MergeMethod, PrNumber, PrState, RequiredCheck, Section, Sha, Time, build,
+    BranchRules, Layer, MergeMethod, PrNumber, RequiredCheck, Section, Sha, Time, build,
 };
 
 use super::nodes::{count, state};
-use crate::ForgeError;
-use crate::github::wire::{self, RepositoryRuleType, RulePageNodesParameters as Parameters};
+use crate::github::wire::{self, RepositoryRuleType, RulePageNodesParameters as Parameters, word};
+use crate::{ForgeError, stack};
 
-pub(in crate::github) fn tip(branch: &wire::BranchFacts) -> Option<Sha> {
+const CODE_OWNERS: &str = "a code owner's review";
+
+pub(super) fn tip(branch: &wire::BranchFacts) -> Option<Sha> {
     branch.target.as_ref().map(|target| target.oid.clone())
 }
 
@@ -20,11 +22,14 @@ pub(super) fn committed_at(tip: &wire::Tip) -> Option<Time> {
 }
 
 /// The union of classic protection and rulesets.
-pub(in crate::github) fn rules(branch: &wire::BranchFacts) -> Section<BranchRules> {
+pub(super) fn rules(branch: &wire::BranchFacts) -> Section<BranchRules> {
     let mut rules = BranchRules::default();
     if let Some(classic) = &branch.ref_update_rule {
         let contexts = classic.required_status_check_contexts.as_deref();
         add_classic(&mut rules, contexts, classic.required_approving_review_count);
+        keep_linear(&mut rules, classic.requires_linear_history);
+        name(&mut rules, "required signatures", classic.requires_signatures);
+        name(&mut rules, CODE_OWNERS, classic.requires_code_owner_reviews);
     }
     // The rule above may be hidden from those who can bypass it, and they can read this one.
     if let Some(classic) = &branch.branch_protection_rule {
@@ -35,6 +40,8 @@ pub(in crate::github) fn rules(branch: &wire::BranchFacts) -> Section<BranchRule
             contexts.filter(|_| classic.requires_status_checks),
             approvals.filter(|_| classic.requires_approving_reviews),
         );
+        keep_linear(&mut rules, classic.requires_linear_history);
+        name(&mut rules, CODE_OWNERS, classic.requires_code_owner_reviews);
     }
     let listed = || branch.rules.iter().flat_map(|page| page.nodes.iter().flatten());
     listed().flatten().for_each(|rule| add_rule(&mut rules, rule));
@@ -45,16 +52,11 @@ pub(in crate::github) fn rules(branch: &wire::BranchFacts) -> Section<BranchRule
     section
 }
 
-/// The pull request from this repository that has the branch as its head: the open one, else the
-/// latest. A protected branch is nobody's.
+/// The pull request from this repository that has the branch as its head.
 pub(super) fn owner(branch: &wire::BranchFacts) -> Result<Option<Layer>, ForgeError> {
-    if rules(branch).seen().protected {
-        return Ok(None);
-    }
     let pulls = branch.associated_pull_requests.nodes.iter().flatten().flatten();
     let layers = pulls.filter(|pull| !pull.is_cross_repository).map(layer);
-    let layers = layers.collect::<Result<Vec<_>, _>>()?;
-    Ok(layers.into_iter().min_by_key(|layer| layer.state != PrState::Open))
+    layers.collect::<Result<_, _>>().map(stack::owner)
 }
 
 pub(super) fn layer(wire: &wire::LayerFacts) -> Result<Layer, ForgeError> {
@@ -63,10 +65,12 @@ pub(super) fn layer(wire: &wire::LayerFacts) -> Result<Layer, ForgeError> {
         state: state(&wire.state)?,
         head_ref: wire.head_ref_name.clone(),
         base_ref: wire.base_ref_name.clone(),
+        head_sha: Some(wire.head_ref_oid.clone()),
+        merge_commit_sha: wire.merge_commit.as_ref().map(|commit| commit.oid.clone()),
     }))
 }
 
-fn add_classic(
+pub(super) fn add_classic(
     rules: &mut BranchRules,
     contexts: Option<&[Option<String>]>,
     approvals: Option<i64>,
@@ -88,6 +92,12 @@ fn add_rule(rules: &mut BranchRules, rule: &wire::RulePageNodes) {
             | RepositoryRuleType::REQUIRED_STATUS_CHECKS
             | RepositoryRuleType::UPDATE
     );
+    keep_linear(rules, matches!(rule.type_, RepositoryRuleType::REQUIRED_LINEAR_HISTORY));
+    name(
+        rules,
+        &word(&rule.type_).to_lowercase().replace('_', " "),
+        can_refuse_unexplained(&rule.type_),
+    );
     match &rule.parameters {
         Some(Parameters::RequiredStatusChecksParameters(parameters)) => {
             for check in &parameters.required_status_checks {
@@ -98,15 +108,48 @@ fn add_rule(rules: &mut BranchRules, rule: &wire::RulePageNodes) {
         Some(Parameters::PullRequestParameters(parameters)) => {
             let approvals = count(parameters.required_approving_review_count);
             rules.required_approvals = rules.required_approvals.max(approvals);
+            name(rules, CODE_OWNERS, parameters.require_code_owner_review);
+            name(rules, "an approval of the last push", parameters.require_last_push_approval);
             if let Some(allowed) = &parameters.allowed_merge_methods {
-                let mut methods: Vec<_> = allowed.iter().filter_map(method).collect();
-                methods
-                    .retain(|it| rules.merge_methods.as_ref().is_none_or(|all| all.contains(it)));
-                rules.merge_methods = Some(methods);
+                narrow(rules, allowed.iter().filter_map(method).collect());
             }
         }
         _ => {}
     }
+}
+
+/// The rest either have facts of their own, or have no bearing on a merge.
+fn can_refuse_unexplained(kind: &RepositoryRuleType) -> bool {
+    use RepositoryRuleType::*;
+    !matches!(
+        kind,
+        BRANCH_NAME_PATTERN
+            | COPILOT_CODE_REVIEW
+            | CREATION
+            | DELETION
+            | MERGE_QUEUE
+            | NON_FAST_FORWARD
+            | PULL_REQUEST
+            | REQUIRED_LINEAR_HISTORY
+            | REQUIRED_STATUS_CHECKS
+    )
+}
+
+fn name(rules: &mut BranchRules, rule: &str, applies: bool) {
+    if applies && !rules.other_rules.iter().any(|named| named == rule) {
+        rules.other_rules.push(rule.to_owned());
+    }
+}
+
+fn keep_linear(rules: &mut BranchRules, applies: bool) {
+    if applies {
+        narrow(rules, vec![MergeMethod::Squash, MergeMethod::Rebase]);
+    }
+}
+
+fn narrow(rules: &mut BranchRules, mut methods: Vec<MergeMethod>) {
+    methods.retain(|it| rules.merge_methods.as_ref().is_none_or(|all| all.contains(it)));
+    rules.merge_methods = Some(methods);
 }
 
 fn require(rules: &mut BranchRules, name: &str, app_id: Option<u64>) {

@@ -5,6 +5,7 @@
 
 use drover_facts::PrFacts;
 
+use super::policy::faithful_text;
 use crate::github::graphql::{Answer, decode};
 use crate::github::reactions::{WireReaction, reaction};
 use crate::github::wire;
@@ -22,16 +23,17 @@ pub(super) fn add(facts: &mut PrFacts, repository: &wire::RepositoryFacts, answe
         facts.reactions = reactions.into_iter().map(reaction).collect();
         facts.has_read_reactions = true;
     }
-    if !is_sound("trust") || facts.repository.default_branch.as_deref() != Some(facts.trunk()) {
+    if facts.repository.default_branch.as_deref() != Some(facts.trunk()) {
         return;
     }
-    let text = match &repository.trust {
-        None => None,
-        Some(wire::PolicyBlob::Blob(blob)) if !blob.is_truncated => match &blob.text {
-            Some(text) if !text.contains(['\0', '\u{fffd}']) => Some(text.clone()),
-            _ => return,
-        },
-        Some(_) => return,
-    };
-    facts.trunk_files.insert(TRUST_FILE.to_owned(), text);
+    let files =
+        [("trust", TRUST_FILE, &repository.trust), ("misnamed", "sdlc.yml", &repository.misnamed)];
+    for (_, path, object) in files.into_iter().filter(|(alias, ..)| is_sound(alias)) {
+        let text = match object {
+            None => Some(None),
+            Some(wire::PolicyBlob::Blob(blob)) => faithful_text(blob).map(|it| Some(it.to_owned())),
+            Some(_) => None,
+        };
+        facts.trunk_files.extend(text.map(|text| (path.to_owned(), text)));
+    }
 }

@@ -1,11 +1,11 @@
 //! Turns a pull request on the wire into facts.
 
 use chrono::{SubsecRound, Utc};
-use drover_facts::{MergeMethod, PrFacts, PrNumber, QueueEntry, Repository, build};
+use drover_facts::{AutoMerge, MergeMethod, PrFacts, PrNumber, QueueEntry, Repository, build};
 use serde_json::Value;
 
 use super::nodes::{count, state};
-use super::{activity, branch, checks};
+use super::{activity, branch, checks, timeline};
 use crate::ForgeError;
 use crate::github::wire::{self, word};
 
@@ -28,7 +28,7 @@ pub(super) fn convert(
     let head_committed_at = head.map(|head| head.committed_date);
     let (checks, unexplained) = checks::convert(head_commit);
     let (activity, threads) = activity::convert(pull.comments, pull.reviews, wire.review_threads);
-    let base_tip = pull.base_ref.as_ref().and_then(|base| base.target.as_ref());
+    let base_tip = wire.base_ref.as_ref().and_then(|base| base.target.as_ref());
     let branch_tip = pull.head_ref.and_then(|head| head.target);
     let facts = build!(PrFacts {
         number: PrNumber(count(pull.number)),
@@ -36,13 +36,15 @@ pub(super) fn convert(
         url: pull.url,
         title: pull.title,
         body: pull.body,
+        labels: timeline::labels(pull.labels),
+        timeline: timeline::events(pull.timeline_items),
         state: state(&pull.state)?,
         is_draft: pull.is_draft,
         author: pull.author.map(activity::actor),
         author_association: Some(word(&pull.author_association).into()),
         repository: convert_repository(repository),
         base_ref: pull.base_ref_name,
-        base_sha: pull.base_ref.as_ref().and_then(branch::tip),
+        base_sha: wire.base_ref.as_ref().and_then(branch::tip),
         base_committed_at: base_tip.and_then(branch::committed_at),
         head_ref: pull.head_ref_name,
         head_sha: Some(pull.head_ref_oid),
@@ -55,8 +57,12 @@ pub(super) fn convert(
         merge_commit_sha: pull.merge_commit.map(|commit| commit.oid),
         mergeable: word(&pull.mergeable).into(),
         merge_state_status: Some(word(&pull.merge_state_status).into()),
+        viewer_can_merge: repository.viewer_permission.as_ref().and_then(can_merge),
+        auto_merge: pull
+            .auto_merge_request
+            .map(|order| build!(AutoMerge { by: order.enabled_by.map(activity::actor) })),
         checks,
-        rules: pull.base_ref.as_ref().map(branch::rules).unwrap_or_default(),
+        rules: wire.base_ref.as_ref().map(branch::rules).unwrap_or_default(),
         review_decision: pull.review_decision.map(|decision| word(&decision).into()),
         review_requests: activity::requests(pull.review_requests),
         activity,
@@ -88,6 +94,15 @@ pub(super) fn fill_omitted_fields(pull: &mut Value) {
     }
 }
 
+fn can_merge(permission: &wire::RepositoryPermission) -> Option<bool> {
+    use wire::RepositoryPermission::{ADMIN, MAINTAIN, READ, TRIAGE, WRITE};
+    match permission {
+        ADMIN | MAINTAIN | WRITE => Some(true),
+        READ | TRIAGE => Some(false),
+        _ => None,
+    }
+}
+
 fn convert_repository(repository: &wire::RepositoryFacts) -> Repository {
     let methods = [
         (MergeMethod::Squash, repository.squash_merge_allowed),
@@ -97,6 +112,7 @@ fn convert_repository(repository: &wire::RepositoryFacts) -> Repository {
     build!(Repository {
         name_with_owner: repository.name_with_owner.clone(),
         default_branch: repository.default_branch_ref.as_ref().map(|branch| branch.name.clone()),
+        deletes_merged_branches: repository.delete_branch_on_merge,
         merge_methods: methods.iter().filter(|(_, allowed)| *allowed).map(|(it, _)| *it).collect(),
     })
 }

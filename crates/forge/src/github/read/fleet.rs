@@ -1,17 +1,20 @@
 //! Many pull requests in few requests.
 //!
 //! GitHub charges for each list once per parent that could exist. So a batch asks for exactly as
-//! many threads as the listing counted, and leaves annotations to one look-up of the failed jobs.
+//! many threads as the listing counted, reads each base once, and leaves annotations to one look-up
+//! of the failed jobs.
+
+use std::time::Instant;
 
 use drover_facts::{PrFacts, PrNumber};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::checks;
 use super::facts::Reading;
 use super::lookups::Lookups;
-use super::paging::{Asked, PAGE_SIZES};
+use super::paging::{Asked, PAGE_SIZE};
 use super::pull::is_unsettled;
-use crate::github::graphql::{Call, decode};
+use crate::github::graphql::{Answer, Call, Problem, decode};
 use crate::github::{GitHub, wire};
 use crate::http::Retry;
 use crate::{ForgeError, PrSummary, Scope};
@@ -91,17 +94,22 @@ impl<'a> FleetReader<'a> {
         if let [pull] = batch {
             return self.read_alone(pull);
         }
-        let operation = batch_operation(batch);
-        let call = Call::read("PullRequests", &operation, json!({ "size": PAGE_SIZES[0] }));
+        let (operation, variables) = batch_operation(batch);
+        let (call, started) = (Call::read("PullRequests", &operation, variables), Instant::now());
         match self.github.graphql(&Call { omitted: &OMITTED, retry: Retry::Shrinkable, ..call }) {
             Ok(mut answer) => {
                 self.failures_in_a_row = 0;
                 for pull in batch {
+                    let alias = format!("pr{}", pull.number);
+                    if !lend_base(&mut answer, &alias, pull, batch) {
+                        self.read_alone(pull);
+                        continue;
+                    }
                     let asked = Asked {
                         number: pull.number,
-                        alias: &format!("pr{}", pull.number),
+                        alias: &alias,
                         scope: Scope::Full,
-                        page_size: PAGE_SIZES[0],
+                        page_size: PAGE_SIZE,
                         omitted: &OMITTED,
                     };
                     let reading = self.github.finish(&mut answer, asked, &mut self.lookups);
@@ -112,13 +120,13 @@ impl<'a> FleetReader<'a> {
             Err(
                 ForgeError::Overloaded(_) | ForgeError::Interrupted(_) | ForgeError::Rejected(_),
             ) => {
-                let (front, back) = batch.split_at(batch.len().div_ceil(2));
-                let both_answered = self.read(front) & self.read(back);
-                // If a half failed too, one pull request was to blame and not the size.
-                if both_answered {
-                    self.batch_size = self.batch_size.min(front.len());
+                let size = self.github.shrunk(batch.len(), started);
+                let all_answered = batch.chunks(size).fold(true, |all, part| self.read(part) & all);
+                // If a part failed too, one pull request was to blame and not the size.
+                if all_answered {
+                    self.batch_size = self.batch_size.min(size);
                 }
-                both_answered
+                all_answered
             }
             Err(error) => {
                 self.outage = Some(error);
@@ -180,26 +188,64 @@ impl GitHub {
     }
 }
 
-fn batch_operation(batch: &[&PrSummary]) -> String {
-    let uncounted = (PAGE_SIZES[0] / batch.len() as i64).max(10);
-    let selections = batch.iter().map(|PrSummary { number, thread_count, .. }| {
-        let threads = thread_count.map_or(uncounted, i64::from).clamp(1, PAGE_SIZES[0]);
-        format!(
+/// The alias under which a batch reads the base that `pull` was listed with.
+fn base_alias(pull: &PrSummary, batch: &[&PrSummary]) -> Option<String> {
+    pull.base_ref.as_ref()?;
+    Some(format!("base{}", batch.iter().position(|other| other.base_ref == pull.base_ref)?))
+}
+
+/// Puts the shared base where a single read has it. False if it is no longer the base.
+fn lend_base(answer: &mut Answer, alias: &str, pull: &PrSummary, batch: &[&PrSummary]) -> bool {
+    let Some(shared) = base_alias(pull, batch) else { return true };
+    let base = answer.data["repository"][&shared].clone();
+    let Some(Value::Object(read)) = answer.data.pointer_mut(&format!("/repository/{alias}")) else {
+        return true;
+    };
+    if read.get("baseRefName").and_then(Value::as_str) != pull.base_ref.as_deref() {
+        return false;
+    }
+    read.insert("baseRef".to_owned(), base);
+    let lend = |problem: &Problem| match problem.path.as_slice() {
+        [root, key, rest @ ..] if *key == shared => {
+            let path = [&[root.clone(), alias.to_owned(), "baseRef".to_owned()], rest].concat();
+            Some(Problem { path, ..problem.clone() })
+        }
+        _ => None,
+    };
+    let lent: Vec<_> = answer.problems.iter().filter_map(lend).collect();
+    answer.problems.extend(lent);
+    true
+}
+
+fn batch_operation(batch: &[&PrSummary]) -> (String, Value) {
+    let uncounted = (PAGE_SIZE / batch.len()).max(10);
+    let (mut selections, mut declared, mut variables) = (String::new(), String::new(), Map::new());
+    for pull @ PrSummary { number, thread_count, base_ref, .. } in batch {
+        let threads = thread_count.map_or(uncounted, |count| count as usize).clamp(1, PAGE_SIZE);
+        let own_base = if base_ref.is_some() { "" } else { "baseRef { ...BranchFacts }" };
+        selections += &format!(
             "pr{number}: pullRequest(number: {number}) {{
-                ...PullFacts
-                reviewThreads(first: {threads}) {{ ...ThreadPage }}
-                distance: baseRef {{ compare(headRef: \"refs/pull/{number}/head\") {{ aheadBy behindBy }} }}
+              ...PullFacts {own_base}
+              reviewThreads(first: {threads}) {{ ...ThreadPage }}
+              distance: baseRef {{ compare(headRef: \"refs/pull/{number}/head\") {{ aheadBy behindBy }} }}
             }}\n"
-        )
-    });
-    format!(
-        "query PullRequests($owner: String!, $name: String!, $size: Int!) {{
-            rateLimit {{ cost }}
-            repository(owner: $owner, name: $name) {{
-                ...RepositoryFacts
-                {}
-            }}
-        }}",
-        selections.collect::<String>()
-    )
+        );
+        if let (Some(alias), Some(base)) = (base_alias(pull, batch), base_ref)
+            && variables.insert(alias.clone(), format!("refs/heads/{base}").into()).is_none()
+        {
+            declared += &format!(", ${alias}: String!");
+            selections += &format!("{alias}: ref(qualifiedName: ${alias}) {{ ...BranchFacts }}\n");
+        }
+    }
+    variables.insert("size".to_owned(), json!(PAGE_SIZE));
+    let operation = format!(
+        "query PullRequests($owner: String!, $name: String!, $size: Int!{declared}) {{
+          rateLimit {{ cost }}
+          repository(owner: $owner, name: $name) {{
+            ...RepositoryFacts
+            {selections}
+          }}
+        }}"
+    );
+    (operation, variables.into())
 }

@@ -16,6 +16,7 @@ impl Gaps {
             let path = match problem.path.as_slice() {
                 [_, key, rest @ ..] if key == alias => rest.to_vec(),
                 [_, key, ..] if key == "policy" => vec![key.clone()],
+                [_, key, rest @ ..] if key == "commit" => [&["commits".to_owned()], rest].concat(),
                 // Only a thread's later replies are asked for by node.
                 [root, ..] if root == "node" => vec!["reviewThreads".to_owned()],
                 [] => Vec::new(),
@@ -37,13 +38,21 @@ impl Gaps {
         problems.find(|problem| !problem.is_not_found).map(|problem| problem.error)
     }
 
+    pub(super) fn hide_classic_rule(&self) -> bool {
+        self.0.iter().any(hides_classic_rule)
+    }
+
     pub(super) fn mark(&self, facts: &mut PrFacts) {
         let is_onto_default = facts.repository.default_branch.as_ref() == Some(&facts.base_ref);
         for problem @ Problem { path, error, .. } in &self.0 {
-            let has = |field: &str| path.iter().any(|step| step == field);
+            let has = |field| problem.is_under(field);
             match path.first().map_or("", String::as_str) {
                 // Without its annotations a failure stays a failure.
                 "commits" if has("annotations") => {}
+                // A private app hides its name, and not what it reported.
+                "commits" if has("app") => {}
+                "commits" if has("policyFile") && problem.is_not_found => {}
+                "commits" if has("policyFile") => error.mark(&mut facts.head_policy),
                 "commits" if has("checkSuites") => error.mark(&mut facts.checks.runs),
                 "commits" => error.mark(&mut facts.checks.rows),
                 "comments" | "reviews" | "reviewDecision" => error.mark(&mut facts.activity),
@@ -52,7 +61,9 @@ impl Gaps {
                     error.mark(&mut facts.threads);
                 }
                 // A reviewer that the token may not see is a team.
-                "reviewRequests" if has("requestedReviewer") => {}
+                "reviewRequests" | "timelineItems" if has("requestedReviewer") => {}
+                "timelineItems" => error.mark(&mut facts.timeline),
+                "labels" => error.mark(&mut facts.labels),
                 "reviewRequests" => error.mark(&mut facts.review_requests),
                 "baseRef" if !hides_rules(problem) => {}
                 // The default branch is no layer of a stack, whoever has it as a head.
@@ -73,9 +84,13 @@ impl Gaps {
     }
 }
 
-/// Whether an error under a branch may conceal a rule. Only administrators may read
-/// `branchProtectionRule`, and others get the same from `refUpdateRule`; a plan without rules has none.
+/// Whether an error under a branch may conceal a rule that nothing else shows. A plan without rules
+/// has none.
 pub(super) fn hides_rules(problem: &Problem) -> bool {
-    !problem.path.iter().any(|step| step == "branchProtectionRule")
-        && !problem.error.to_string().contains("Upgrade to GitHub Pro")
+    !hides_classic_rule(problem) && !problem.error.to_string().contains("Upgrade to GitHub Pro")
+}
+
+/// Only administrators may read this field. Most others get the same from `refUpdateRule`.
+pub(super) fn hides_classic_rule(problem: &Problem) -> bool {
+    problem.is_under("branchProtectionRule")
 }

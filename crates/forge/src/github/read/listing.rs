@@ -1,11 +1,13 @@
 //! Lists open pull requests.
 
+use std::time::Instant;
+
 use drover_facts::{Actor, PrNumber};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::activity;
-use super::paging::PAGE_SIZES;
+use super::paging::PAGE_SIZE;
 use crate::github::graphql::{Call, decode};
 use crate::github::pages::Pages;
 use crate::github::{GitHub, wire};
@@ -13,9 +15,8 @@ use crate::http::Retry;
 use crate::{ForgeError, PrSummary};
 
 // Asking for `mergeable` starts GitHub working it out, so that the batches find it known.
-const LISTING_FIELDS: &str = "number title url mergeable author { ...Account }
+const LISTING_FIELDS: &str = "number title url baseRefName mergeable author { ...Account }
     labels(first: 100) { nodes { name } } reviewThreads(first: 1) { totalCount }";
-const REST_PAGE_SIZE: usize = 100;
 const MAX_REST_PAGES: usize = 100;
 
 impl GitHub {
@@ -26,7 +27,7 @@ impl GitHub {
         }
     }
 
-    /// Every open pull request, oldest first, halving a page that times out. `None` if one of them
+    /// Every open pull request, oldest first, shrinking a page that times out. `None` if one of them
     /// is null, which does not even give its number.
     fn list_open(&self, base: Option<&str>) -> Result<Option<Vec<Value>>, ForgeError> {
         let operation = format!(
@@ -41,15 +42,16 @@ impl GitHub {
                 }}
             }}"
         );
-        let (mut pulls, mut after, mut size) = (Vec::<Value>::new(), None, PAGE_SIZES[0]);
+        let (mut pulls, mut after, mut size) = (Vec::<Value>::new(), None, PAGE_SIZE);
         let mut pages = Pages::default();
         loop {
             let variables = json!({ "base": base, "size": size, "after": after });
             let retry = if size > 1 { Retry::Shrinkable } else { Retry::Read };
             let call = Call { retry, ..Call::read("OpenPulls", &operation, variables) };
+            let started = Instant::now();
             let mut answer = match self.graphql(&call) {
                 Err(ForgeError::Overloaded(_)) if size > 1 => {
-                    size /= 2;
+                    size = self.shrunk(size, started);
                     continue;
                 }
                 answer => answer?,
@@ -77,9 +79,9 @@ impl GitHub {
         for page in 1..=MAX_REST_PAGES {
             let request = self.get(&["pulls"]).query("direction", "asc");
             let request = base.iter().fold(request, |request, base| request.query("base", base));
-            let request = request.query("per_page", REST_PAGE_SIZE).query("page", page);
+            let request = request.query("per_page", PAGE_SIZE).query("page", page);
             let found: Vec<RestPull> = self.http.exchange(&request, |it| it.success()?.json())?;
-            let is_last = found.len() < REST_PAGE_SIZE;
+            let is_last = found.len() < PAGE_SIZE;
             pulls.extend(found.into_iter().map(PrSummary::from));
             if is_last {
                 return Ok(pulls);
@@ -141,6 +143,7 @@ fn summary(pull: &Value) -> Result<PrSummary, ForgeError> {
         url,
         author: author.map(activity::actor),
         labels: labels.filter_map(|label| label["name"].as_str()).map(str::to_owned).collect(),
+        base_ref: decode(&pull["baseRefName"]).ok(),
         thread_count: decode(&pull["reviewThreads"]["totalCount"]).ok(),
     })
 }

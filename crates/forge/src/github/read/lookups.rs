@@ -3,33 +3,23 @@
 
 use std::collections::HashMap;
 
-use drover_facts::{Layer, NativeStack, PolicyFile, PrFacts, PrState, Stack, build, decode_text};
+use drover_facts::{
+    BranchRules, Layer, NativeStack, PolicyFile, PrFacts, PrState, Section, Stack, build,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::branch;
-use crate::ForgeError;
+use super::protection::is_protected;
 use crate::github::graphql::{Call, decode};
 use crate::github::{GitHub, wire};
+use crate::{ForgeError, stack};
 
-const POLICY_FILE: &str = "sdlc.yaml";
-const MAX_LAYERS: usize = 100;
-
-const BRANCH: &str = "query Branch($owner: String!, $name: String!, $branch: String!
-    $size: Int!
-) {
-    rateLimit { cost }
-    repository(owner: $owner, name: $name) { ref(qualifiedName: $branch) { ...BranchFacts } }
-}";
 const NATIVE_STACK: &str = "query NativeStack($owner: String!, $name: String!, $number: Int!) {
     rateLimit { cost }
     repository(owner: $owner, name: $name) { pullRequest(number: $number) { stack {
         number size baseRefName entries(first: 100) { nodes { position pullRequest { ...LayerFacts } } }
     } } }
-}";
-const POLICY: &str = "query Policy($owner: String!, $name: String!, $file: String!) {
-    rateLimit { cost }
-    repository(owner: $owner, name: $name) { object(expression: $file) { ...PolicyBlob } }
 }";
 const RECENT_CHECKS: &str = "query RecentChecks($owner: String!, $name: String!) {
     rateLimit { cost }
@@ -47,9 +37,9 @@ pub(super) struct Footing {
 }
 
 impl Footing {
-    pub(super) fn of(pull: &wire::PullFacts) -> Self {
+    pub(super) fn of(pull: &wire::PullRequestRepositoryPullRequest) -> Self {
         let parent = pull.base_ref.as_ref().map_or(Ok(None), branch::owner);
-        Self { is_in_native_stack: pull.stack.is_some(), parent }
+        Self { is_in_native_stack: pull.pull_facts.stack.is_some(), parent }
     }
 }
 
@@ -57,12 +47,19 @@ pub(super) struct Lookups<'a> {
     github: &'a GitHub,
     owners: HashMap<String, Result<Option<Layer>, ForgeError>>,
     policies: HashMap<String, Result<Option<String>, ForgeError>>,
+    rules: HashMap<String, Section<BranchRules>>,
     runs_ci: Option<Option<bool>>,
 }
 
 impl<'a> Lookups<'a> {
     pub(super) fn new(github: &'a GitHub) -> Self {
-        Self { github, owners: HashMap::new(), policies: HashMap::new(), runs_ci: None }
+        Self {
+            github,
+            owners: HashMap::new(),
+            policies: HashMap::new(),
+            rules: HashMap::new(),
+            runs_ci: None,
+        }
     }
 
     pub(super) fn complete(
@@ -106,39 +103,45 @@ impl<'a> Lookups<'a> {
         if footing.is_in_native_stack {
             return self.github.native_stack(facts);
         }
-        let is_default = |branch: &String| facts.repository.default_branch.as_ref() == Some(branch);
-        let mut below = Vec::<Layer>::new();
-        let mut next = if is_default(&facts.base_ref) { None } else { footing.parent? };
-        while let Some(layer) = next.take() {
-            if layer.number == facts.number || below.contains(&layer) || below.len() == MAX_LAYERS {
-                let cause = "it has no bottom layer; give one of its pull requests another base";
-                return Err(ForgeError::Unusable(cause.to_owned()));
+        let (github, owners) = (self.github, &mut self.owners);
+        stack::walk(facts.number, &facts.base_ref, |branch| {
+            if facts.repository.default_branch.as_deref() == Some(branch) {
+                return Ok(None);
             }
-            if layer.state == PrState::Open && !is_default(&layer.base_ref) {
-                let owner = self.owners.entry(layer.base_ref.clone());
-                next = owner.or_insert_with(|| self.github.owner_of(&layer.base_ref)).clone()?;
+            if branch == facts.base_ref {
+                let Some(parent) = footing.parent.clone()? else { return Ok(None) };
+                return Ok((!is_protected(&facts.rules)?).then_some(parent));
             }
-            below.insert(0, layer);
+            let owner = owners.entry(branch.to_owned()).or_insert_with(|| {
+                let found = github.read_branch(branch)?;
+                Ok(found.and_then(|(branch, owner)| owner.filter(|_| !branch.protected)))
+            });
+            owner.clone()
+        })
+    }
+
+    /// Asks REST about a base whose classic protection was refused, where that may matter: an
+    /// administrator may be exempt from it, and a protected branch is no layer of a stack.
+    pub(super) fn add_hidden_protection(
+        &mut self,
+        facts: &mut PrFacts,
+        repository: &wire::RepositoryFacts,
+        footing: &Footing,
+    ) {
+        let is_admin =
+            matches!(repository.viewer_permission, Some(wire::RepositoryPermission::ADMIN));
+        let is_default = facts.repository.default_branch.as_ref() == Some(&facts.base_ref);
+        if is_admin || (!is_default && footing.parent != Ok(None)) {
+            let rules = self.rules.entry(facts.base_ref.clone()).or_insert_with(|| {
+                self.github.add_hidden_protection(&facts.base_ref, &mut facts.rules);
+                facts.rules.clone()
+            });
+            facts.rules = rules.clone();
         }
-        Ok(build!(Stack { below }))
     }
 }
 
 impl GitHub {
-    pub(in crate::github) fn branch_facts(
-        &self,
-        name: &str,
-    ) -> Result<Option<wire::BranchFacts>, ForgeError> {
-        let variables = json!({ "branch": format!("refs/heads/{name}"), "size": 100 });
-        let mut answer = self.graphql(&Call::read("Branch", BRANCH, variables))?;
-        answer.problems.retain(super::gaps::hides_rules);
-        answer.whole("/repository/ref")
-    }
-
-    fn owner_of(&self, name: &str) -> Result<Option<Layer>, ForgeError> {
-        self.branch_facts(name)?.as_ref().map_or(Ok(None), branch::owner)
-    }
-
     fn native_stack(&self, facts: &PrFacts) -> Result<Stack, ForgeError> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -169,32 +172,6 @@ impl GitHub {
         let native =
             build!(NativeStack { number: stack.number, base_ref: stack.base_ref_name, above });
         Ok(build!(Stack { below, native: Some(native) }))
-    }
-
-    fn policy_on(&self, branch: &str) -> Result<Option<String>, ForgeError> {
-        let variables = json!({ "file": format!("refs/heads/{branch}:{POLICY_FILE}") });
-        let answer = self.graphql(&Call::read("Policy", POLICY, variables))?;
-        self.policy_text(branch, answer.whole::<Option<_>>("/repository/object")?.as_ref())
-    }
-
-    fn policy_text(
-        &self,
-        branch: &str,
-        object: Option<&wire::PolicyBlob>,
-    ) -> Result<Option<String>, ForgeError> {
-        let Some(wire::PolicyBlob::Blob(blob)) = object else { return Ok(None) };
-        let decoded = |bytes: &[u8]| {
-            decode_text(bytes)
-                .map_err(|error| ForgeError::Unusable(format!("on {branch}, {error}")))
-        };
-        let is_faithful = |text: &&String| !blob.is_truncated && !text.contains(['\0', '\u{fffd}']);
-        if let Some(text) = blob.text.as_ref().filter(is_faithful) {
-            return Ok(Some(decoded(text.as_bytes())?));
-        }
-        // GraphQL takes UTF-16 for binary, so fetch the bytes.
-        let request = self.get(&["contents", POLICY_FILE]).query("ref", branch);
-        let reply = self.http.send(&request.header("accept", "application/vnd.github.raw"))?;
-        decoded(&reply.success()?.body).map(Some)
     }
 
     /// Whether Actions has ever run on a pull request, or any check on a recent one's last commits.

@@ -1,8 +1,9 @@
 //! Reads pull requests.
 
 mod activity;
-pub(super) mod branch;
+mod branch;
 pub(super) mod checks;
+mod commit;
 mod extras;
 mod facts;
 mod fallback;
@@ -12,6 +13,9 @@ mod listing;
 mod lookups;
 mod nodes;
 mod paging;
+mod policy;
+mod protection;
 mod pull;
+mod timeline;
 
 pub(super) use self::activity::{actor, comment};

@@ -9,9 +9,10 @@ use crate::github::graphql::Call;
 use crate::github::pages::Pages;
 use crate::{ForgeError, Scope};
 
-/// The page sizes to try in turn while GitHub gives up on the query.
-pub(super) const PAGE_SIZES: [i64; 4] = [100, 50, 25, 10];
-const HEAD_COMMIT: &str = "/commits/nodes/0/commit/oid";
+/// The largest page that GitHub serves.
+pub(super) const PAGE_SIZE: usize = 100;
+
+pub(super) const HEAD_COMMIT: &str = "/commits/nodes/0/commit";
 
 /// Each list of a pull request: where it is, and how to select its next page.
 const LISTS: [(&str, &str); 7] = [
@@ -20,14 +21,17 @@ const LISTS: [(&str, &str); 7] = [
     ("/reviewRequests", "reviewRequests(PAGE) { ...RequestPage }"),
     ("/reviewThreads", "reviewThreads(PAGE) { ...ThreadPage }"),
     ("/baseRef/rules", "baseRef { rules(PAGE) { ...RulePage } }"),
+    ("/labels", "labels(PAGE) { ...LabelPage }"),
     (
-        "/commits/nodes/0/commit/statusCheckRollup/contexts",
-        "commits(last: 1) { nodes { commit { oid statusCheckRollup { contexts(PAGE) { ...ContextPage } } } } }",
+        "/timelineItems",
+        "timelineItems(PAGE, itemTypes: [BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, \
+         READY_FOR_REVIEW_EVENT, LABELED_EVENT, REVIEW_REQUESTED_EVENT]) { ...EventPage }",
     ),
-    (
-        "/commits/nodes/0/commit/checkSuites",
-        "commits(last: 1) { nodes { commit { oid checkSuites(PAGE) { ...SuitePage } } } }",
-    ),
+];
+/// The same for a commit.
+const COMMIT_LISTS: [(&str, &str); 2] = [
+    ("/statusCheckRollup/contexts", "statusCheckRollup { contexts(PAGE) { ...ContextPage } }"),
+    ("/checkSuites", "checkSuites(PAGE) { ...SuitePage }"),
 ];
 const REPLIES: &str =
     "node(id: $thread) { ... on PullRequestReviewThread { comments(PAGE) { ...ReplyPage } } }";
@@ -39,7 +43,7 @@ pub(super) struct Asked<'a> {
     /// The key under `repository` that holds it.
     pub(super) alias: &'a str,
     pub(super) scope: Scope,
-    pub(super) page_size: i64,
+    pub(super) page_size: usize,
     pub(super) omitted: &'a [&'static str],
 }
 
@@ -48,7 +52,8 @@ struct NextPage {
     operation: String,
     /// Where the page is in the answer.
     pointer: String,
-    thread: Value,
+    /// The thread or commit that holds the list.
+    holder: Value,
 }
 
 /// Pages through one pull request.
@@ -56,7 +61,7 @@ struct Pager<'a> {
     github: &'a GitHub,
     asked: Asked<'a>,
     head: Value,
-    head_commit: Option<Value>,
+
     gaps: &'a mut Gaps,
 }
 
@@ -68,14 +73,13 @@ impl GitHub {
         asked: Asked<'_>,
         gaps: &mut Gaps,
     ) -> Result<(), ForgeError> {
-        let (head, head_commit) = (pull["headRefOid"].clone(), pull.pointer(HEAD_COMMIT).cloned());
-        let mut pager = Pager { github: self, asked, head, head_commit, gaps };
+        let mut pager = Pager { github: self, asked, head: pull["headRefOid"].clone(), gaps };
         for (pointer, selection) in LISTS {
             if let Some(list) = pull.pointer_mut(pointer).filter(|list| has_more(list)) {
                 let next = NextPage {
-                    operation: operation(selection, ""),
+                    operation: operation(selection, "", ""),
                     pointer: format!("/repository/pullRequest{pointer}"),
-                    thread: Value::Null,
+                    holder: Value::Null,
                 };
                 pager.extend(list, &next, pointer)?;
             }
@@ -83,17 +87,50 @@ impl GitHub {
         let threads = pull.pointer_mut("/reviewThreads/nodes").and_then(Value::as_array_mut);
         for thread in threads.into_iter().flatten().filter(|it| has_more(&it["comments"])) {
             let next = NextPage {
-                operation: operation("", REPLIES),
+                operation: operation("", "", REPLIES),
                 pointer: "/node/comments".to_owned(),
-                thread: thread["id"].clone(),
+                holder: thread["id"].clone(),
             };
             pager.extend(&mut thread["comments"], &next, "/reviewThreads")?;
         }
-        Ok(())
+        pull.pointer_mut(HEAD_COMMIT).map_or(Ok(()), |commit| pager.finish_commit(commit))
+    }
+
+    /// The same for a commit that is read for itself.
+    pub(super) fn read_later_checks(
+        &self,
+        commit: &mut Value,
+        gaps: &mut Gaps,
+    ) -> Result<(), ForgeError> {
+        let asked = Asked {
+            number: PrNumber::default(),
+            alias: "commit",
+            scope: Scope::Verdict,
+            page_size: PAGE_SIZE,
+            omitted: &["pullRequest"],
+        };
+        Pager { github: self, asked, head: Value::Null, gaps }.finish_commit(commit)
     }
 }
 
 impl Pager<'_> {
+    fn finish_commit(&mut self, commit: &mut Value) -> Result<(), ForgeError> {
+        let id = commit["oid"].clone();
+        for (pointer, selection) in COMMIT_LISTS {
+            if let Some(list) = commit.pointer_mut(pointer).filter(|list| has_more(list)) {
+                let selection =
+                    format!("commit: object(oid: $commit) {{ ... on Commit {{ {selection} }} }}");
+                let next = NextPage {
+                    operation: operation("", &selection, ""),
+                    pointer: format!("/repository/commit{pointer}"),
+                    holder: id.clone(),
+                };
+                self.extend(list, &next, &format!("/commits{pointer}"))?;
+            }
+        }
+        Ok(())
+    }
+
     fn extend(&mut self, list: &mut Value, next: &NextPage, place: &str) -> Result<(), ForgeError> {
         match self.append_pages(list, next) {
             Err(ForgeError::HeadKeptMoving) => return Err(ForgeError::HeadKeptMoving),
@@ -119,16 +156,14 @@ impl Pager<'_> {
 
     fn fetch(&mut self, next: &NextPage, after: &str) -> Result<Value, ForgeError> {
         let Asked { number, page_size, omitted, .. } = self.asked;
-        let variables =
-            json!({ "number": number, "size": page_size, "after": after, "thread": next.thread });
+        let variables = json!({ "number": number, "size": page_size, "after": after, 
+"thread": next.holder, "commit": next.holder });
         let call = Call { omitted, ..Call::read("NextPage", &next.operation, variables) };
         let mut answer = self.github.graphql(&call)?;
         self.gaps.note(&answer.problems, "pullRequest");
 
         let pull = &answer.data["repository"]["pullRequest"];
-        let has_moved = pull.get("headRefOid").is_some_and(|head| *head != self.head)
-            || pull.pointer(HEAD_COMMIT).is_some_and(|it| Some(it) != self.head_commit.as_ref());
-        if has_moved {
+        if pull.get("headRefOid").is_some_and(|head| *head != self.head) {
             return Err(ForgeError::HeadKeptMoving);
         }
         let page = answer.data.pointer_mut(&next.pointer).map(Value::take);
@@ -141,14 +176,17 @@ fn has_more(list: &Value) -> bool {
     list["pageInfo"]["hasNextPage"] == true
 }
 
-fn operation(under_pull: &str, beside_repository: &str) -> String {
+fn operation(under_pull: &str, beside_pull: &str, beside_repository: &str) -> String {
     format!(
-        "query NextPage($owner: String!, $name: String!, $number: Int!, $size: Int!, $after: String!
+        "query NextPage($owner: String!, $name: String!, $size: Int!, $after: String!
+          $number: Int!
+          $commit: GitObjectID!
             $thread: ID!
         ) {{
             rateLimit {{ cost }}
             repository(owner: $owner, name: $name) {{
                 pullRequest(number: $number) {{ headRefOid {under_pull} }}
+            {beside_pull}
             }}
             {beside_repository}
         }}"

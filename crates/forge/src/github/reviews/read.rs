@@ -10,7 +10,7 @@ use crate::github::pages::Pages;
 use crate::github::reactions::{WireReaction, reaction};
 use crate::http::Request;
 use crate::reviews::{no_team, path_parts, team_name};
-use crate::{ForgeError, PullCommit, ReviewExtras};
+use crate::{CommitAuthor, ForgeError, PullCommit, ReviewExtras};
 
 /// Where a list of a pull request's commits may have been cut, as REST's always is.
 const MAX_COMMITS: usize = 250;
@@ -33,7 +33,9 @@ const COMMITS: &str =
         pullRequest(number: $number) {
             commits(first: 100, after: $after) {
                 pageInfo { hasNextPage endCursor }
-                nodes { commit { oid committedDate } }
+        nodes { commit {
+          oid committedDate message author { name email user { login } } parents(first: 2) { nodes { oid } }
+        } }
             }
         }
     }
@@ -103,11 +105,9 @@ impl GitHub {
             let answer = self.graphql(&Call::read("PullCommits", COMMITS, variables))?;
             let page: Value = answer.whole("/repository/pullRequest/commits")?;
             after = pages.after(&page)?;
-            let page: Page<CommitNode> = decode(&page)?;
-            commits.extend(page.nodes.into_iter().map(|CommitNode { commit }| PullCommit {
-                sha: commit.oid,
-                committed_at: Some(commit.committed_date),
-            }));
+            for node in decode::<Page<Value>>(&page)?.nodes {
+                commits.push(pull_commit(&node["commit"])?);
+            }
             if after.is_none() {
                 break;
             }
@@ -126,4 +126,21 @@ impl GitHub {
         let reply = self.http.send(&request.query("ref", commit))?;
         if reply.status == 404 { Ok(None) } else { Ok(Some(reply.success()?.body)) }
     }
+}
+
+fn pull_commit(wire: &Value) -> Result<PullCommit, ForgeError> {
+    let text = |pointer| wire.pointer(pointer).and_then(Value::as_str).map(str::to_owned);
+    let Commit { oid, committed_date } = decode(wire)?;
+    let parents = decode::<Page<Value>>(&wire["parents"])?.nodes;
+    Ok(PullCommit {
+        sha: oid,
+        committed_at: Some(committed_date),
+        message: text("/message").unwrap_or_default(),
+        parents: parents.iter().map(|parent| decode(&parent["oid"])).collect::<Result<_, _>>()?,
+        author: CommitAuthor {
+            name: text("/author/name").unwrap_or_default(),
+            email: text("/author/email").unwrap_or_default(),
+            login: text("/author/user/login"),
+        },
+    })
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use crate::ForgeError;
 use crate::github::GitHub;
 use crate::github::graphql::Call;
-use crate::http::Method;
+use crate::http::{Method, Pace, Request};
 
 /// GitHub stops a request after ten seconds, and runs its mutations one after another.
 const THREADS_PER_REQUEST: usize = 25;
@@ -17,6 +17,9 @@ const REPLY: &str = "mutation Reply($thread: ID!, $body: String!) {
     addPullRequestReviewThreadReply(input: {pullRequestReviewThreadId: $thread, body: $body}) {
         comment { id url body state createdAt pullRequestReview { id state } }
     }
+}";
+const UNRESOLVE: &str = "mutation Unresolve($thread: ID!) {
+  unresolveReviewThread(input: {threadId: $thread}) { thread { id } }
 }";
 const SET_BODY: &str = "mutation SetBody($id: ID!, $body: String!) {
     updatePullRequest(input: {pullRequestId: $id, body: $body}) { pullRequest { id } }
@@ -43,13 +46,42 @@ struct Wrapper {
 }
 
 impl GitHub {
+    pub(crate) fn open_thread(
+        &self,
+        pr: &PrFacts,
+        path: &str,
+        body: &str,
+    ) -> Result<Activity, ForgeError> {
+        #[derive(Deserialize)]
+        struct Opened {
+            node_id: String,
+            html_url: String,
+            body: String,
+            created_at: Time,
+        }
+        let order =
+            json!({ "body": body, "commit_id": pr.head_sha, "path": path, "subject_type": "file" });
+        let request =
+            self.change(Method::POST, &["pulls", &pr.number.to_string(), "comments"], order);
+        let opened: Opened =
+            self.http.send(&Request { pace: Pace::Post, ..request })?.success()?.json()?;
+        Ok(build!(Activity {
+            id: opened.node_id,
+            kind: ActivityKind::ReviewComment,
+            by_viewer: true,
+            at: Some(opened.created_at),
+            body: opened.body,
+            url: Some(opened.html_url),
+        }))
+    }
+
     pub(crate) fn reply(
         &self,
         _: &PrFacts,
         thread: &Thread,
         body: &str,
     ) -> Result<Activity, ForgeError> {
-        let call = Call::write("Reply", REPLY, json!({ "thread": thread.id, "body": body }));
+        let call = Call::post("Reply", REPLY, json!({ "thread": thread.id, "body": body }));
         let posted: Posted =
             self.graphql(&call)?.whole("/addPullRequestReviewThreadReply/comment")?;
         let review = posted.pull_request_review;
@@ -72,6 +104,7 @@ impl GitHub {
 
     pub(crate) fn resolve_threads(
         &self,
+        _: &PrFacts,
         ids: &[String],
     ) -> Result<Vec<Result<(), ForgeError>>, ForgeError> {
         let mut outcomes = Vec::new();
@@ -79,6 +112,11 @@ impl GitHub {
             outcomes.extend(self.resolve_batch(batch)?);
         }
         Ok(outcomes)
+    }
+
+    pub(crate) fn unresolve_thread(&self, _: &PrFacts, thread: &Thread) -> Result<(), ForgeError> {
+        let call = Call::write("Unresolve", UNRESOLVE, json!({ "thread": thread.id }));
+        self.graphql(&call)?.whole::<IgnoredAny>("").map(drop)
     }
 
     pub(crate) fn set_body(&self, pr: &PrFacts, body: &str) -> Result<(), ForgeError> {

@@ -30,7 +30,7 @@ fn each_context_has_its_latest_state_and_a_strange_one_never_passes() {
     let expected = [
         ("pending", CheckState::Pending),
         ("success", CheckState::Success),
-        ("warning", CheckState::Neutral),
+        ("warning", CheckState::Failure),
         ("skipped", CheckState::Skipped),
         ("error", CheckState::Error),
         ("neutral", CheckState::Other("'neutral'".to_owned())),

@@ -3,9 +3,12 @@
 mod answering;
 mod checks;
 mod conversation;
+mod evidence;
 mod landing;
+mod later;
 mod pulls;
 mod reviews;
+mod squash;
 mod stacks;
 
 use drover_facts::{PrFacts, PrNumber};

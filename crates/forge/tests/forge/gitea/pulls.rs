@@ -32,14 +32,14 @@ fn an_open_pull_request_is_read_whole_and_its_own_policy_is_not() {
 }
 
 #[test]
-fn a_verdict_costs_seven_requests_and_a_full_read_ten() {
+fn a_verdict_costs_seven_requests_and_a_full_read_twelve() {
     let Some(gitea) = Gitea::shared() else { return };
     let repo = gitea.repo();
     let pr = repo.pr("feature");
     pr.status("ci", "success");
     pr.wait_until_mergeable();
 
-    for (scope, expected) in [(Scope::Verdict, 7), (Scope::Full, 10)] {
+    for (scope, expected) in [(Scope::Verdict, 7), (Scope::Full, 12)] {
         let log = Arc::new(Mutex::new(Vec::new()));
         let (mut connection, writer) = (connection(gitea, &gitea.owner), log.clone());
         connection.observer =

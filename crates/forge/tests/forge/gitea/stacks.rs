@@ -36,15 +36,14 @@ fn a_chain_is_followed_to_its_trunk_whose_policy_governs() {
 }
 
 #[test]
-fn a_cycle_ends_and_a_protected_base_is_no_layer() {
+fn a_cycle_has_no_trunk_and_a_protected_base_is_no_layer() {
     let Some(gitea) = Gitea::shared() else { return };
     let (repo, forge) = fresh(gitea);
     repo.commit("left", "left.txt", "text");
     repo.commit("right", "right.txt", "text");
     let pr = repo.open_pr("left", "right");
     repo.open_pr("right", "left");
-    assert_eq!(below(&read(&forge, &pr)), [(2, PrState::Open)]);
-
+    assert!(read(&forge, &pr).stack.is_refused());
     repo.protect("right", json!({}));
     assert_eq!(below(&read(&forge, &pr)), []);
 }

@@ -44,7 +44,7 @@ fn threads_are_resolved_in_batches_and_one_that_fails_stops_no_other() {
     let threads = || hub.try_read(1).unwrap().threads.seen().clone();
     let mut ids: Vec<String> = threads().into_iter().map(|thread| thread.id).collect();
     ids.insert(3, "PRRT_gone".to_owned());
-    let outcomes = hub.adapter().resolve_threads(&ids).unwrap();
+    let outcomes = hub.adapter().resolve_threads(&hub.read(), &ids).unwrap();
     let failed: Vec<usize> = (0..27).filter(|place| outcomes[*place].is_err()).collect();
     assert_eq!((failed, hub.fake.writes().len()), (vec![3], 2));
     assert!(threads().iter().all(|thread| thread.is_resolved));

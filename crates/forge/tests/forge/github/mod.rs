@@ -1,10 +1,12 @@
 //! The GitHub adapter, against the fake.
 
 mod answering;
+mod evidence;
 mod faults;
 mod fleet;
 mod gaps;
 mod landing;
+mod limits;
 mod paging;
 mod pulls;
 
@@ -79,6 +81,9 @@ fn gaps_in(facts: &PrFacts) -> Vec<&'static str> {
         ("threads", facts.threads.gap()),
         ("stack", facts.stack.gap()),
         ("policy", facts.policy.gap()),
+        ("labels", facts.labels.gap()),
+        ("timeline", facts.timeline.gap()),
+        ("head policy", facts.head_policy.gap()),
     ];
     sections.into_iter().filter_map(|(name, gap)| gap.map(|_| name)).collect()
 }

@@ -18,7 +18,8 @@ use crate::model::{Token, TokenKind, World};
 /// The executor's errors hold only text, so a problem travels through it as its index in these.
 const MARK: char = '\u{1}';
 
-const HIDDEN_FROM_FINE_GRAINED: [&str; 5] = [
+const HIDDEN_FROM_FINE_GRAINED: [&str; 6] = [
+    "Ref.branchProtectionRule",
     "Commit.statusCheckRollup",
     "Commit.checkSuites",
     "PullRequest.statusCheckRollup",

@@ -44,6 +44,8 @@ pub(crate) enum Task {
         number: u64,
         head: String,
         rebase: bool,
+        /// A job's own token starts no workflow.
+        starts_ci: bool,
     },
     /// The index of a request in `async_merges`.
     Merge(usize),
@@ -80,10 +82,12 @@ impl Repo {
 
     fn perform(&mut self, task: Task) {
         match task {
-            Task::UpdateBranch { number, head, rebase } => {
+            Task::UpdateBranch { number, head, rebase, starts_ci } => {
                 let pull = &self.pulls[&number];
                 if pull.state == PrState::Open && pull.head == head {
+                    let idle = self.ci.take_if(|_| !starts_ci);
                     self.catch_up(number, rebase);
+                    self.ci = self.ci.take().or(idle);
                 }
             }
             Task::Merge(index) => {

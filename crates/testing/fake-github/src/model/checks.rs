@@ -31,6 +31,8 @@ pub struct App {
     pub slug: String,
     /// Its display name.
     pub name: String,
+    /// Whether reading it through GraphQL is `FORBIDDEN`.
+    pub private: bool,
 }
 
 /// A run of an Actions workflow.
@@ -155,9 +157,14 @@ impl App {
     pub fn named(slug: &str) -> Self {
         match slug {
             "github-actions" => {
-                Self { id: 15368, slug: slug.into(), name: "GitHub Actions".into() }
+                Self { id: 15368, slug: slug.into(), name: "GitHub Actions".into(), private: false }
             }
-            _ => Self { id: Self::id_for(slug), slug: slug.into(), name: slug.into() },
+            _ => Self {
+                id: Self::id_for(slug),
+                slug: slug.into(),
+                name: slug.into(),
+                private: false,
+            },
         }
     }
 
@@ -182,6 +189,19 @@ impl Suite {
         } else {
             (CheckStatus::InProgress, None)
         }
+    }
+
+    /// Whether its jobs count as checks of the commit.
+    pub(crate) fn is_in_rollup(&self) -> bool {
+        const UNSHOWN: [&str; 6] = [
+            "issue_comment",
+            "pull_request_review_comment",
+            "repository_dispatch",
+            "schedule",
+            "workflow_dispatch",
+            "workflow_run",
+        ];
+        self.run.as_ref().is_none_or(|run| !UNSHOWN.contains(&run.event.as_str()))
     }
 
     pub(crate) fn updated_at(&self) -> Time {

@@ -14,6 +14,8 @@ pub struct Commit {
     pub parents: Vec<String>,
     /// Its message.
     pub message: String,
+    /// The login of its author.
+    pub author: String,
     /// When it was made.
     pub committed_at: Time,
     /// Its check suites, oldest first.
@@ -55,6 +57,7 @@ impl Branch {
                 (rules.strict || !rules.checks.is_empty()).then_some("REQUIRED_STATUS_CHECKS"),
             );
             types.extend(rules.has_review_rule().then_some("PULL_REQUEST"));
+            types.extend(rules.linear_history.then_some("REQUIRED_LINEAR_HISTORY"));
             types.extend(rules.other.iter().map(String::as_str));
         }
         types.extend(self.queue.as_ref().map(|_| "MERGE_QUEUE"));
@@ -95,6 +98,7 @@ impl Repo {
             oid: oid.clone(),
             parents: parents.iter().map(|&parent| parent.into()).collect(),
             message: message.into(),
+            author: crate::VIEWER.into(),
             committed_at: self.clock.now(),
             suites: Vec::new(),
             statuses: Vec::new(),

@@ -1,6 +1,6 @@
 //! What merging, updating, closing and deleting do to a repository.
 
-use super::{MergeMethod, PrState, Repo};
+use super::{Branch, EventKind, MergeMethod, PrState, Repo};
 
 impl Repo {
     /// Merges without asking whether that is allowed, and returns the base's new tip.
@@ -19,12 +19,19 @@ impl Repo {
         merged.merged_with = Some(method);
         self.move_branch(&pull.base_branch, &oid);
 
-        let deletable = pull.fork_owner.is_none() && self.is_deletable(&pull.head_branch);
+        // Of a ruleset only the rule on deletions is a shield, and not if the merger may bypass it.
+        let is_shielded = |branch: &Branch| {
+            branch.protection.is_some()
+                || (!self.bypass && branch.rule_types().contains(&"DELETION"))
+        };
+        let deletable = pull.fork_owner.is_none()
+            && pull.head_branch != self.default_branch
+            && self.branches.get(&pull.head_branch).is_some_and(|it| !is_shielded(it));
         let deletes = self.delete_branch_on_merge && deletable;
         let above = self.layers_above(number);
         for child in self.open_numbers(|child| child.base_branch == pull.head_branch) {
             if deletes || above.contains(&child) {
-                self.retarget(child, &pull.base_branch);
+                self.retarget(child, &pull.base_branch, EventKind::BaseChangedAutomatically, by);
             }
         }
         above.into_iter().for_each(|layer| self.catch_up(layer, true));
@@ -90,12 +97,18 @@ impl Repo {
         pull.touch(now);
     }
 
-    pub(crate) fn retarget(&mut self, number: u64, base: &str) {
+    pub(crate) fn retarget(
+        &mut self,
+        number: u64,
+        base: &str,
+        kind: fn(String, String) -> EventKind,
+        by: &str,
+    ) {
         let (tip, now) = (self.tip(base), self.clock.now());
         let pull = self.pull_mut(number);
-        pull.base_branch = base.into();
+        let former = std::mem::replace(&mut pull.base_branch, base.into());
         pull.base_oid = tip;
-        pull.touch(now);
+        pull.record(kind(former, base.into()), by, now);
     }
 
     pub(crate) fn is_deletable(&self, name: &str) -> bool {

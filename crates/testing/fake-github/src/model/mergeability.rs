@@ -59,7 +59,8 @@ impl Commit {
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        let checks = self.checks().map(|(suite, check)| Row::Check(suite, check));
+        let shown = self.checks().filter(|(suite, _)| suite.is_in_rollup());
+        let checks = shown.map(|(suite, check)| Row::Check(suite, check));
         checks.chain(self.statuses.iter().map(Row::Status))
     }
 }
@@ -102,7 +103,7 @@ impl Repo {
 
     pub(crate) fn read_merge_state(&self, pull: &PullRequest, request: u64) -> MergeState {
         let mergeable = self.read_mergeable(pull, request);
-        let mut rows = self.commits.get(&pull.head).into_iter().flat_map(Commit::rows);
+        let mut rows = self.tested_commit(pull).into_iter().flat_map(Commit::rows);
         pull.merge_state.read(request).unwrap_or_else(|| match mergeable {
             Mergeable::Unknown => MergeState::Unknown,
             Mergeable::Conflicting => MergeState::Dirty,
@@ -128,9 +129,14 @@ impl Repo {
         })
     }
 
+    /// The test merge commit decides where it has a status, and otherwise the head.
+    fn tested_commit(&self, pull: &PullRequest) -> Option<&Commit> {
+        self.commits.get(pull.test_merge.as_ref().unwrap_or(&pull.head))
+    }
+
     /// The first protection rule that stands in the way, as a refusal words it.
     pub(crate) fn unmet_rule(&self, pull: &PullRequest) -> Option<String> {
-        let head = self.commits.get(&pull.head)?;
+        let head = self.tested_commit(pull)?;
         for required in self.rules_for(pull).flat_map(|rules| &rules.checks) {
             let rows = head.rows().filter(|row| row.answers(required) && !row.is_replaced(head));
             let how = match rows.map(Row::state).max() {

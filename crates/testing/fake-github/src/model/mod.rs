@@ -22,7 +22,7 @@ pub(crate) use clock::{Clock, stamp};
 pub use clock::{Time, ago, time};
 pub use git::{Branch, Commit};
 pub(crate) use mergeability::{Row, combined_state};
-pub use pull::{ChangedFile, PullRequest};
+pub use pull::{ChangedFile, Event, EventKind, PullRequest};
 pub use queue::{Queue, QueueEntry, QueueEvent};
 pub use repo::{Repo, Stack};
 pub use review::{Comment, Review, Thread};

@@ -34,7 +34,8 @@ pub struct PullRequest {
     pub base_oid: String,
     /// Its commits, oldest first.
     pub commits: Vec<String>,
-    /// Whether `commits` and the rollup still show the commit before the head.
+    /// Whether `commits` and the rollup end with the commit before the head, as they can after a
+    /// push or a change of base.
     pub commits_trail: bool,
     /// The files that it changes.
     pub files: Vec<ChangedFile>,
@@ -62,6 +63,12 @@ pub struct PullRequest {
     pub review_decision: Script<Option<ReviewDecision>>,
     /// The method of auto-merge, if that is switched on.
     pub auto_merge: Option<MergeMethod>,
+    /// Who switched auto-merge on, if not its author.
+    pub auto_merge_by: Option<String>,
+    /// Its changes of base, labels and the like, oldest first.
+    pub events: Vec<Event>,
+    /// The test merge commit, which exists here only once something reports on it.
+    pub test_merge: Option<String>,
     /// Its entries into and removals from the merge queue.
     pub queue_events: Vec<QueueEvent>,
     /// The commit that landed it.
@@ -80,6 +87,34 @@ pub struct PullRequest {
     pub updated_at: Time,
     /// When it was closed or merged.
     pub closed_at: Option<Time>,
+}
+
+/// An entry of the timeline that is no commit, text or queue event.
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// Its number within the pull request.
+    pub id: u64,
+    /// What happened.
+    pub kind: EventKind,
+    /// Who did it.
+    pub actor: String,
+    /// When.
+    pub created_at: Time,
+}
+
+/// What an [`Event`] was.
+#[derive(Clone, Debug)]
+pub enum EventKind {
+    /// Somebody changed the base, from the first branch to the second.
+    BaseChanged(String, String),
+    /// GitHub did, as it deleted a merged branch.
+    BaseChangedAutomatically(String, String),
+    /// It left draft.
+    ReadyForReview,
+    /// It was given this label.
+    Labeled(String),
+    /// This reviewer was asked.
+    ReviewRequested(String),
 }
 
 /// A file that a pull request changes.
@@ -127,6 +162,9 @@ impl PullRequest {
             merge_state: Script::default(),
             review_decision: Script::default(),
             auto_merge: None,
+            auto_merge_by: None,
+            events: Vec::new(),
+            test_merge: None,
             queue_events: Vec::new(),
             merge_commit: None,
             merged_by: None,
@@ -143,9 +181,20 @@ impl PullRequest {
         self.updated_at = self.updated_at.max(now);
     }
 
+    pub(crate) fn record(&mut self, kind: EventKind, by: &str, now: Time) {
+        self.events.push(Event {
+            id: self.events.len() as u64,
+            kind,
+            actor: by.into(),
+            created_at: now,
+        });
+        self.touch(now);
+    }
+
     pub(crate) fn move_head(&mut self, oid: &str, now: Time) {
         self.head = oid.into();
         self.commits.push(oid.into());
+        self.test_merge = None;
         self.touch(now);
     }
 

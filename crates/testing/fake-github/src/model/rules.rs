@@ -15,6 +15,10 @@ pub struct Rules {
     pub resolved_threads: bool,
     /// The merge methods that a ruleset allows, if it narrows them.
     pub merge_methods: Option<Vec<MergeMethod>>,
+    /// Whether merge commits are refused.
+    pub linear_history: bool,
+    /// Whether classic protection does not bind an admin, who then sees no `refUpdateRule`.
+    pub exempts_admins: bool,
     /// Further rule types to list, such as `WORKFLOWS`. They block nothing.
     pub other: Vec<String>,
 }
@@ -56,6 +60,12 @@ impl Rules {
     /// Requires every thread to be resolved.
     pub fn resolved_threads(&mut self) -> &mut Self {
         self.resolved_threads = true;
+        self
+    }
+
+    /// Refuses merge commits.
+    pub fn linear_history(&mut self) -> &mut Self {
+        self.linear_history = true;
         self
     }
 

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::view::{user, when};
 use super::{Call, Reply, not_found, not_modelled, ok};
 use crate::http::Response;
 use crate::model::{Branch, Commit, Permission, Rules};
@@ -53,9 +54,14 @@ impl Call<'_> {
             (0, _) => "behind",
             _ => "diverged",
         };
-        ok(
-            json!({ "status": status, "ahead_by": ahead, "behind_by": behind, "total_commits": ahead }),
-        )
+        let (repo, shared) = (self.repo(), self.repo().ancestry(&find(base)?.oid));
+        let own = repo.ancestry(&find(head)?.oid);
+        let mut commits: Vec<_> =
+            own.difference(&shared).filter_map(|oid| repo.commits.get(*oid)).collect();
+        commits.sort_by_key(|commit| repo.ancestry(&commit.oid).len());
+        self.page_in(commits, |commit| show_commit(commit), |commits, _| {
+json!({ "status": status, "ahead_by": ahead, "behind_by": behind, "total_commits": ahead, "commits": commits })
+})
     }
 
     fn find_branch(&self, name: &str) -> Result<&Branch, Response> {
@@ -112,11 +118,29 @@ impl Call<'_> {
         })
     }
 
+    pub(super) fn ruleset(&self) -> Reply {
+        self.require_paid_plan()?;
+        ok(
+            json!({ "id": 1, "current_user_can_bypass": if self.repo().bypass { "always" } else { "never" } }),
+        )
+    }
+
     fn require_paid_plan(&self) -> Result<(), Response> {
         let message =
             "Upgrade to GitHub Pro or make this repository public to enable this feature.";
         if self.repo().free_plan { Err(Response::message(403, message)) } else { Ok(()) }
     }
+}
+
+fn show_commit(commit: &Commit) -> Value {
+    let (name, date) = (&commit.author, when(commit.committed_at));
+    let signature = json!({ "name": name, "email": format!("{name}@example.com"), "date": date });
+    json!({
+        "sha": commit.oid,
+        "commit": { "message": commit.message, "author": signature, "committer": signature },
+        "author": user(name),
+        "parents": commit.parents.iter().map(|sha| json!({ "sha": sha })).collect::<Value>(),
+    })
 }
 
 fn required(rules: &Rules, app_key: &str) -> Value {

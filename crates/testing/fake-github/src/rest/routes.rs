@@ -23,6 +23,7 @@ impl Call<'_> {
             ("GET", ["stacks", n]) => self.stack(n),
 
             ("GET", ["contents", path @ ..]) => self.contents(&path.join("/")),
+            ("GET", ["rulesets", _]) => self.ruleset(),
             ("GET", ["rules", "branches", name @ ..]) => self.rules(&name.join("/")),
             ("GET", ["branches", name @ .., "protection"]) => self.protection(&name.join("/")),
             ("GET", ["branches", name @ ..]) => self.branch(&name.join("/")),
@@ -51,6 +52,7 @@ impl Call<'_> {
             ("PUT", ["pulls", n, "merge-async"]) => self.merge_async(n),
             ("PUT", ["pulls", n, "update-branch"]) => self.update_branch(n),
             ("POST", ["pulls", n, "requested_reviewers"]) => self.request_reviews(n),
+            ("POST", ["pulls", n, "comments"]) => self.open_thread(n),
             ("POST", ["pulls", n, "comments", id, "replies"]) => self.reply(n, id),
             ("POST", ["issues", n, "comments"]) => self.post_comment(n),
             ("PATCH", ["issues", "comments", id]) => self.edit_comment(id),

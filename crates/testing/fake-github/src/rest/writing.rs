@@ -82,6 +82,26 @@ impl Call<'_> {
         Ok(Response::empty(204))
     }
 
+    pub(super) fn open_thread(&mut self, n: &str) -> Reply {
+        let (pull, path, body) = (self.pull(n)?, self.required("path")?, self.required("body")?);
+        refuse_if(
+            !pull.commits.contains(&self.required("commit_id")?),
+            422,
+            "commit_id is not part of the pull request",
+        )?;
+        refuse_if(
+            pull.files.iter().all(|file| file.path != path),
+            422,
+            "path could not be resolved",
+        )?;
+        let (number, line) = (pull.number, self.body["line"].as_u64());
+        refuse_if(line.is_none() && self.body["subject_type"] != "file", 422, "line is missing")?;
+        self.writer().open_thread(number, &path, line, &body)?;
+        let pull = self.pull(n)?;
+        let thread = pull.threads.last().ok_or_else(not_found)?;
+        ok(self.show_inline_comment(pull, thread, &thread.comments[0])).map(created)
+    }
+
     /// `id` must be the thread's first comment.
     pub(super) fn reply(&mut self, n: &str, id: &str) -> Reply {
         let (pull, id, body) = (self.pull(n)?, number(id)?, self.required("body")?);

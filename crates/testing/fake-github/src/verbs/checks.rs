@@ -51,6 +51,21 @@ impl Pr<'_> {
 
     /// Sets a commit status on the head.
     pub fn status(&mut self, context: &str, state: StatusState) -> &mut Status {
+        self.status_on(&self.head.clone(), context, state)
+    }
+
+    /// Sets a commit status on the test merge commit, as some outside services do.
+    pub fn test_merge_status(&mut self, context: &str, state: StatusState) -> &mut Status {
+        let (base, head) = (self.repo.tip(&self.base_branch), self.head.clone());
+        let oid = self
+            .test_merge
+            .clone()
+            .unwrap_or_else(|| self.repo.new_commit(&[&base, &head], "Test merge"));
+        self.test_merge = Some(oid.clone());
+        self.status_on(&oid, context, state)
+    }
+
+    fn status_on(&mut self, oid: &str, context: &str, state: StatusState) -> &mut Status {
         let status = Status {
             id: self.clock.id(),
             context: context.into(),
@@ -60,7 +75,7 @@ impl Pr<'_> {
             creator: "ci-service".into(),
             created_at: self.clock.now(),
         };
-        let statuses = &mut self.head_commit().statuses;
+        let statuses = &mut self.repo.commit_mut(oid).statuses;
         statuses.retain(|earlier| earlier.context != context);
         statuses.push_mut(status)
     }
@@ -152,9 +167,16 @@ impl Suite {
         self
     }
 
-    /// Sets the event that started the workflow run.
+    /// Sets the event that started the workflow run. The rollup leaves out the jobs of some, such as
+    /// `workflow_dispatch`.
     pub fn event(&mut self, event: &str) -> &mut Self {
         self.run.as_mut().expect("a workflow run").event = event.into();
+        self
+    }
+
+    /// Makes its App a private one, whose checks can be read and whose name cannot.
+    pub fn private_app(&mut self) -> &mut Self {
+        self.app.private = true;
         self
     }
 

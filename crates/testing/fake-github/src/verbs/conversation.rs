@@ -1,7 +1,7 @@
 //! Verbs for comments, reviews and threads.
 
 use super::Pr;
-use crate::model::{Comment, Review, ReviewState, Thread};
+use crate::model::{Comment, EventKind, Review, ReviewState, Thread};
 
 impl Pr<'_> {
     /// Posts a conversation comment.
@@ -50,7 +50,7 @@ impl Pr<'_> {
         if !self.review_requests.iter().any(|requested| requested == reviewer) {
             self.review_requests.push(reviewer.into());
         }
-        self.touched()
+        self.happened(EventKind::ReviewRequested(reviewer.into()), crate::VIEWER)
     }
 
     /// Opens a thread, in the author's draft review or else in an empty `COMMENTED` one.

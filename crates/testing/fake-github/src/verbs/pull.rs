@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use crate::VIEWER;
 use crate::model::{
-    ChangedFile, Clock, Commit, Conclusion, MergeMethod, MergeState, Mergeable, PrState,
+    ChangedFile, Clock, Commit, Conclusion, EventKind, MergeMethod, MergeState, Mergeable, PrState,
     PullRequest, Repo, ReviewDecision, Script, Time,
 };
 
@@ -93,7 +93,38 @@ impl<'a> Pr<'a> {
 
     /// Adds a label.
     pub fn label(&mut self, name: &str) -> &mut Self {
+        self.label_by(VIEWER, name)
+    }
+
+    /// Has somebody add a label.
+    pub fn label_by(&mut self, login: &str, name: &str) -> &mut Self {
         self.labels.push(name.into());
+        self.happened(EventKind::Labeled(name.into()), login)
+    }
+
+    /// Takes a label off.
+    pub fn unlabel(&mut self, name: &str) -> &mut Self {
+        self.labels.retain(|label| label != name);
+        self.touched()
+    }
+
+    /// Marks a draft as ready for review, which starts no run.
+    pub fn ready_for_review(&mut self) -> &mut Self {
+        self.draft = false;
+        self.happened(EventKind::ReadyForReview, VIEWER)
+    }
+
+    /// Has a person change its base, which starts no run and leaves its checks as they are.
+    pub fn retarget(&mut self, base: &str) -> &mut Self {
+        self.repo.retarget(self.key, base, EventKind::BaseChanged, VIEWER);
+        let now = self.clock.now();
+        self.events.last_mut().expect("the change of base").created_at = now;
+        self
+    }
+
+    /// Has somebody switch auto-merge on.
+    pub fn arm_auto_merge(&mut self, login: &str) -> &mut Self {
+        (self.auto_merge, self.auto_merge_by) = (Some(MergeMethod::Squash), Some(login.into()));
         self.touched()
     }
 
@@ -167,6 +198,12 @@ impl<'a> Pr<'a> {
     /// Whether it is in a merge queue.
     pub fn is_queued(&self) -> bool {
         self.repo.queue_entry(self).is_some()
+    }
+
+    pub(super) fn happened(&mut self, kind: EventKind, by: &str) -> &mut Self {
+        let now = self.clock.now();
+        self.record(kind, by, now);
+        self
     }
 
     pub(super) fn touched(&mut self) -> &mut Self {

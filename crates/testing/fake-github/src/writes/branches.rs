@@ -1,7 +1,7 @@
 //! Opening and editing pull requests, and moving and deleting branches.
 
 use super::{Writer, Written, refuse, refuse_if};
-use crate::model::{PrState, PullRequest, Task};
+use crate::model::{EventKind, PrState, PullRequest, Task};
 
 impl Writer<'_> {
     /// Opens a pull request for a branch as it stands, and returns its number.
@@ -50,6 +50,11 @@ impl Writer<'_> {
             refuse_if(repo.stack_of(number).is_some(), 422, message)?;
             let message = format!("Proposed base branch '{base}' was not found");
             refuse_if(!repo.branches.contains_key(base), 422, &message)?;
+            let message = format!(
+                "There are no new commits between base branch '{base}' and head branch '{}'",
+                pull.head_branch
+            );
+            refuse_if(repo.distance(&repo.tip(base), &pull.head).0 == 0, 422, &message)?;
         }
         if state.is_some() {
             let has_head =
@@ -60,7 +65,7 @@ impl Writer<'_> {
         super::conversation::fits(given("body").unwrap_or_default())?;
 
         if let Some(base) = base {
-            self.repo.retarget(number, base);
+            self.repo.retarget(number, base, EventKind::BaseChanged, &self.caller.login);
         }
         if state == Some(PrState::Closed) {
             self.repo.end(number, PrState::Closed);
@@ -93,7 +98,12 @@ impl Writer<'_> {
         refuse_if(moved, 422, "expected head sha didn't match current head ref.")?;
         refuse_if(pull.conflicts, 422, "merge conflict between base and head")?;
         refuse_if(repo.behind_by(pull) == 0, 422, "There are no new commits on the base branch.")?;
-        let task = Task::UpdateBranch { number, head: pull.head.clone(), rebase };
+        let task = Task::UpdateBranch {
+            number,
+            head: pull.head.clone(),
+            rebase,
+            starts_ci: self.caller.login != "github-actions[bot]",
+        };
         self.repo.schedule(self.repo.background_delay, task);
         Ok(())
     }

@@ -21,6 +21,18 @@ impl Writer<'_> {
         Ok(self.repo.pr(number).comment(&self.caller.login, body).id)
     }
 
+    pub(crate) fn open_thread(
+        &mut self,
+        number: u64,
+        path: &str,
+        line: Option<u64>,
+        body: &str,
+    ) -> Written {
+        self.may_say(number, body)?;
+        self.repo.pr(number).thread(&self.caller.login, path, 1, body).line = line;
+        Ok(())
+    }
+
     /// Replies in the thread at that index, and returns the reply's id.
     pub(crate) fn reply(&mut self, number: u64, thread: usize, body: &str) -> Written<u64> {
         self.may_say(number, body)?;

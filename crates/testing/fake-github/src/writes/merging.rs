@@ -80,6 +80,8 @@ impl Repo {
         let narrowed = self.rules_for(pull).filter_map(|rules| rules.merge_methods.as_ref());
         let allowed =
             narrowed.chain([&self.merge_methods]).all(|methods| methods.contains(&method));
+        let is_linear = self.rules_for(pull).any(|rules| rules.linear_history);
+        let allowed = allowed && !(is_linear && method == MergeMethod::Merge);
         let what = match method {
             MergeMethod::Merge => "Merge commits",
             MergeMethod::Squash => "Squash merges",

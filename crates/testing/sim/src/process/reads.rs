@@ -73,7 +73,11 @@ impl ReadForge for Process<'_> {
     fn pull_commits(&self, pr: &PrFacts) -> Reply<Vec<PullCommit>> {
         self.ask("commits", |state| {
             (state.world.pull(pr.number.0).commits.iter())
-                .map(|(id, at)| PullCommit { sha: sha(*id), committed_at: Some(*at) })
+                .map(|(id, at)| PullCommit {
+                    sha: sha(*id),
+                    committed_at: Some(*at),
+                    ..Default::default()
+                })
                 .collect()
         })
     }
@@ -120,6 +124,11 @@ impl ReadForge for Process<'_> {
         branch_runs(&PrFacts) -> Reply<BranchRuns>;
         commit_time(&Sha) -> Reply<Option<Time>>;
         attempts(&Sha) -> Reply<Vec<Attempt>>;
+        pull_state(&RepoName, PrNumber) -> Reply<Option<PrState>>;
+        checks_of(&Sha) -> Reply<Checks>;
+        ci_signs(&PrFacts) -> Reply<CiSigns>;
+        commits_between(&Sha, &Sha) -> Reply<Vec<PullCommit>>;
+        contains(&Sha, &Sha) -> Reply<bool>;
         recent_checks() -> Reply<Vec<Check>>;
         has_native_stacks() -> Reply<bool>;
         merged_pulls(Option<&str>, &Sha) -> Reply<Vec<MergedPull>>;

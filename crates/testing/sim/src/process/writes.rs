@@ -24,7 +24,7 @@ impl WriteForge for Process<'_> {
         self.post("reply", pr, Place::Thread(thread_of(&thread.id)), body)
     }
 
-    fn resolve_threads(&self, ids: &[String]) -> Reply<Vec<Reply<()>>> {
+    fn resolve_threads(&self, _: &PrFacts, ids: &[String]) -> Reply<Vec<Reply<()>>> {
         self.send("resolve", Route::Api, |state, _| {
             for pull in state.world.pulls.clone() {
                 for (place, thread) in pull.threads.iter().enumerate() {
@@ -111,6 +111,9 @@ impl WriteForge for Process<'_> {
     unmodelled! {
         open_pull(&NewPull) -> Reply<PrNumber>;
         request_review(&PrFacts, &str) -> Reply<()>;
+        dequeue(&PrFacts) -> Result<(), WriteError>;
+        open_thread(&PrFacts, &str, &str) -> Reply<Activity>;
+        unresolve_thread(&PrFacts, &Thread) -> Reply<()>;
         rerun_failed_jobs(u64) -> Reply<()>;
     }
 }

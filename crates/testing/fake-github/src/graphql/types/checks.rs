@@ -117,7 +117,7 @@ impl<'a> InRepo<'a> {
             "branch" => self.reference(&suite.branch),
             "repository" => self.repository(),
             "workflowRun" => self.workflow_run(commit, suite),
-            "app" => app(&suite.app),
+            "app" => if suite.app.private { self.context.refusal() } else { app(&suite.app) },
             "checkRuns" => {
                 let filter = field.input("filterBy");
                 let wanted = suite.checks.iter().filter(|check| filter.is_none_or(|filter| {

@@ -72,6 +72,11 @@ impl<'a> InRepo<'a> {
             "messageBody" => body,
             "committedDate" | "authoredDate" => commit.committed_at,
             "repository" => self.repository(),
+            "author" => object!("GitActor", {
+                "name" => &commit.author,
+                "email" => format!("{}@example.com", commit.author),
+                "user" => context.user(&commit.author),
+            }),
             "authors" => context.no_page("GitActor", field),
             "parents" => {
                 context.page("Commit", field, &commit.parents, move |it| self.commit_at(it).into())

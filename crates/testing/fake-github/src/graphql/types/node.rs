@@ -98,6 +98,7 @@ impl<'a> InPull<'a> {
                 self.review_request(pull.review_requests.iter().find(|it| id.key.ends_with(*it))?),
             ),
             "MQEV" => Some(self.queue_event(pull.queue_events.iter().find(|it| is(it.id))?)),
+            "EV" => Some(self.event(pull.events.iter().find(|it| is(it.id))?)),
             "IC" => Some(self.issue_comment(pull.comments.iter().find(|it| is(it.id))?)),
             "PRR" => Some(
                 self.review(pull.reviews.iter().find(|it| is(it.id) && it.is_visible_to(viewer))?),

@@ -36,6 +36,7 @@ impl<'a> InPull<'a> {
             "mergedBy" => pull.merged_by.as_ref().map(|login| context.actor(login)),
             "mergeCommit" => pull.merge_commit.as_ref().and_then(|oid| up.commit_at(oid)),
 
+            "potentialMergeCommit" => pull.test_merge.as_ref().and_then(|oid| up.commit_at(oid)),
             "repository" | "baseRepository" => up.repository(),
             "baseRefName" => &pull.base_branch,
             "baseRefOid" => &pull.base_oid,
@@ -62,7 +63,7 @@ impl<'a> InPull<'a> {
             "autoMergeRequest" => pull.auto_merge.map(|method| object!("AutoMergeRequest", {
                 "mergeMethod" => method,
                 "enabledAt" => pull.updated_at,
-                "enabledBy" => context.actor(&pull.author),
+                "enabledBy" => context.actor(pull.auto_merge_by.as_ref().unwrap_or(&pull.author)),
                 "pullRequest" => self.pull_request(),
             })),
 

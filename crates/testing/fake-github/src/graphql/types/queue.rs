@@ -2,7 +2,7 @@
 
 use super::{InPull, InRepo};
 use crate::graphql::value::{Field, Value};
-use crate::model::{QueueEvent, Stack};
+use crate::model::{Event, EventKind, QueueEvent, Stack};
 
 impl<'a> InRepo<'a> {
     pub(super) fn merge_queue(self, branch: &str) -> Option<Value<'a>> {
@@ -81,7 +81,7 @@ impl<'a> InPull<'a> {
         }))
     }
 
-    /// The timeline holds commits, comments, reviews and queue events, and nothing else.
+    /// The timeline holds commits, comments, reviews, queue events and each [`Event`].
     fn timeline(self, field: Field<'_>) -> Value<'a> {
         #[derive(Clone, Copy)]
         enum Item<'a> {
@@ -89,6 +89,7 @@ impl<'a> InPull<'a> {
             Comment(&'a crate::Comment),
             Review(&'a crate::Review),
             Queue(&'a QueueEvent),
+            Other(&'a Event),
         }
         let pull = self.pull;
         let commits = pull.commits.iter().filter_map(|oid| self.repo.commits.get(oid));
@@ -108,8 +109,11 @@ impl<'a> InPull<'a> {
             };
             (it.created_at, kind, Item::Queue(it))
         });
+        let others =
+            pull.events.iter().map(|it| (it.created_at, names(&it.kind).0, Item::Other(it)));
         let since = field.text("since").and_then(|text| text.parse::<crate::Time>().ok());
-        let mut items: Vec<_> = commits.chain(comments).chain(reviews).chain(events).collect();
+        let mut items: Vec<_> =
+            commits.chain(comments).chain(reviews).chain(events).chain(others).collect();
         items.retain(|(at, kind, _)| {
             field.admits("itemTypes", kind) && since.is_none_or(|since| *at >= since)
         });
@@ -119,6 +123,27 @@ impl<'a> InPull<'a> {
             Item::Comment(comment) => self.issue_comment(comment),
             Item::Review(review) => self.review(review),
             Item::Queue(event) => self.queue_event(event),
+            Item::Other(event) => self.event(event),
+        })
+    }
+
+    pub(super) fn event(self, event: &'a Event) -> Value<'a> {
+        let (first, second) = match &event.kind {
+            EventKind::BaseChanged(from, to) | EventKind::BaseChangedAutomatically(from, to) => {
+                (from.as_str(), to.as_str())
+            }
+            EventKind::Labeled(name) | EventKind::ReviewRequested(name) => (name.as_str(), ""),
+            EventKind::ReadyForReview => ("", ""),
+        };
+        object!(names(&event.kind).1, {
+            "id" => self.id("EV", event.id),
+            "createdAt" => event.created_at,
+            "actor" => self.context.actor(&event.actor),
+            "previousRefName" | "oldBase" => first,
+            "currentRefName" | "newBase" => second,
+            "label" => self.up().label(first),
+            "requestedReviewer" => self.context.actor(first),
+            "pullRequest" => self.pull_request(),
         })
     }
 
@@ -133,5 +158,18 @@ impl<'a> InPull<'a> {
             "mergeQueue" => self.merge_queue(),
             "pullRequest" => self.pull_request(),
         })
+    }
+}
+
+/// An event's word in `itemTypes`, and its type.
+fn names(kind: &EventKind) -> (&'static str, &'static str) {
+    match kind {
+        EventKind::BaseChanged(..) => ("BASE_REF_CHANGED_EVENT", "BaseRefChangedEvent"),
+        EventKind::BaseChangedAutomatically(..) => {
+            ("AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT", "AutomaticBaseChangeSucceededEvent")
+        }
+        EventKind::ReadyForReview => ("READY_FOR_REVIEW_EVENT", "ReadyForReviewEvent"),
+        EventKind::Labeled(_) => ("LABELED_EVENT", "LabeledEvent"),
+        EventKind::ReviewRequested(_) => ("REVIEW_REQUESTED_EVENT", "ReviewRequestedEvent"),
     }
 }

@@ -15,7 +15,9 @@ impl<'a> InRepo<'a> {
         let classic = branch.protection.as_ref();
         match field.name {
             "refUpdateRule" => {
-                classic.map(|rules| self.classic("RefUpdateRule", name, rules)).into()
+                let is_admin = self.repo.permission == Permission::Admin;
+                let binding = classic.filter(|rules| !(rules.exempts_admins && is_admin));
+                binding.map(|rules| self.classic("RefUpdateRule", name, rules)).into()
             }
             "branchProtectionRule" => {
                 let visible = classic.filter(|_| self.repo.permission == Permission::Admin);
@@ -54,9 +56,10 @@ impl<'a> InRepo<'a> {
                     "app" => check.app_id.map(|id| object!("App", { "databaseId" => id, })),
                 })
             })),
+            "requiresLinearHistory" => rules.linear_history,
             "viewerCanPush" => self.repo.can_write(),
             "allowsDeletions" | "allowsForcePushes" | "blocksCreations" | "requiresCodeOwnerReviews"
-            | "requiresLinearHistory" | "requiresSignatures" | "viewerAllowedToDismissReviews"
+            | "requiresSignatures" | "viewerAllowedToDismissReviews"
             | "dismissesStaleReviews" | "isAdminEnforced" => false,
         })
     }
