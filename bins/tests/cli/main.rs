@@ -12,6 +12,7 @@ mod fork_round;
 mod formats;
 mod gitea_actions;
 mod health;
+mod holds;
 mod logs;
 mod looping;
 mod manual;

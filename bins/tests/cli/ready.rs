@@ -45,9 +45,9 @@ fn every_state_gets_its_answer_and_pr_status_agrees() {
 }
 
 #[test]
-fn at_least_31_states_cover_all_twenty_blocker_codes() {
+fn at_least_31_states_cover_all_23_blocker_codes() {
     assert!(NOT_READY.len() >= 31);
-    assert_eq!(NOT_READY.iter().map(|state| state.code).collect::<BTreeSet<_>>().len(), 20);
+    assert_eq!(NOT_READY.iter().map(|state| state.code).collect::<BTreeSet<_>>().len(), 23);
 }
 
 #[test]

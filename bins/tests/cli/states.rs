@@ -54,6 +54,25 @@ pub(crate) fn stack_on_37(stage: &Stage) {
     });
 }
 
+/// Reports a job on the tip of `main`.
+pub(crate) fn on_main(stage: &Stage, job: &str, conclusion: Conclusion) {
+    stage.repo(|repo| _ = repo.new_run("main", "CI").check(job, conclusion));
+}
+
+/// Leaves [`PR`] with no checks, in a repository whose other pull request has had CI.
+pub(crate) fn untested(stage: &Stage) {
+    stage.repo(|repo| {
+        repo.open_pr(37, "other-work").check("build", Conclusion::Success);
+        repo.pr(PR).push();
+    });
+}
+
+/// Opens [`PR`] afresh, in a repository that has never run a workflow.
+pub(crate) fn without_actions(stage: &Stage) {
+    stage.github.edit(|world| world.repos.clear());
+    stage.repo(|repo| _ = repo.open_pr(PR, "feature"));
+}
+
 /// Adds that many passing jobs.
 pub(crate) fn add_jobs(pr: &mut Pr<'_>, count: usize) {
     (0..count).for_each(|job| _ = pr.check(&format!("job-{job}"), Conclusion::Success));

@@ -3,6 +3,7 @@
 //! - [`classify`] gives pr-check's verdict: what, if anything, there is to do now.
 //! - [`assess`] gives [`Readiness`]: whether it may merge, and every reason why not.
 //! - [`read_checks`] is the one reading of CI that both rest on.
+//! - [`WantedFacts`] names the further facts that only some pull requests need.
 //!
 //! ```
 //! use drover_classify::{Verdict, VerdictOptions, classify, facts::PrFacts};
@@ -18,17 +19,23 @@
 //! ```
 
 mod checks;
+mod dependencies;
 mod feedback;
 pub mod health;
+mod holds;
 mod readiness;
 mod verdict;
+mod wanted;
 mod wording;
 
 pub use checks::{CheckPolicy, CheckReading, Expect, JudgedCheck, Outcome, OwnJob, read_checks};
+pub use dependencies::{Dependency, dependencies};
 pub use drover_facts as facts;
 pub use drover_review as review;
+pub use holds::{HoldPolicy, says_hold};
 pub use readiness::{
     Blocker, Code, FinalState, Needs, Readiness, ReadinessOptions, Ready, StackHold, assess,
-    stack_hold,
+    stack_hold, unexpected_head,
 };
 pub use verdict::{Classification, Verdict, VerdictOptions, classify};
+pub use wanted::WantedFacts;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use drover_facts::{
-    Activity, CheckState, MergeState, Mergeable, PrFacts, PrState, ReviewDecision, Time,
+    Activity, CheckState, MergeState, Mergeable, PrFacts, PrState, ReviewDecision, Time, counted,
     format_time, one_line,
 };
 use schemars::JsonSchema;
@@ -12,7 +12,7 @@ use strum::Display;
 
 use crate::checks::{CheckPolicy, CheckReading, Outcome, read_checks};
 use crate::feedback::{change_requests, feedback};
-use crate::wording::{counted, listed};
+use crate::wording::listed;
 
 /// What there is to do about a pull request now. Earlier ones outrank later ones.
 #[derive(
@@ -104,7 +104,7 @@ fn first_match(facts: &PrFacts, checks: &CheckReading, new: &[&Activity]) -> (Ve
         let who = who.map(|review| format!("{}, ", review.author_name())).unwrap_or_default();
         (Verdict::NeedsResponse, format!("{who}changes requested"))
     } else if let Some(behind @ 1..) = facts.behind {
-        (Verdict::Behind, format!("{} behind {base_ref}", counted(behind as usize, "commit")))
+        (Verdict::Behind, format!("{} behind {base_ref}", counted(behind, "commit")))
     } else if let Some(reason) = blocked_reason(checks) {
         (Verdict::CiBlocked, reason)
     } else if let Some(gap) = facts.activity.gap() {

@@ -1,20 +1,17 @@
 //! Small pieces of English.
 
+use regex::Regex;
+
 /// More than this many names make a line that nobody reads.
 const MAX_NAMES: usize = 5;
 
-/// `1 commit`, `2 commits`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The names, sorted and each once, so that the order in which they were read does not show.
 pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let mut names: Vec<&str> = names.into_iter().collect();
-    names.sort_unstable();
-    names.dedup();
-    match names.split_at_checked(MAX_NAMES) {
-        Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
+    drover_facts::listed(names.into_iter().collect::<std::collections::BTreeSet<_>>(), MAX_NAMES)
+}
+
+/// Compiles a pattern that is written in this crate, and so is known to be valid.
+#[allow(clippy::expect_used)]
+pub(crate) fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the tests use every built-in pattern")
 }

@@ -115,6 +115,7 @@ impl Client {
             own_job: self.own_job(),
             is_elsewhere: !repository.is_empty()
                 && !usual.is_ok_and(|usual| usual.eq_ignore_ascii_case(repository)),
+            ..GateOptions::default()
         })
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Annotation, AnnotationLevel, Check, CheckState, Section, Sha, WorkflowRun};
+use crate::{Annotation, AnnotationLevel, Check, CheckState, Section, Sha, Time, WorkflowRun};
 
 /// Everything that reported on one commit.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -30,6 +30,19 @@ pub enum CheckSource {
     Rollup,
     /// Workflow runs and statuses alone, because the token may not read check runs.
     RunsAndStatuses,
+}
+
+/// One commit of a branch, with its checks.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CommitChecks {
+    /// Its id.
+    pub sha: Sha,
+    /// When it was committed.
+    pub committed_at: Option<Time>,
+    /// What reported on it.
+    pub checks: Checks,
 }
 
 /// What usually reports on the pull requests of a repository.

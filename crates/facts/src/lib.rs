@@ -34,7 +34,7 @@ pub use activity::{
     ReviewState, Thread,
 };
 pub use check::{Annotation, AnnotationLevel, App, Check, CheckKind, CheckState, WorkflowRun};
-pub use checks::{CheckSource, Checks, CiSigns};
+pub use checks::{CheckSource, Checks, CiSigns, CommitChecks};
 pub use clock::{Clock, SystemClock};
 pub use decode::{NotText, decode_text};
 pub use fixture::FixtureError;

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Activity, Actor, Association, AutoMerge, BranchRules, Change, Checks, CiSigns, Event,
-    MergeState, Mergeable, PolicyFile, PrNumber, PrState, QueueEntry, Reaction, Repository,
+    Activity, Actor, Association, AutoMerge, BranchRules, Change, Checks, CiSigns, CommitChecks,
+    Event, MergeState, Mergeable, PolicyFile, PrNumber, PrState, QueueEntry, Reaction, Repository,
     ReviewDecision, ReviewRequest, Section, Sha, Stack, Thread, Time,
 };
 
@@ -78,8 +78,8 @@ pub struct PrFacts {
     pub auto_merge: Option<AutoMerge>,
     /// What reported on its head.
     pub checks: Checks,
-    /// What reported on the tip of its base; looked up only when it is red itself.
-    pub base_checks: Option<Checks>,
+    /// The last commits of its base, newest first; looked up only when it is red itself.
+    pub base_history: Vec<CommitChecks>,
     /// What reports on the repository's pull requests; looked up only when its own CI is in doubt.
     pub ci_signs: Option<CiSigns>,
     /// Whether the repository runs CI on pull requests, for facts that have no `ciSigns`.
@@ -116,6 +116,8 @@ pub struct PrFacts {
     pub head_policy: Section<Option<String>>,
     /// The pull requests that its description depends on, as far as they were looked up.
     pub dependencies: Vec<Dependency>,
+    /// Whether each of these logins has write access; looked up only for those who lift a hold.
+    pub may_write: BTreeMap<String, bool>,
     /// Other files of the trunk that came with the reading, by path; `None` for one that is absent.
     pub trunk_files: BTreeMap<String, Option<String>>,
     /// When all this was read, so that a replay judges ages as the first reading did.

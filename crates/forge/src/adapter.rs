@@ -45,7 +45,7 @@ macro_rules! impl_forge {
                     branch_runs(pr: &PrFacts) -> Answer<BranchRuns>;
                     commit_time(commit: &Sha) -> Answer<Option<Time>>;
                     attempts(head: &Sha) -> Answer<Vec<Attempt>>;
-                    recent_checks() -> Answer<Vec<Check>>;
+                    recent_commits(tip: &Sha, count: usize) -> Answer<Vec<CommitChecks>>;
                     pull_state(repo: &RepoName, number: PrNumber) -> Answer<Option<PrState>>;
                     checks_of(commit: &Sha) -> Answer<Checks>;
                     ci_signs(pr: &PrFacts) -> Answer<CiSigns>;

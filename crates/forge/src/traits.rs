@@ -3,8 +3,8 @@
 use std::io::Read;
 
 use drover_facts::{
-    Activity, Actor, Annotation, BranchRuns, Check, Checks, CiSigns, MergeMethod, PrFacts,
-    PrNumber, PrState, Sha, Thread, Time,
+    Activity, Actor, Annotation, BranchRuns, Check, Checks, CiSigns, CommitChecks, MergeMethod,
+    PrFacts, PrNumber, PrState, Sha, Thread, Time,
 };
 
 use crate::types::*;
@@ -107,8 +107,8 @@ pub trait ReadForge: Send + Sync {
     /// What usually reports on the pull requests of the repository that `pr` asks to change.
     fn ci_signs(&self, pr: &PrFacts) -> Result<CiSigns, ForgeError>;
 
-    /// A sample of the checks on the latest pull requests, which shows what usually reports.
-    fn recent_checks(&self) -> Result<Vec<Check>, ForgeError>;
+    /// `tip` and the commits before it, newest first and `count` at most, each with its first checks.
+    fn recent_commits(&self, tip: &Sha, count: usize) -> Result<Vec<CommitChecks>, ForgeError>;
 
     /// The repository's default branch.
     fn default_branch(&self) -> Result<String, ForgeError>;

@@ -68,6 +68,9 @@ impl Judgement {
             review = lookups.complete(&mut facts, review, at);
         }
         settings.readiness.review = review;
+        if let Some(lookups) = lookups {
+            lookups.complete_for_readiness(&mut facts, &settings.readiness, at);
+        }
         let readiness = assess(&facts, &settings.readiness, at);
         Ok(Self { facts, settings, readiness, at })
     }

@@ -7,13 +7,20 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use drover_facts::{Check, Clock, PrFacts, PrState, Time};
+use drover_classify::{Dependency, ReadinessOptions, WantedFacts};
+use drover_facts::{Checks, CiSigns, Clock, CommitChecks, PrFacts, Section, Sha, Time, build};
 use drover_forge::{Forge, ForgeError};
 use drover_review::{Policy, Wanted};
 
 const ROUND_CAP: &str = "AUTOMATED_REVIEW_ROUNDS";
 /// How long one answer about a repository serves all of its pull requests.
 const KEPT_FOR: Duration = Duration::from_mins(10);
+/// The same for the checks of a base's tip, which a re-run can change at any time.
+const TIP_KEPT_FOR: Duration = Duration::from_secs(10);
+/// How far back a base is searched for the failure that a pull request inherited.
+const HISTORY: usize = 10;
+/// Anybody can write a description, and each dependency costs a request.
+const MOST_DEPENDENCIES: usize = 20;
 
 /// A forge, and what it has said about its repository.
 pub(crate) struct Lookups<'a> {
@@ -28,8 +35,10 @@ pub(crate) struct Known {
     round_caps: Memo<Option<u32>>,
     teams: Memo<Vec<String>>,
     files: Memo<Option<Vec<u8>>>,
-    /// False where the look-up failed, so that CI is then expected.
-    lacks_ci: Memo<bool>,
+    signs: Memo<CiSigns>,
+    histories: Memo<Vec<CommitChecks>>,
+    tips: Memo<Checks>,
+    writers: Memo<bool>,
 }
 
 /// Answers by name, each with the time when it was given.
@@ -52,13 +61,6 @@ impl Lookups<'_> {
                 Ok(forge.variable(ROUND_CAP)?.and_then(|value| value.trim().parse().ok()))
             });
         }
-        let is_an_agents = |check: &Check| policy.reviewer_of_check(check).is_some();
-        let rows = facts.checks.rows.seen();
-        if facts.state == PrState::Open && !rows.is_empty() && rows.iter().all(is_an_agents) {
-            let ask = || Ok(forge.recent_checks()?.iter().all(is_an_agents));
-            facts.repository_runs_ci =
-                Some(!self.or_default(&known.lacks_ci, "the signs of CI", ask));
-        }
         if wanted.teams {
             let members =
                 |team: &String| self.or_default(&known.teams, team, || forge.team_members(team));
@@ -68,10 +70,97 @@ impl Lookups<'_> {
         policy
     }
 
+    /// Adds what readiness hinges on, once it is known who is trusted.
+    pub(crate) fn complete_for_readiness(
+        &self,
+        facts: &mut PrFacts,
+        options: &ReadinessOptions,
+        now: Time,
+    ) {
+        let wanted = WantedFacts::of(facts, options, now);
+        if wanted.ci_signs {
+            match self.ci_signs(facts) {
+                Ok(signs) => facts.ci_signs = Some(signs),
+                // An outside status must not pass for CI because of a hiccup.
+                Err(error) if error.is_transient() && !facts.checks.rows.seen().is_empty() => {
+                    facts.checks.runs.mark_unknown(format!("the repository's usual CI: {error}"));
+                }
+                Err(error) => self.unread("the signs of CI", &error),
+            }
+        }
+        if let Some(tip) = facts.base_sha.as_ref().filter(|_| wanted.base_history) {
+            facts.base_history = self.history(tip);
+        }
+        facts.dependencies = (wanted.dependencies.iter().take(MOST_DEPENDENCIES))
+            .filter_map(|dependency| self.state_of(dependency))
+            .collect();
+        for login in wanted.writers {
+            match self
+                .recall(&self.known.writers, &login, KEPT_FOR, || self.forge.may_write(&login))
+            {
+                Ok(may_write) => _ = facts.may_write.insert(login, may_write),
+                Err(error) if error.is_transient() => {
+                    facts.activity.mark_unknown(format!("whether {login} may lift a hold: {error}"))
+                }
+                Err(error) => self.unread(&format!("the permissions of {login}"), &error),
+            }
+        }
+    }
+
+    /// A forge with no merge state is searched through the head's own commits and workflows too, so
+    /// that there an answer with no sign at all serves only that head.
+    fn ci_signs(&self, facts: &PrFacts) -> Answer<CiSigns> {
+        let ask = |name: &str| {
+            self.recall(&self.known.signs, name, KEPT_FOR, || self.forge.ci_signs(facts))
+        };
+        let mut is_own = false;
+        let shared = self.recall(&self.known.signs, "", KEPT_FOR, || {
+            is_own = true;
+            self.forge.ci_signs(facts)
+        })?;
+        let is_blank = shared == CiSigns::default() && facts.merge_state_status.is_none();
+        match facts.head_sha.as_ref().filter(|_| is_blank && !is_own) {
+            Some(head) => ask(head.as_str()),
+            None => Ok(shared),
+        }
+    }
+
+    /// With none of it read, a failure is taken to be the pull request's own.
+    fn history(&self, tip: &Sha) -> Vec<CommitChecks> {
+        let (forge, known, name) =
+            (self.forge, &self.known, format!("the checks of the base at {}", tip.short()));
+        let warn = |error: &ForgeError| self.unread(&name, error);
+        let Ok(checks) = self
+            .recall(&known.tips, &name, TIP_KEPT_FOR, || forge.checks_of(tip).inspect_err(warn))
+        else {
+            return Vec::new();
+        };
+        let mut history = self
+            .recall(&known.histories, &name, KEPT_FOR, || forge.recent_commits(tip, HISTORY))
+            .unwrap_or_default();
+        match history.first_mut() {
+            Some(newest) => newest.checks = checks,
+            None => history.push(build!(CommitChecks { sha: tip.clone(), checks })),
+        }
+        history
+    }
+
+    /// It is never remembered, since the same run may be about to merge it.
+    fn state_of(&self, dependency: &Dependency) -> Option<drover_facts::Dependency> {
+        let Dependency::Pull { repository, number } = dependency else { return None };
+        let mut state = Section::default();
+        match repository.parse().map_or(Ok(None), |repo| self.forge.pull_state(&repo, *number)) {
+            Ok(found) => state = found.into(),
+            Err(error) if error.is_transient() => state.mark_unknown(error.to_string()),
+            Err(error) => state.mark_refused(error.to_string()),
+        }
+        Some(build!(drover_facts::Dependency { name: dependency.to_string(), state }))
+    }
+
     /// A file as it stands on the trunk, where a pull request cannot change it.
     pub(crate) fn trunk_file(&self, facts: &PrFacts, path: &str) -> Answer<Option<Vec<u8>>> {
         let trunk = facts.trunk();
-        self.recall(&self.known.files, &format!("{path} on {trunk}"), || {
+        self.recall(&self.known.files, &format!("{path} on {trunk}"), KEPT_FOR, || {
             let tip = match facts.base_sha.clone().filter(|_| facts.base_ref == trunk) {
                 Some(tip) => Some(tip),
                 None => self.forge.branch(trunk)?.map(|branch| branch.tip),
@@ -88,7 +177,7 @@ impl Lookups<'_> {
         ask: impl FnOnce() -> Answer<T>,
     ) -> T {
         let ask = || ask().inspect_err(|error| self.unread(name, error));
-        self.recall(memo, name, ask).unwrap_or_default()
+        self.recall(memo, name, KEPT_FOR, ask).unwrap_or_default()
     }
 
     /// A transient failure is not kept.
@@ -96,10 +185,11 @@ impl Lookups<'_> {
         &self,
         memo: &Memo<T>,
         name: &str,
+        kept_for: Duration,
         ask: impl FnOnce() -> Answer<T>,
     ) -> Answer<T> {
         let mut known = memo.lock().unwrap_or_else(PoisonError::into_inner);
-        known.retain(|_, (at, _)| self.clock.since(*at) < KEPT_FOR);
+        known.retain(|_, (at, _)| self.clock.since(*at) < kept_for);
         if let Some((_, answer)) = known.get(name) {
             return answer.clone();
         }

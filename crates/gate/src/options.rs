@@ -14,6 +14,10 @@ pub struct GateOptions {
     pub allow_no_checks: bool,
     /// Accept a head that trails its base, where the forge allows it.
     pub allow_behind: bool,
+    /// Nobody named these pull requests, so a review that is still requested holds each.
+    pub is_unnamed: bool,
+    /// The caller asks a person itself before it merges without a dropped reviewer.
+    pub allow_dropped_reviewers: bool,
     /// The reviewers, in place of `drover.reviewers`.
     pub reviewers: Vec<String>,
     /// Trust lists, in place of all others.
@@ -34,6 +38,8 @@ impl GateOptions {
     ) -> Result<Settings, GateError> {
         let readiness = &mut settings.readiness;
         readiness.allow_behind |= self.allow_behind;
+        readiness.is_unnamed = self.is_unnamed;
+        readiness.allow_dropped_reviewers = self.allow_dropped_reviewers;
         readiness.is_elsewhere = self.is_elsewhere;
         readiness.checks.own_job.clone_from(&self.own_job);
         if self.allow_no_checks {

@@ -1,6 +1,6 @@
 //! The `drover:` block of `sdlc.yaml`.
 
-use drover_classify::{CheckPolicy, ReadinessOptions};
+use drover_classify::{CheckPolicy, HoldPolicy, ReadinessOptions};
 use drover_config::{CommandLine, Mistake, PathPattern};
 use drover_facts::{MergeMethod, build};
 use drover_review::{Policy, PolicyError, Resolving, ReviewerEntry, Trust};
@@ -28,6 +28,7 @@ pub struct Block {
     checks: CheckPolicy,
     reviewers: Vec<ReviewerEntry>,
     trust: Trust,
+    holds: HoldPolicy,
     merge: MergeSettings,
     #[serde(rename = "loop")]
     rounds: LoopSettings,
@@ -127,7 +128,12 @@ impl Settings {
             Mistake::at(text, &["drover", key], &error.to_string())
         })?;
         let allow_behind = block.merge.allow_behind;
-        let readiness = build!(ReadinessOptions { checks: block.checks, review, allow_behind });
+        let readiness = build!(ReadinessOptions {
+            checks: block.checks,
+            holds: block.holds,
+            review,
+            allow_behind
+        });
         Ok(Self { readiness, merge: block.merge, rounds: block.rounds })
     }
 }

@@ -23,4 +23,6 @@ pub(crate) fn has_passing_gap(facts: &PrFacts) -> bool {
         || may_close(&facts.threads)
         || may_close(&facts.stack)
         || may_close(&facts.policy)
+        || may_close(&facts.labels)
+        || may_close(&facts.timeline)
 }

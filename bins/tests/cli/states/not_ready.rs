@@ -5,7 +5,7 @@ use drover_fake_github::Conclusion::{
 };
 use drover_fake_github::{Fault, MergeState, ReviewState, StatusState, VIEWER, When};
 
-use super::{State, add_jobs, days_ago, fine_grained, policy, stack_on_37};
+use super::{State, add_jobs, days_ago, fine_grained, on_main, policy, stack_on_37, untested};
 use crate::stage::Stage;
 
 const fn work(name: &'static str, code: &'static str, arrange: fn(&Stage)) -> State {
@@ -196,4 +196,41 @@ pub(crate) const NOT_READY: &[State] = &[
         it.pr(|pr| (0..101).for_each(|_| _ = pr.comment("alice", "More.")));
         it.github.fault(When::containing("query NextPage").always(), Fault::raw(200, "{\"data\":{}}"));
     }),
+    person("a label says not to merge", "held", |it| it.pr(|pr| _ = pr.label("automerge").label("Do Not Merge"))),
+    person("its title says so", "held", |it| it.pr(|pr| pr.title = "[WIP] Page the list".into())),
+    wait("it depends on an open pull request", "depends-on", |it| {
+        it.repo(|repo| _ = repo.open_pr(37, "other-work"));
+        it.pr(|pr| pr.body = "depends-on #37".into());
+    }),
+    person("it depends on one that does not exist", "depends-on", |it| it.pr(|pr| pr.body = "Depends-On: #404".into())),
+    wait("its base fails the same check", "base-red", |it| {
+        on_main(it, "lint", Failure);
+        it.pr(|pr| _ = pr.check("lint", Failure));
+    }),
+    wait("every job was skipped", "checks-missing", |it| it.pr(|pr| {
+        pr.push();
+        pr.check("build", Skipped);
+    })),
+    wait("only a CLA and a dependency bot have reported", "checks-missing", |it| {
+        untested(it);
+        it.pr(|pr| _ = pr.status("license/cla", StatusState::Success));
+        it.pr(|pr| _ = pr.status("renovate/stability-days", StatusState::Success));
+    }),
+    wait("a scanner has reported, and the usual CI has not", "checks-missing", |it| {
+        untested(it);
+        it.pr(|pr| _ = pr.status("security/scan", StatusState::Success));
+    }),
+    wait("its only run was started by hand", "checks-missing", |it| {
+        untested(it);
+        it.pr(|pr| _ = pr.new_run("CI").event("workflow_dispatch").check("build", Success));
+    }),
+    wait("its checks ran on a former base", "checks-missing", |it| {
+        stack_on_37(it);
+        it.pr(|pr| _ = pr.retarget("main"));
+    }),
+    wait("the one who approved is asked again", "review-required", |it| it.pr(|pr| {
+        pr.repo().protect("main").approvals(1);
+        pr.approve("maya");
+        pr.request_review("maya");
+    })),
 ];

@@ -1,9 +1,9 @@
 //! States that look like trouble, are ready, and must not be held.
 
 use drover_fake_github::Conclusion::{Cancelled, Failure, Neutral, Skipped, Success};
-use drover_fake_github::{MergeState, ReviewState, TokenKind};
+use drover_fake_github::{MergeState, ReviewState, StatusState, TokenKind, VIEWER};
 
-use super::{State, add_jobs, days_ago, fine_grained, policy};
+use super::{State, add_jobs, days_ago, fine_grained, on_main, policy, without_actions};
 use crate::stage::Stage;
 
 const fn ready(name: &'static str, arrange: fn(&Stage)) -> State {
@@ -80,4 +80,26 @@ pub(crate) const READY: &[State] = &[
         repo.branch("release");
         repo.open_pr_onto(39, "to-release", "release").head_branch = "main".into();
     })),
+    ready("a stranger says not to merge, and a label resembles a hold", |it| it.pr(|pr| {
+        pr.repo().stranger("eve");
+        pr.label("threshold").comment("eve", "Do not merge!");
+    })),
+    ready("another writer lifted a hold", |it| it.pr(|pr| {
+        pr.comment("maya", "/hold");
+        pr.comment(VIEWER, "/unhold");
+    })),
+    ready("one job ran for a change to the docs", |it| it.pr(|pr| {
+        pr.push();
+        pr.check("build", Skipped);
+        pr.check("spelling", Success);
+    })),
+    ready("the only CI is an outside service", |it| {
+        without_actions(it);
+        it.pr(|pr| _ = pr.status("zuul/check", StatusState::Success));
+    }),
+    ready("there is a CLA, and no CI", |it| {
+        without_actions(it);
+        it.pr(|pr| _ = pr.status("license/cla", StatusState::Success));
+    }),
+    ready("it is green on a red base", |it| on_main(it, "build", Failure)),
 ];

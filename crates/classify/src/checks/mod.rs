@@ -1,5 +1,7 @@
 //! The one reading of a head's checks.
 
+mod base;
+mod evidence;
 mod outcome;
 mod policy;
 mod reading;
@@ -10,12 +12,25 @@ use std::collections::HashMap;
 use drover_facts::{Check, CheckSource, PrFacts, RequiredCheck, Time, WorkflowRun};
 use drover_review::{Policy, reviewer_states};
 
+pub(crate) use self::evidence::{Evidence, evidence, hinges_on_signs, is_ci_expected};
 pub(crate) use self::outcome::GRACE;
 pub use self::outcome::Outcome;
 use self::policy::Pattern;
 pub use self::policy::{CheckPolicy, Expect, OwnJob};
+pub(crate) use self::reading::BaseFault;
 pub use self::reading::{CheckReading, JudgedCheck};
 use self::replaced::Current;
+
+/// The events whose runs the forge shows on a pull request or its entry in the queue.
+const SHOWN_EVENTS: [&str; 7] = [
+    "pull_request",
+    "pull_request_target",
+    "pull_request_review",
+    "push",
+    "deployment",
+    "deployment_status",
+    "merge_group",
+];
 
 /// Judges the checks of the head. Checks of any other commit count for nothing, red or green.
 ///
@@ -38,7 +53,8 @@ pub fn read_checks(
     let own_row = policy.own_job.as_ref().and_then(|own| own.find(&current.rows));
     let requirements: Vec<_> =
         facts.rules.seen().required_checks.iter().map(Requirement::new).collect();
-    let runs: HashMap<u64, &WorkflowRun> = current.runs.iter().map(|run| (run.id, *run)).collect();
+    let runs: HashMap<u64, &WorkflowRun> =
+        checks.runs.seen().iter().map(|run| (run.id, run)).collect();
 
     let is_explained = |check: &Check| {
         let owner = review.reviewer_of_check(check);
@@ -57,6 +73,8 @@ pub fn read_checks(
             url: check.url.clone(),
             row: Some(row),
             run_id: check.run_id,
+            is_bases: false,
+            began_at: check.run_id.and_then(|id| runs.get(&id)?.created_at).or(check.started_at),
             // A job that is queued again has no time of its own.
             since: (check.completed_at.max(check.started_at)).or_else(|| {
                 let run = runs.get(&check.run_id?)?;
@@ -71,6 +89,13 @@ pub fn read_checks(
     // With the rules unread, nothing is known to be advisory.
     if facts.rules.known().is_some() {
         policy.waive(&mut judged);
+    }
+
+    let mut base_faults = Vec::new();
+    for check in judged.iter_mut().filter(|it| it.outcome == Outcome::Failed && !it.waived) {
+        let fault = base::fault(facts, check).filter(|_| check.reviewer.is_none());
+        check.is_bases = fault.is_some();
+        base_faults.extend(fault.map(|fault| (check.name.clone(), fault)));
     }
 
     // Required checks are named after jobs, which workflow runs do not show.
@@ -89,6 +114,7 @@ pub fn read_checks(
             || own_row.is_some()
             || judged.iter().any(|check| check.waived && check.outcome != Outcome::Passed),
         checks: judged,
+        base_faults,
         reviewers,
     }
 }
@@ -111,7 +137,8 @@ fn unspoken_runs<'a>(
         let all_passed = all_passed.get(&run.id).copied();
         let outcome =
             Outcome::of_run(run, all_passed.is_none() && source == CheckSource::Rollup, now);
-        let says_more = all_passed.is_none_or(|passed| passed && outcome != Outcome::Passed);
+        let is_shown = run.event.is_empty() || SHOWN_EVENTS.contains(&run.event.as_str());
+        let says_more = all_passed.map_or(is_shown, |passed| passed && outcome != Outcome::Passed);
         says_more.then(|| JudgedCheck {
             name: run.workflow.clone(),
             workflow: Some(run.workflow.clone()),
@@ -124,6 +151,8 @@ fn unspoken_runs<'a>(
             row: None,
             run_id: Some(run.id),
             since: run.updated_at.max(run.created_at),
+            is_bases: false,
+            began_at: run.created_at,
         })
     };
     runs.filter_map(judge).collect()

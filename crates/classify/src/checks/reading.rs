@@ -16,6 +16,8 @@ pub struct CheckReading {
     pub missing: Vec<String>,
     /// Why there may be more checks than these.
     pub gap: Option<String>,
+    /// The failed checks that the base shares, by name.
+    pub(crate) base_faults: Vec<(String, BaseFault)>,
     /// Each reviewer that is awaited or has shown itself, as read beside its checks.
     pub(crate) reviewers: Vec<ReviewerStatus>,
     /// Whether a check that has not passed was set aside as replaced, waived or our own.
@@ -50,6 +52,21 @@ pub struct JudgedCheck {
     /// When it last moved.
     #[serde(skip)]
     pub since: Option<Time>,
+    /// Whether its failure comes from the base, which fails it too or did when it ran.
+    #[serde(skip)]
+    pub is_bases: bool,
+    /// When its run was made, which fixes the base that it tests, re-runs included.
+    #[serde(skip)]
+    pub(crate) began_at: Option<Time>,
+}
+
+/// How the base shares a failure.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum BaseFault {
+    /// It fails the same check.
+    Red { url: Option<String>, since: Option<Time> },
+    /// It failed that check when the pull request ran, and no longer does.
+    Mended,
 }
 
 impl CheckReading {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use drover_facts::{Check, CheckKind, Checks, Time, WorkflowRun};
+use drover_facts::{Check, CheckKind, CheckState, Checks, Time, WorkflowRun};
 
 use super::outcome::Outcome;
 
@@ -48,7 +48,8 @@ impl<'a> Current<'a> {
                     let is_earlier_attempt = has_successor
                         && unfailed_runs.contains(&run)
                         && Outcome::of_check(check) != Outcome::Pending;
-                    old_run_ids.contains(&run) || is_earlier_attempt
+                    is_earlier_attempt
+                        || (old_run_ids.contains(&run) && !was_skipped_since(checks, check))
                 }
                 // Without its run, a job's workflow is not known, and another's may share its name.
                 None if identity(check).app == Some("github-actions") => false,
@@ -64,18 +65,41 @@ impl<'a> Current<'a> {
     }
 }
 
-/// The newest run of each workflow and event, and the rest. Runs go by id, since one that is still
-/// queued has no start time. One whose workflow or event is not known replaces nothing.
-fn split_runs(runs: &[WorkflowRun]) -> (Vec<&WorkflowRun>, Vec<&WorkflowRun>) {
-    fn lane(run: &WorkflowRun) -> Option<(u64, &str)> {
-        Some((run.workflow_id?, run.event.as_str())).filter(|(_, event)| !event.is_empty())
+/// Whether each later run of its workflow skipped this job, so that it keeps its result.
+fn was_skipped_since(checks: &Checks, job: &Check) -> bool {
+    /// A job that is skipped is listed before its matrix or called workflow is expanded.
+    fn stem(name: &str) -> &str {
+        name.split(" (").next().and_then(|it| it.split(" / ").next()).unwrap_or(name)
     }
+    let (runs, rows) = (checks.runs.seen(), checks.rows.seen());
+    let Some(own) = runs.iter().find(|run| Some(run.id) == job.run_id) else { return false };
+    let mut later = runs.iter().filter(|run| lane(run) == lane(own) && run.id > own.id);
+    job.state != CheckState::Skipped
+        && later.all(|run| {
+            let jobs = || rows.iter().filter(|it| it.run_id == Some(run.id));
+            let is_skipped = |it: &Check| it.state == CheckState::Skipped;
+            let skips_it = jobs().any(|it| is_skipped(it) && stem(&it.name) == stem(&job.name))
+                && !jobs().any(|it| !is_skipped(it) && it.name == job.name);
+            // A run that is cancelled for its successor also cancels the jobs that it would have skipped.
+            let is_no_result = job.state == CheckState::Cancelled && !jobs().all(is_skipped);
+            run.state == CheckState::Skipped || (skips_it && !is_no_result)
+        })
+}
+
+fn lane(run: &WorkflowRun) -> Option<(u64, &str)> {
+    Some((run.workflow_id?, run.event.as_str())).filter(|(_, event)| !event.is_empty())
+}
+
+/// The newest run of each workflow and event that was not skipped, and those before it. Runs go by
+/// id, since one that is still queued has no start time.
+/// One whose workflow or event is not known replaces nothing.
+fn split_runs(runs: &[WorkflowRun]) -> (Vec<&WorkflowRun>, Vec<&WorkflowRun>) {
     let mut newest = HashMap::new();
-    for run in runs {
+    for run in runs.iter().filter(|run| run.state != CheckState::Skipped) {
         let latest = newest.entry(lane(run)).or_insert(run.id);
         *latest = run.id.max(*latest);
     }
-    runs.iter().partition(|run| lane(run).is_none() || newest.get(&lane(run)) == Some(&run.id))
+    runs.iter().partition(|run| lane(run).is_none() || newest.get(&lane(run)) <= Some(&run.id))
 }
 
 fn identity(check: &Check) -> Identity<'_> {

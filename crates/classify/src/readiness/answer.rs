@@ -99,6 +99,11 @@ impl Readiness {
         self.blockers.iter().any(|blocker| blocker.cure == Some(Cure::Machine))
     }
 
+    /// Whether CI is expected and no job has really run, whatever else has reported.
+    pub fn lacks_ci(&self) -> bool {
+        self.blockers.iter().any(|blocker| blocker.is_for_lack_of_ci)
+    }
+
     /// The same findings under the caller's own conclusion, for a report. It carries no proof.
     #[must_use]
     pub fn concluded(self, state: FinalState, next: String, action_needed: String) -> Self {

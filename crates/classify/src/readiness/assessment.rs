@@ -2,7 +2,7 @@
 
 use drover_facts::{PrFacts, Time};
 
-use super::blocker::Blocker;
+use super::blocker::{Blocker, Code};
 use super::options::ReadinessOptions;
 
 pub(super) struct Assessment<'a> {
@@ -14,6 +14,10 @@ pub(super) struct Assessment<'a> {
 }
 
 impl Assessment<'_> {
+    pub(super) fn has(&self, code: Code) -> bool {
+        self.blockers.iter().any(|blocker| blocker.code == code)
+    }
+
     /// The pull request, as a command takes it.
     pub(super) fn name(&self) -> String {
         match self.options.is_elsewhere && !self.facts.url.is_empty() {

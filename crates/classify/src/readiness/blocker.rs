@@ -1,12 +1,10 @@
 //! One reason why a pull request may not merge.
 
 use chrono::TimeDelta;
-use drover_facts::{Section, Time};
+use drover_facts::{Section, Time, counted};
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::Display;
-
-use crate::wording::counted;
 
 /// One reason why a pull request may not merge.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
@@ -28,6 +26,9 @@ pub struct Blocker {
     /// What clears it with nobody's attention, if anything does.
     #[serde(skip)]
     pub(super) cure: Option<Cure>,
+    /// Whether accepting a head with no checks would clear it.
+    #[serde(skip)]
+    pub(super) is_for_lack_of_ci: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,6 +77,8 @@ pub enum Code {
     FindingsUnanswered,
     /// It trails its base.
     Behind,
+    /// A label, its title or a person says not to merge it.
+    Held,
     /// It is a draft.
     Draft,
     /// A check cannot run until someone pays or approves.
@@ -86,9 +89,13 @@ pub enum Code {
     Protection,
     /// It stands on another pull request.
     Stack,
+    /// Its description names a pull request that must merge first.
+    DependsOn,
+    /// It fails a check that its base fails too.
+    BaseRed,
     /// A check has not finished.
     ChecksPending,
-    /// There are no checks, or a required one has not reported.
+    /// No job has really run and passed, or a required check has not reported.
     ChecksMissing,
     /// The checks could not be read, or one has no usable result.
     ChecksUnknown,
@@ -105,7 +112,16 @@ pub enum Code {
 impl Blocker {
     pub(super) fn work(code: Code, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
         let (detail, remedy) = (detail.into(), remedy.into());
-        Self { code, needs: Needs::Work, detail, url: None, remedy, is_external: false, cure: None }
+        Self {
+            code,
+            needs: Needs::Work,
+            detail,
+            url: None,
+            remedy,
+            is_external: false,
+            cure: None,
+            is_for_lack_of_ci: false,
+        }
     }
 
     pub(super) fn person(code: Code, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
@@ -123,7 +139,11 @@ impl Blocker {
         detail: impl Into<String>,
         remedy: impl Into<String>,
     ) -> Self {
-        Self { cure: None, ..Self::wait(code, detail, remedy) }
+        Self::wait(code, detail, remedy).for_others()
+    }
+
+    pub(super) fn for_others(self) -> Self {
+        Self { cure: None, ..self }
     }
 
     pub(super) fn cured_by_update(self) -> Self {
@@ -157,7 +177,7 @@ impl Blocker {
     ) -> Self {
         match since.map(|since| now - since).filter(|waited| *waited > grace) {
             Some(waited) => {
-                let days = counted(waited.num_days().unsigned_abs() as usize, "day");
+                let days = counted(waited.num_days().unsigned_abs(), "day");
                 let detail = format!("{}; nothing has moved for {days}", self.detail);
                 let cure = self.cure.filter(|cure| *cure == Cure::Update);
                 Self { needs: Needs::Person, detail, remedy: remedy.to_owned(), cure, ..self }

@@ -1,32 +1,24 @@
-//! Blockers from the branch itself, and from the forge's own view of it.
+//! Blockers from the branch itself.
 
 use chrono::TimeDelta;
-use drover_facts::{CheckSource, MergeState, Mergeable};
+use drover_facts::{MergeState, Mergeable, PrFacts, Sha, counted};
 
 use super::assessment::Assessment;
 use super::blocker::{Blocker, Code};
-use crate::checks::{CheckReading, GRACE, Outcome};
+use crate::checks::{BaseFault, CheckReading, GRACE};
 use crate::verdict::has_conflict;
-use crate::wording::counted;
 
 /// How long after a push to the base the forge may take to work out mergeability again.
 const RECOMPUTING: TimeDelta = TimeDelta::hours(1);
+const UPDATE: &str = "Update the branch, as pr-merge does";
 
 impl Assessment<'_> {
-    /// How the head differs from the one that the caller expects, if it does.
-    pub(super) fn unexpected_head(&self) -> Option<String> {
-        let head = self.facts.head_sha.clone().unwrap_or_default();
-        let expected = self.options.expected_head.as_ref()?;
-        (!head.as_str().starts_with(expected.as_str()))
-            .then(|| format!("the head is {}, not {}", head.short(), expected.short()))
-    }
-
     pub(super) fn judge_head(&mut self) {
         let facts = self.facts;
         let head = facts.head_sha.clone().unwrap_or_default();
         // A push that the forge has yet to notice moves the tip and nothing else.
         let since = facts.updated_at.max(facts.branch_committed_at);
-        if let Some(detail) = self.unexpected_head() {
+        if let Some(detail) = unexpected_head(facts, self.options.expected_head.as_ref()) {
             let blocker = Blocker::wait(Code::HeadMoved, detail, "Judge the new head afresh");
             let remedy = "Push the expected commit, or judge the head that is there";
             self.blockers.push(blocker.overdue_after(GRACE, since, self.now, remedy));
@@ -44,7 +36,7 @@ impl Assessment<'_> {
         self.blockers.extend(Blocker::unread(Code::Incomplete, "sdlc.yaml", &facts.policy));
     }
 
-    pub(super) fn judge_branch(&mut self) {
+    pub(super) fn judge_branch(&mut self, checks: &CheckReading) {
         let facts = self.facts;
         let (state, base) = (facts.merge_state_status.as_ref(), &facts.base_ref);
         if facts.is_draft || state == Some(&MergeState::Draft) {
@@ -70,63 +62,43 @@ impl Assessment<'_> {
             self.blockers.push(blocker.external().overdue_after(GRACE, since, self.now, remedy));
         }
 
-        // A queue tests each entry against the current base.
-        if facts.has_merge_queue {
-            return;
-        }
-        let forge_insists = state == Some(&MergeState::Behind);
-        let behind = |detail| {
-            Blocker::work(Code::Behind, detail, "Update the branch, as pr-merge does")
-                .cured_by_update()
+        self.judge_drift(checks);
+    }
+
+    fn judge_drift(&mut self, checks: &CheckReading) {
+        let (facts, base) = (self.facts, &self.facts.base_ref);
+        let detail = match facts.behind {
+            Some(count @ 1..) => format!("{} behind {base}", counted(count, "commit")),
+            _ => format!("behind {base}"),
         };
-        match facts.behind {
-            Some(count @ 1..) => {
-                let detail = format!("{} behind {base}", counted(count as usize, "commit"));
-                match forge_insists || !self.options.allow_behind {
-                    true => self.blockers.push(behind(detail)),
-                    false => self.notes.push(format!("{detail}, which is allowed")),
-                }
+        let is_behind = facts.behind > Some(0);
+        // A queue tests each entry against the current base.
+        let is_direct = !facts.has_merge_queue;
+        let forge_insists = is_direct && facts.merge_state_status == Some(MergeState::Behind);
+        let is_base_red = checks.base_faults.iter().any(|(_, fault)| *fault != BaseFault::Mended);
+        let blocker = match self.stale_runs(checks).filter(|_| is_behind) {
+            Some(why) => Blocker::work(Code::Behind, format!("{detail}, and {why}"), UPDATE),
+            None if forge_insists || (is_behind && is_direct && !self.options.allow_behind) => {
+                Blocker::work(Code::Behind, detail, UPDATE)
             }
-            _ if forge_insists => self.blockers.push(behind(format!("behind {base}"))),
-            None => self.notes.push(format!("how far it is behind {base} is not known")),
-            Some(0) => {}
-        }
-    }
-
-    pub(super) fn judge_merge_state(&mut self, checks: &CheckReading) {
-        let facts = self.facts;
-        let Some(state) = &facts.merge_state_status else { return };
-        let is_clean = matches!(state, MergeState::Clean | MergeState::HasHooks);
-        let is_unexplained = self.blockers.iter().all(|blocker| blocker.code == Code::Behind);
-        let has_unpassed =
-            checks.checks.iter().any(|it| !it.waived && it.outcome != Outcome::Passed);
-        let checks_explain = has_unpassed || checks.gap.is_some();
-
-        if facts.checks.source != CheckSource::Rollup {
-            self.notes.push("checks were read from workflow runs and statuses alone".to_owned());
-            if !is_clean && !checks_explain {
-                let detail =
-                    format!("the token may not read check runs, and the forge says {state}");
-                let remedy = "Ask again, or use a token that may read checks";
-                let blocker = Blocker::wait(Code::ChecksUnknown, detail, remedy);
-                self.blockers.push(match is_unexplained {
-                    true => {
-                        self.unless_overdue(blocker, checks, "Use a token that may read checks")
-                    }
-                    false => blocker,
-                });
+            None if is_behind && is_direct => {
+                return self.notes.push(format!("{detail}, which is allowed"));
             }
-        } else if *state == MergeState::Unstable && !checks_explain && !checks.set_aside_unpassed {
-            let detail = "the forge says that a check has not passed, and lists none";
-            let blocker = Blocker::wait(Code::ChecksUnknown, detail, "Ask again shortly");
-            let remedy = "Look in the pull request's merge box for that check";
-            self.blockers.push(self.unless_overdue(blocker, checks, remedy));
-        } else if *state == MergeState::Blocked && is_unexplained && facts.queue_entry.is_none() {
-            let detail =
-                format!("a rule on {} is unmet, and the forge does not say which", facts.base_ref);
-            let remedy = "Look in the pull request's merge box for the unmet rule";
-            self.blockers
-                .push(Blocker::person(Code::Protection, detail, remedy).at(Some(&facts.url)));
-        }
+            None if facts.behind.is_none() && is_direct => {
+                return self.notes.push(format!("how far it is behind {base} is not known"));
+            }
+            None => return,
+        };
+        // Taking in a red base cures nothing.
+        let waiting =
+            Blocker::wait(Code::Behind, &blocker.detail, format!("Wait until {base} is green"));
+        self.blockers.push(if is_base_red { waiting } else { blocker }.cured_by_update());
     }
+}
+
+/// How the head differs from the one that the caller expects, if it does.
+pub fn unexpected_head(facts: &PrFacts, expected: Option<&Sha>) -> Option<String> {
+    let (head, expected) = (facts.head_sha.clone().unwrap_or_default(), expected?);
+    (!head.starts_with(expected))
+        .then(|| format!("the head is {}, not {}", head.short(), expected.short()))
 }

@@ -4,8 +4,13 @@ use drover_facts::CheckState;
 
 use super::assessment::Assessment;
 use super::blocker::{Blocker, Code};
-use crate::checks::{CheckReading, Expect, GRACE, JudgedCheck, Outcome};
+use crate::checks::{
+    BaseFault, CheckReading, Evidence, Expect, GRACE, JudgedCheck, Outcome, evidence,
+    is_ci_expected,
+};
 use crate::wording::listed;
+
+const OTHER_BASE: &str = "its checks ran before its base was changed";
 
 impl Assessment<'_> {
     pub(super) fn judge_ci(&mut self, checks: &CheckReading) {
@@ -14,9 +19,9 @@ impl Assessment<'_> {
         let last_moved = |checks: &[&JudgedCheck]| checks.iter().filter_map(|it| it.since).max();
 
         let remedy = format!("Read pr-logs {}, fix the cause and push", self.name());
-        self.hold_for(&with(Outcome::Failed), |names| {
-            Blocker::work(Code::ChecksFailed, names, remedy)
-        });
+        let mut failed = with(Outcome::Failed);
+        failed.retain(|check| !check.is_bases);
+        self.hold_for(&failed, |names| Blocker::work(Code::ChecksFailed, names, remedy));
 
         let (unapproved, unpaid): (Vec<_>, Vec<_>) =
             checks.with(Outcome::Blocked).partition(|it| it.state == CheckState::ActionRequired);
@@ -50,6 +55,7 @@ impl Assessment<'_> {
             )
         });
 
+        self.judge_base(checks);
         self.judge_unread_checks(checks);
         self.judge_absent_checks(checks);
     }
@@ -76,35 +82,103 @@ impl Assessment<'_> {
         }
     }
 
+    fn judge_base(&mut self, checks: &CheckReading) {
+        let base = &self.facts.base_ref;
+        let red = checks.base_faults.iter().filter_map(|(name, fault)| match fault {
+            BaseFault::Red { url, since } => Some((name.as_str(), url, *since)),
+            BaseFault::Mended => None,
+        });
+        let Some((_, url, since)) = red.clone().min() else { return };
+        let detail = format!("{}: red on {base} too", listed(red.map(|(name, ..)| name)));
+        let remedy = format!("Mend {base}; this pull request then needs only an update");
+        let blocker = Blocker::wait_for_others(Code::BaseRed, detail, &remedy).external();
+        self.blockers.push(blocker.at(url.as_ref()).overdue_after(GRACE, since, self.now, &remedy));
+    }
+
+    /// Why the head's runs say nothing of today's base, if they do not.
+    pub(super) fn stale_runs(&self, checks: &CheckReading) -> Option<String> {
+        let mended = checks.base_faults.iter().filter(|(_, fault)| *fault == BaseFault::Mended);
+        match listed(mended.map(|(name, _)| name.as_str())) {
+            names if !names.is_empty() => {
+                Some(format!("{names} failed with a base that has since been mended"))
+            }
+            _ => (self.lacking_evidence(checks)? == Evidence::OtherBase)
+                .then(|| OTHER_BASE.to_owned()),
+        }
+    }
+
+    /// What there is in place of a job that ran and passed, where one is expected.
+    fn lacking_evidence(&self, checks: &CheckReading) -> Option<Evidence> {
+        let (facts, options) = (self.facts, self.options);
+        let found = evidence(facts, checks, &options.review);
+        let is_expected = is_ci_expected(facts, options.checks.expect, &found, &options.review);
+        (found != Evidence::Ran && is_expected).then_some(found)
+    }
+
     fn judge_absent_checks(&mut self, checks: &CheckReading) {
-        let facts = self.facts;
-        let has_checks = !checks.checks.is_empty();
-        // A review agent's check proves nothing about the code.
-        let has_ci = checks.checks.iter().any(|check| check.reviewer.is_none());
-        let is_ci_expected = match self.options.checks.expect {
-            Expect::Auto if has_checks => facts.repository_runs_ci == Some(true),
-            Expect::Auto => facts.repository_runs_ci != Some(false),
-            Expect::Always => true,
-            Expect::Never => false,
-        };
-        let (detail, remedy) = if !checks.missing.is_empty() {
+        let wait =
+            |detail| Blocker::wait(Code::ChecksMissing, detail, "Wait for the checks to start");
+        if !checks.missing.is_empty() {
             let names = listed(checks.missing.iter().map(String::as_str));
-            (
-                format!("required and not reported: {names}"),
-                "Find out why the required checks do not start",
-            )
-        } else if checks.gap.is_some() || has_ci {
+            let mut blocker = wait(format!("required and not reported: {names}"));
+            blocker.is_for_lack_of_ci = checks.checks.is_empty();
+            let remedy = "Find out why the required checks do not start";
+            return self.blockers.push(self.unless_overdue(blocker, checks, remedy));
+        }
+        // A job that has yet to pass holds it already.
+        let is_open =
+            |it: &JudgedCheck| it.outcome != Outcome::Passed && !it.waived && it.reviewer.is_none();
+        if checks.gap.is_some() || checks.checks.iter().any(is_open) {
             return;
-        } else if is_ci_expected {
-            let who = if has_checks { "only review agents have" } else { "no check has" };
-            (format!("{who} reported on this head"), "Start CI, or pass --allow-no-checks")
-        } else if has_checks {
-            return self.notes.push("there is no CI, and none is expected".to_owned());
-        } else {
-            return self.notes.push("there are no checks, and none are expected".to_owned());
+        }
+        let names = || listed(checks.checks.iter().map(|check| check.name.as_str()));
+        let start = "Start CI, or pass --allow-no-checks";
+        let mut blocker = match self.lacking_evidence(checks) {
+            None | Some(Evidence::Ran) => return self.note_evidence(checks),
+            Some(Evidence::Absent) if checks.checks.is_empty() => {
+                wait("no check has reported on this head".to_owned())
+            }
+            Some(Evidence::Absent) => {
+                wait(format!("no CI has reported on this head, only {}", names()))
+            }
+            Some(Evidence::UsualAbsent(usual)) => wait(format!(
+                "the usual CI ({}) has not reported on this head, only {}",
+                usual.join(", "),
+                names()
+            )),
+            Some(Evidence::NonePassed) => {
+                Blocker::wait(Code::ChecksMissing, "every job was skipped or waived", start)
+            }
+            // The update that it needs starts new runs.
+            Some(Evidence::OtherBase) if self.has(Code::Behind) => return,
+            Some(Evidence::OtherBase) => {
+                let remedy = "Start new runs with a push, or by closing and reopening it; a re-run tests the old base";
+                Blocker::wait(Code::ChecksMissing, OTHER_BASE, remedy)
+            }
         };
-        let blocker = Blocker::wait(Code::ChecksMissing, detail, "Wait for the checks to start");
-        self.blockers.push(self.unless_overdue(blocker, checks, remedy));
+        blocker.is_for_lack_of_ci = true;
+        self.blockers.push(self.unless_overdue(blocker, checks, start));
+    }
+
+    fn note_evidence(&mut self, checks: &CheckReading) {
+        let (facts, options) = (self.facts, self.options);
+        let note = match evidence(facts, checks, &options.review) {
+            Evidence::Ran if options.checks.expect == Expect::Never => return,
+            // Unread, the timeline may hide a change of base.
+            Evidence::Ran => {
+                return self.blockers.extend(Blocker::unread(
+                    Code::Incomplete,
+                    "the timeline",
+                    &facts.timeline,
+                ));
+            }
+            Evidence::Absent if checks.checks.is_empty() => {
+                "there are no checks, and none are expected"
+            }
+            Evidence::Absent => "there is no CI, and none is expected",
+            _ => "CI has not tested it against this base, and is not expected to",
+        };
+        self.notes.push(note.to_owned());
     }
 
     /// The wait, or a call for a person once neither the pull request nor any check is moving.

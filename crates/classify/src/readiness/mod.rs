@@ -5,7 +5,9 @@ mod assessment;
 mod blocker;
 mod branch;
 mod ci;
+mod holds;
 mod options;
+mod refusals;
 mod reviewers;
 mod reviews;
 mod stack;
@@ -16,6 +18,7 @@ use drover_facts::{PrFacts, PrState, Time};
 pub use self::answer::{Readiness, Ready};
 use self::assessment::Assessment;
 pub use self::blocker::{Blocker, Code, Needs};
+pub use self::branch::unexpected_head;
 pub use self::options::ReadinessOptions;
 pub use self::stack::{StackHold, stack_hold};
 pub use self::state::FinalState;
@@ -28,17 +31,22 @@ pub fn assess(facts: &PrFacts, options: &ReadinessOptions, now: Time) -> Readine
     match facts.state {
         PrState::Open => {
             it.judge_head();
-            it.judge_branch();
+            it.judge_holds();
+            it.judge_dependencies();
+            it.judge_branch(&reading);
             it.judge_stack();
             it.judge_ci(&reading);
             it.judge_reviews();
             it.judge_reviewers(&reading);
+            it.judge_refusals();
             // Last, because it asks whether anything above explains what the forge says.
             it.judge_merge_state(&reading);
         }
         PrState::Merged => {
-            it.notes
-                .extend(it.unexpected_head().map(|it| format!("{it}, and that is what merged")));
+            it.notes.extend(
+                unexpected_head(facts, options.expected_head.as_ref())
+                    .map(|it| format!("{it}, and that is what merged")),
+            );
         }
         _ => it.blockers.push(Blocker::person(
             Code::Closed,

@@ -3,6 +3,7 @@
 use drover_facts::Sha;
 
 use crate::checks::CheckPolicy;
+use crate::holds::HoldPolicy;
 
 /// The policy and the caller's wishes.
 #[derive(Debug, Clone, Default)]
@@ -12,6 +13,12 @@ pub struct ReadinessOptions {
     pub checks: CheckPolicy,
     /// Who reviews, and whose words count.
     pub review: drover_review::Policy,
+    /// Which labels hold it.
+    pub holds: HoldPolicy,
+    /// Whether nobody named it for this merge, so that a review that is still requested holds it.
+    pub is_unnamed: bool,
+    /// Whether the caller asks a person itself before it merges without a dropped reviewer.
+    pub allow_dropped_reviewers: bool,
     /// Whether a head that trails its base may merge, where the forge allows it.
     pub allow_behind: bool,
     /// The commit that the head must be, or the start of its id.

@@ -1,14 +1,15 @@
 //! Blockers from the reviewers that are awaited, and from what they found outside threads.
 
 use chrono::TimeDelta;
-use drover_facts::format_time;
+use drover_facts::{counted, format_time};
 use drover_review::{ReviewerState, ReviewerStatus, blocking_findings};
 
 use super::assessment::Assessment;
 use super::blocker::{Blocker, Code};
 use super::reviews::APPROVAL_GRACE;
 use crate::checks::{CheckReading, GRACE};
-use crate::wording::{counted, listed};
+use crate::holds::excuses_reviewer;
+use crate::wording::listed;
 
 /// How long a review may trail the check that said it was done.
 const LAST_WORD: TimeDelta = TimeDelta::minutes(10);
@@ -20,7 +21,10 @@ impl Assessment<'_> {
                 let blocker = self.wait_for(reviewer).at(reviewer.url.as_ref());
                 self.blockers.push(blocker);
             } else {
-                self.notes.extend(absence(reviewer));
+                match reviewer.state {
+                    ReviewerState::Dropped => self.judge_drop(reviewer),
+                    _ => self.notes.extend(absence(reviewer)),
+                }
                 self.judge_required_checks(checks, reviewer);
             }
         }
@@ -67,6 +71,22 @@ impl Assessment<'_> {
         blocker.external().overdue_after(GRACE, since, self.now, &overdue)
     }
 
+    /// A drop lets the fixing go on. Merging without the review is for a person to decide.
+    fn judge_drop(&mut self, reviewer: &ReviewerStatus) {
+        let name = &reviewer.name;
+        let detail = format!("{name} was dropped at this head");
+        if excuses_reviewer(self.facts, &self.options.review, reviewer) {
+            self.notes.push(format!("{detail}, and a person has accepted that"));
+        } else if self.options.allow_dropped_reviewers {
+            self.notes.push(format!("{detail}, so a person must decide on the merge"));
+        } else {
+            let remedy = format!("Approve this head, or comment /merge-without {name}");
+            self.blockers.push(
+                Blocker::person(Code::ReviewerPending, detail, remedy).at(reviewer.url.as_ref()),
+            );
+        }
+    }
+
     /// Going on without a reviewer does not lift the base's demand for its check.
     fn judge_required_checks(&mut self, checks: &CheckReading, reviewer: &ReviewerStatus) {
         let held =
@@ -95,9 +115,6 @@ impl Assessment<'_> {
 fn absence(reviewer: &ReviewerStatus) -> Option<String> {
     let ReviewerStatus { name, state, detail, .. } = reviewer;
     match state {
-        ReviewerState::Dropped => {
-            Some(format!("{name} was dropped at this head, so a person must decide on the merge"))
-        }
         ReviewerState::Limited { .. } | ReviewerState::Skipped | ReviewerState::Failed => {
             Some(format!("{name} has not reviewed this head, and is not waited for: {detail}"))
         }

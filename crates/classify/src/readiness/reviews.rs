@@ -1,13 +1,13 @@
 //! Blockers from reviews and threads.
 
 use chrono::TimeDelta;
-use drover_facts::{Activity, ReviewDecision, ReviewState};
+use drover_facts::{Activity, Actor, PrFacts, ReviewDecision, ReviewRequest, ReviewState, counted};
 use drover_review::{OpenThread, Standing, open_threads, standing_verdicts};
 
 use super::assessment::Assessment;
 use super::blocker::{Blocker, Code};
 use crate::feedback::change_requests;
-use crate::wording::{counted, listed};
+use crate::wording::listed;
 
 /// How long a person's approval is waited for.
 pub(super) const APPROVAL_GRACE: TimeDelta = TimeDelta::days(7);
@@ -27,6 +27,7 @@ impl Assessment<'_> {
             self.blockers.push(blocker.at(draft.url.as_ref()));
         }
         self.judge_verdicts();
+        self.judge_requests();
         self.judge_threads();
     }
 
@@ -56,12 +57,29 @@ impl Assessment<'_> {
         }
 
         let is_approval = |review: &&Activity| review.review_state == Some(ReviewState::Approved);
-        let approvals: Vec<_> = standing_verdicts(facts).into_iter().filter(is_approval).collect();
+        let is_asked_again = |review: &&Activity| {
+            let author = review.author.as_ref().filter(|it| !self.options.review.is_bot(it));
+            author.is_some_and(|author| requested_accounts(facts).any(|it| it.is_same(author)))
+        };
+        let approvals = standing_verdicts(facts).into_iter().filter(is_approval);
+        let (lapsed, approvals): (Vec<_>, Vec<_>) = approvals.partition(is_asked_again);
+        let required = facts.rules.seen().required_approvals as usize;
+        let standing = approvals.iter().filter(|it| self.options.review.trusts(it)).count();
         self.note_old_approvals(&approvals);
         let detail = match &facts.review_decision {
-            Some(ReviewDecision::Approved) => return,
-            None if approvals.len() >= facts.rules.seen().required_approvals as usize => return,
-            None | Some(ReviewDecision::ReviewRequired) => "an approval is required".to_owned(),
+            Some(ReviewDecision::Approved) if lapsed.is_empty() || standing >= required.max(1) => {
+                return;
+            }
+            None if approvals.len() >= required => return,
+            Some(ReviewDecision::Approved) | None if !lapsed.is_empty() => {
+                let names = listed(lapsed.iter().map(|review| review.author_name()));
+                format!(
+                    "the approval of {names} no longer counts, since another review is requested"
+                )
+            }
+            Some(ReviewDecision::Approved) | None | Some(ReviewDecision::ReviewRequired) => {
+                "an approval is required".to_owned()
+            }
             Some(other) => format!("the review decision `{other}` is not one that Drover knows"),
         };
         let blocker =
@@ -72,6 +90,37 @@ impl Assessment<'_> {
             facts.updated_at,
             self.now,
             remedy,
+        ));
+    }
+
+    /// Whoever names a pull request to be merged has decided not to wait for these.
+    fn judge_requests(&mut self) {
+        let (facts, review) = (self.facts, &self.options.review);
+        let names =
+            listed(facts.review_requests.seen().iter().filter_map(|request| match request {
+                ReviewRequest::Account(account) if review.is_bot(account) => None,
+                ReviewRequest::Account(person) => Some(person.login.as_str()),
+                _ => Some("a team"),
+            }));
+        if names.is_empty() || self.has(Code::ReviewRequired) || self.has(Code::ChangesRequested) {
+            return;
+        }
+        let detail = format!("a review is still requested from {names}");
+        if !self.options.is_unnamed {
+            return self.notes.push(detail);
+        }
+        let by_name = format!("merge it by name with pr-merge {}", self.name());
+        let blocker = Blocker::wait_for_others(
+            Code::ReviewRequired,
+            detail,
+            format!("Wait for that review, or {by_name}"),
+        );
+        let remedy = format!("Remind {names}, or {by_name}");
+        self.blockers.push(blocker.overdue_after(
+            APPROVAL_GRACE,
+            facts.updated_at,
+            self.now,
+            &remedy,
         ));
     }
 
@@ -108,7 +157,12 @@ impl Assessment<'_> {
             Standing::Answered,
             "answered and still open",
             Blocker::person,
-            "Resolve the answered threads",
+            match self.facts.repository.has_no_bot_accounts {
+                true => {
+                    "Resolve the answered threads, or list the bots that opened them under drover.trust.bots"
+                }
+                false => "Resolve the answered threads",
+            },
         );
         hold(
             Standing::Stranger,
@@ -122,4 +176,11 @@ impl Assessment<'_> {
             self.notes.push(format!("{threads} left open, since this forge's API cannot resolve"));
         }
     }
+}
+
+fn requested_accounts(facts: &PrFacts) -> impl Iterator<Item = &Actor> {
+    facts.review_requests.seen().iter().filter_map(|request| match request {
+        ReviewRequest::Account(account) => Some(account),
+        _ => None,
+    })
 }

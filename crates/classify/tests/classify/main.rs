@@ -3,7 +3,10 @@
 
 mod checks;
 mod differences;
+mod evidence;
 mod health;
+mod hold_words;
+mod holds;
 mod properties;
 mod pull;
 mod readiness;

@@ -62,7 +62,8 @@ fn only_an_agents_own_notice_excuses_its_check_and_never_a_required_one() {
 
 #[test]
 fn an_agents_check_is_not_ci() {
-    for (runs_ci, expected) in [(Some(true), "checks-missing:wait"), (Some(false), ""), (None, "")]
+    for (runs_ci, expected) in
+        [(Some(true), "checks-missing:wait"), (Some(false), ""), (None, "checks-missing:wait")]
     {
         let answer = judge("", |it| {
             (it.checks, it.repository_runs_ci) = (Default::default(), runs_ci);
@@ -98,7 +99,7 @@ fn a_named_reviewer_holds_the_merge_and_the_next_step_fits_its_state() {
 fn going_on_without_a_reviewer_is_said_and_only_a_dropped_one_is_listed() {
     #[rustfmt::skip]
     let table: &[(&str, &str, usize, Change)] = &[
-        ("coderabbit", "coderabbit was dropped at this head", 1, |it| record(it, "dropped")),
+        ("coderabbit", "coderabbit was dropped at this head", 1, |it| { record(it, "dropped"); comment(it, "maya").body = "/merge-without coderabbit".into(); }),
         ("", "coderabbit has not reviewed this head", 0, |it| limited(it, "failure")),
         ("coderabbit", "", 0, |it| _ = rabbit_says(it, "**Actionable comments posted: 0**")),
     ];
@@ -156,4 +157,34 @@ fn a_callers_own_conclusion_carries_no_proof() {
     assert!(ready.proof().is_some());
     let report = ready.concluded(FinalState::ReadyNoMergeAuthority, "Ask".into(), "none".into());
     assert_eq!((report.state, report.proof()), (FinalState::ReadyNoMergeAuthority, None));
+}
+
+#[test]
+fn a_merge_without_a_dropped_reviewer_needs_a_persons_word() {
+    fn word(facts: &mut PrFacts) -> &mut Activity {
+        let entry = comment(facts, "maya");
+        entry.body = "Fine by me.\r\n/Merge-Without @CodeRabbit \r\n".into();
+        entry
+    }
+    #[rustfmt::skip]
+    let table: &[(&str, bool, Change)] = &[
+        ("nothing", false, |_| ()),
+        ("the command", true, |it| _ = word(it)),
+        ("an approval of this head", true, |it| review(it, "maya", "approved").commit_sha = it.head_sha.clone()),
+        ("an approval of another", false, |it| review(it, "maya", "approved").commit_sha = Some("bbbbbbbb".into())),
+        ("a word before the drop", false, |it| word(it).at = hours_ago(500)),
+        ("a stranger's", false, |it| word(it).association = None),
+        ("one for another reviewer", false, |it| word(it).body = "/merge-without copilot".into()),
+    ];
+    for (name, is_enough, change) in table {
+        let answer = judge("coderabbit", |it| {
+            record(it, "dropped");
+            change(it);
+        });
+        assert_eq!(
+            blockers(&answer),
+            if *is_enough { "" } else { "reviewer-pending:person" },
+            "{name}"
+        );
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
-use drover_facts::{Sha, Time};
+use drover_facts::{CommitChecks, Sha, Time, build};
 use serde::Deserialize;
 
 use super::paging::Row;
@@ -72,6 +72,20 @@ impl Gitea {
         Ok(newest_first.into_iter().rev().map(Into::into).collect())
     }
 
+    pub(crate) fn recent_commits(
+        &self,
+        tip: &Sha,
+        count: usize,
+    ) -> Result<Vec<CommitChecks>, ForgeError> {
+        let commits =
+            self.counted_page::<Commit>(&self.history(tip, false).query("limit", count))?;
+        let with_checks = |Commit { sha, created, .. }| {
+            let checks = self.checks_of(&sha)?;
+            Ok(build!(CommitChecks { sha, committed_at: created, checks }))
+        };
+        commits.rows.into_iter().map(with_checks).collect()
+    }
+
     /// The paths that they touch.
     pub(super) fn touched_paths(
         &self,
@@ -83,9 +97,12 @@ impl Gitea {
     }
 
     fn commits(&self, tip: &Sha, other: &Sha, with_files: bool) -> Request {
+        self.history(tip, with_files).query("not", other)
+    }
+
+    fn history(&self, tip: &Sha, with_files: bool) -> Request {
         self.get(&["commits"])
             .query("sha", tip)
-            .query("not", other)
             .query("files", with_files)
             .query("stat", false)
             .query("verification", false)

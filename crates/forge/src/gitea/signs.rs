@@ -1,6 +1,6 @@
 //! What usually reports on a repository's pull requests.
 
-use drover_facts::{Check, CiSigns, PrFacts, Sha, build};
+use drover_facts::{CiSigns, PrFacts, Sha, build};
 use serde::Deserialize;
 
 use super::{Gitea, wire};
@@ -39,16 +39,6 @@ impl Gitea {
         let mut recent = sample.collect::<Result<Vec<_>, _>>()?;
         recent.retain(|rows| !rows.is_empty());
         Ok(build!(CiSigns { recent, has_pull_workflows }))
-    }
-
-    pub(crate) fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
-        let mut rows = Vec::new();
-        for pull in self.recent_pulls()? {
-            rows.extend(self.checks(&pull.head.sha).rows.known().cloned().ok_or_else(|| {
-                ForgeError::Interrupted(format!("the statuses of #{} are missing", pull.number))
-            })?);
-        }
-        Ok(rows)
     }
 
     /// Whether a workflow is set to run on pull requests, or a recent one got a status.

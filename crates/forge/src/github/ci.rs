@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::io::Read;
 
 use drover_facts::{
-    Annotation, BranchRun, BranchRuns, Check, CheckKind, CiSigns, PrFacts, Sha, Time, build,
+    Annotation, BranchRun, BranchRuns, Check, CheckKind, CiSigns, CommitChecks, PrFacts, Sha, Time,
+    build,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -19,6 +20,13 @@ use crate::{Attempt, ForgeError, Job, actions};
 const COMMIT_TIME: &str = "query CommitTime($owner: String!, $name: String!, $commit: GitObjectID!) {
     rateLimit { cost }
     repository(owner: $owner, name: $name) { object(oid: $commit) { ... on Commit { committedDate } } }
+}";
+
+const RECENT_COMMITS: &str = "query RecentCommits($owner: String!, $name: String!, $tip: GitObjectID!, $count: Int!, $size: Int!) {
+    rateLimit { cost }
+    repository(owner: $owner, name: $name) {
+        object(oid: $tip) { ... on Commit { history(first: $count) { nodes { ...CommitChecks } } } }
+    }
 }";
 
 // Earlier commits count, or a branch that was just updated would seem to have no CI.
@@ -110,8 +118,31 @@ impl GitHub {
         self.graphql(&call)?.whole("/repository/object/committedDate")
     }
 
-    pub(crate) fn recent_checks(&self) -> Result<Vec<Check>, ForgeError> {
-        Ok(self.sample()?.concat())
+    pub(crate) fn recent_commits(
+        &self,
+        tip: &Sha,
+        count: usize,
+    ) -> Result<Vec<CommitChecks>, ForgeError> {
+        let call = Call::read(
+            "RecentCommits",
+            RECENT_COMMITS,
+            json!({ "tip": tip, "count": count, "size": 50 }),
+        );
+        let mut answer = self.graphql(&Call { omitted: &["annotations", "policyFile"], ..call })?;
+        answer.problems.retain(|problem| !problem.is_under("app"));
+        let convert = |commit: &Value| {
+            let (sha, committed_at) = (decode(&commit["oid"])?, decode(&commit["committedDate"])?);
+            Ok(build!(CommitChecks {
+                sha,
+                committed_at,
+                checks: checks::convert(decode(commit)?).0
+            }))
+        };
+        answer
+            .whole::<Vec<Value>>("/repository/object/history/nodes")?
+            .iter()
+            .map(convert)
+            .collect()
     }
 
     pub(crate) fn ci_signs(&self, _: &PrFacts) -> Result<CiSigns, ForgeError> {

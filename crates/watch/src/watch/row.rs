@@ -1,11 +1,16 @@
 //! One pull request under watch.
 
-use drover_classify::Readiness;
+use std::time::Duration;
+
+use drover_classify::{Code, Readiness};
 use drover_facts::{PrFacts, PrState, RemovalReason, Sha, Time};
 use drover_forge::{ForgeError, QueueRemoval};
 
 use super::options::WatchOptions;
 use crate::{Delta, Snapshot, Standing};
+
+/// How seldom a pull request is read for the sake of its base or a dependency.
+const TICKS_BETWEEN_LOOKS: u32 = 3;
 
 /// The latest that is known of one pull request.
 #[derive(Debug, Clone)]
@@ -23,6 +28,7 @@ pub struct Row {
     /// When it was last found changed.
     pub changed_at: Option<Time>,
     pub(super) queue: Queue,
+    pub(super) read_at: Option<Time>,
 }
 
 /// What has been seen of a pull request's stay in the merge queue.
@@ -86,13 +92,18 @@ impl Row {
         };
         let standing = options.until.judge(&readiness, ejection, options.fail_fast);
         let (delta, changed_at) = (Delta::default(), None);
-        Self { name, readiness, standing, snapshot, delta, changed_at, queue }
+        Self { name, readiness, standing, snapshot, delta, changed_at, queue, read_at: None }
     }
 
-    /// Whether a reviewer's state has changed by the clock, which no probe shows.
-    pub(super) fn has_lapsed(&self, now: Time) -> bool {
+    /// Whether it may have changed in a way that no probe shows: a reviewer's state by the clock,
+    /// or what it waits for outside itself.
+    pub(super) fn has_lapsed(&self, now: Time, interval: Duration) -> bool {
+        let waits_on_others =
+            self.readiness.has(Code::DependsOn) || self.readiness.has(Code::BaseRed);
+        let age = self.read_at.and_then(|at| (now - at).to_std().ok()).unwrap_or_default();
+        let is_due = waits_on_others && age / TICKS_BETWEEN_LOOKS >= interval;
         let mut lapses = self.readiness.reviewers.iter().filter_map(|it| it.lapses_at);
-        !self.has_ended() && lapses.any(|at| at <= now)
+        !self.has_ended() && (is_due || lapses.any(|at| at <= now))
     }
 
     /// Whether it is merged or closed.

@@ -109,7 +109,9 @@ impl<'a> Watch<'a> {
             |(source, _): &Key, row: &Row| board.repositories[*source].is_whole && row.has_ended();
         board.rows.retain(|key, row| !is_gone(key, row));
         board.rows.values_mut().for_each(|row| row.delta = Delta::default());
-        for ((source, number), _) in board.rows.iter().filter(|(_, row)| row.has_lapsed(now)) {
+        for ((source, number), _) in
+            board.rows.iter().filter(|(_, row)| row.has_lapsed(now, board.options.interval))
+        {
             self.poller.reread(*source, *number);
         }
 
@@ -180,6 +182,7 @@ impl Board<'_> {
             }
             Err(error) => (self.unreadable(key, &error), false),
         };
+        row.read_at = Some(now);
         let is_new = !self.unread.remove(&key) && self.is_listed;
         let last = self.rows.get(&key);
         row.delta = match last {

@@ -108,7 +108,7 @@ impl ReadForge for Limited<'_> {
         ci_signs(&PrFacts) -> Reply<CiSigns>;
         commits_between(&Sha, &Sha) -> Reply<Vec<PullCommit>>;
         contains(&Sha, &Sha) -> Reply<bool>;
-        recent_checks() -> Reply<Vec<Check>>;
+        recent_commits(&Sha, usize) -> Reply<Vec<CommitChecks>>;
         default_branch() -> Reply<String>;
         branch(&str) -> Reply<Option<Branch>>;
         has_native_stacks() -> Reply<bool>;

@@ -129,7 +129,7 @@ impl ReadForge for Process<'_> {
         ci_signs(&PrFacts) -> Reply<CiSigns>;
         commits_between(&Sha, &Sha) -> Reply<Vec<PullCommit>>;
         contains(&Sha, &Sha) -> Reply<bool>;
-        recent_checks() -> Reply<Vec<Check>>;
+        recent_commits(&Sha, usize) -> Reply<Vec<CommitChecks>>;
         has_native_stacks() -> Reply<bool>;
         merged_pulls(Option<&str>, &Sha) -> Reply<Vec<MergedPull>>;
     }

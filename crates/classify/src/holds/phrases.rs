@@ -1,0 +1,155 @@
+//! The ways in which people plainly say not to merge, and take it back.
+//!
+//! A phrase counts only where it opens a clause, after words of courtesy at most. That alone keeps
+//! out "I don't think we need to hold this" and "if we don't merge today".
+
+use std::sync::LazyLock;
+
+use drover_facts::PrNumber;
+use regex::Regex;
+
+use super::sentences::{Sentence, sentences};
+use crate::wording::pattern;
+
+/// What the phrases are made of. Each may use those below it.
+const PARTS: &[(&str, &str)] = &[
+    // The verb, and an object that is this pull request rather than two lists or another branch.
+    (
+        "<MERGE_IT>",
+        "<MERGE>(?: <IT>)?(?: in)?<END>|(?:approve (?:or|and) )?(?:merge|merging) (?:this|it) .+ <WHEN>.*",
+    ),
+    (
+        "<MERGE>",
+        "(?:(?:approve|review|deploy|release|squash)(?: or | and |/))?(?:auto ?)?(?:merge|merging|land|landing|ship|shipping)(?:(?: or | and |/)(?:approve|review|deploy|release))?",
+    ),
+    ("<MERGED>", "(?:be|get) (?:auto ?)?(?:merged|landed|shipped)|merge|land|ship|go in"),
+    (
+        "<IT>",
+        "(?:this|that|the|my|your) (?:pr|pull request|change|changes|patch|mr|merge)|(?:this|that) (?:one|branch|fix|stack)|these changes|this|that|it|anything",
+    ),
+    (
+        "<END>",
+        "$| (?:<WHEN>|<REASON>|(?:in)?to (?:main|master|trunk|develop|prod|production|release)).*",
+    ),
+    (
+        "<WHEN>",
+        r"(?:just |quite )?(?:yet|until|before|prior to|unless|while|pending|for now|for the (?:moment|time being)|right now|now|today|tonight|at (?:the moment|this (?:time|point|stage))|atm|this (?:week|weekend|sprint|evening)|(?:over|during) the|on (?:a )?\w+days?)\b",
+    ),
+    (
+        "<REASON>",
+        r"(?:please|without|because|since|as|cause|due|if|even|under any|at all|ever|alone|on its own|by itself|like this|in (?:its|this|the) (?:current|present|state|form)|for a|a (?:bit|little|moment|day)|we|i|it|this (?:is|will|would|breaks|needs|has)|there|still|ok|okay|thanks|thx|sorry|folks|though|either|link)\b",
+    ),
+    ("<WE>", "we|you|one|anyone|anybody"),
+    (
+        "<QUITE>",
+        "(?: (?:please|really|probably|definitely|absolutely|certainly|just|also|still|yet|quite|ever|actually|maybe))*",
+    ),
+];
+
+const COURTESY: &str = r"(?:(?:please|just|but|so|and|also|ok|okay|hey|hi|all|team|folks|everyone|oh|oops|ah|no|wait|stop|actually|again|still|now|then|for now|until then|meanwhile|in the meantime|definitely|really|absolutely|seriously|maybe|probably|perhaps|sorry|note|nb|fyi|imo|imho|edit|update|warning|important|lgtm|approved|looks good|i think|i guess|i believe|i feel|i would say|i (?:would )?(?:suggest|recommend|propose|vote)(?: that)?(?: we| you| to)?|\d+) )*";
+
+const STOPS: &[&str] = &[
+    // Orders.
+    "/hold(?: .*)?",
+    "(?:do<QUITE> not|let us<QUITE> not|(?:(?:we|you) (?:had |would )?)?(?:better|best) not(?: to)?|no|(?:nobody|no one)(?: should| must| may)?)<QUITE> <MERGE_IT>",
+    "(?:never|avoid|refrain from|stop) <MERGE> <IT><END>|(?:avoid|refrain from|stop) merging<END>",
+    "(?:dnm|donotmerge)<END>",
+    "(?:stop|block|pause|delay|postpone) (?:the|this) merge<END>",
+    // Opinions.
+    "<WE><QUITE> (?:should|must|can|may|ought)<QUITE> not(?: to| be)?<QUITE> <MERGE_IT>",
+    "i (?:am asking|would ask|ask) (?:that )?<WE>(?: to| do)? not(?: to)? <MERGE_IT>",
+    "we are not (?:going to |ready to )?<MERGE_IT>",
+    "(?:i|we) would<QUITE> (?:(?:rather|prefer)(?: that| if)?(?: <WE>)?(?: to| do| did)? )?(?:not|didn't)(?: to)? <MERGE_IT>",
+    "i do not (?:think|believe) (?:that )?<WE> (?:should|can) <MERGE_IT>",
+    "i do not (?:think|believe) (?:that )?<IT> (?:(?:should|can) <MERGED>|is (?:ready|safe) to (?:merge|be merged))<END>",
+    "(?:i|we) do not want (?:(?:<WE> )?to <MERGE_IT>|<IT> (?:merged|to <MERGED>)<END>)",
+    "(?:<IT> )?<QUITE> ?(?:should|must|can|may|is)<QUITE> not(?: to)?<QUITE> (?:(?:be|get) (?:merged|landed|shipped)|land|go in)<END>",
+    "<IT><QUITE> (?:should|must)<QUITE> not <MERGED><END>",
+    "(?:<IT> is<QUITE> |still )?not<QUITE> (?:(?:ready|safe|ok|okay|good|meant|intended) )?(?:to|for) (?:merge|merging|be merged|land)<END>",
+    // Holding and waiting.
+    "<URGE>?hold(?:ing)? (?:off|back)(?: (?:on|with|from))?(?: <MERGE_IT>| <IT><END>|<END>)",
+    "<URGE>?hold(?:ing)? (?:<IT>|on (?:merging|the merge)(?: <IT>)?|merge|merging)(?: back| off)?(?:$| (?:please|<WHEN>|for a).*)",
+    "<URGE>?(?:hold|holding|blocking|blocked)(?: please| (?:until|pending|for now).*)|hold",
+    "(?:i am )?blocking (?:<IT>|merge)(?:$| (?:from|<WHEN>|on).*)",
+    "<URGE>?(?:put|putting|place|placing|keep|keeping) (?:(?:<IT> )?on hold|a hold on <IT>)<END>",
+    "(?:<IT> is<QUITE> )?on hold<END>",
+    "<IT><QUITE> (?:should|must|needs to|has to|will have to) wait(?:$| (?:for|<WHEN>).*)",
+    "<URGE>?wait (?:to|with|on|before) <MERGE_IT>",
+    "<URGE>?(?:wait|hold on) .* (?:before|prior to|to) (?:(?:we|you) )?<MERGE_IT>",
+];
+
+const URGE: &str = "(?:(?:let us|i am(?: going to)?|i'll|i will|i would(?: like to| rather)?|(?:we|you)<QUITE> (?:should|must|need to|have to|are)|better to|best to)<QUITE> )";
+
+static STOP: LazyLock<Regex> = LazyLock::new(|| {
+    let stops = STOPS.join("|").replace("<URGE>", URGE);
+    let stops =
+        PARTS.iter().fold(stops, |text, (name, part)| text.replace(name, &format!("(?:{part})")));
+    pattern(&format!("^{COURTESY}(?:{stops})$"))
+});
+/// A question that is an order with good manners.
+static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        "^{COURTESY}(?:(?:can|could|would|will) you|(?:can|could) we) (?:please )?(?:mind )?"
+    ))
+});
+/// What makes the next clause a report, an example or advice for another day.
+static DISTANCE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?:said|says|say|wrote|writes|reads|prints|shows|was|were|label|labell?ed|titled|example|next time|in (?:the )?future|in general|as a rule|normally|usually)$|^if .*\bhad\b",
+    )
+});
+static INSISTENCE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\b(?:as|like|that|having|to|would|i'll|will) (?:\w+ )?(?:said|says?|wrote)$")
+});
+static LIFT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^/(?:unhold|un hold|hold cancel|remove hold)\b(?<later> (?:when|once|after|if|will|would|to|is|should|does)\b)?",
+    )
+});
+
+/// What a comment does to a hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Word {
+    Hold,
+    Unhold,
+}
+
+/// The last thing that a comment on pull request `own` says about holding it.
+pub(super) fn last_word(body: &str, own: PrNumber) -> Option<Word> {
+    // Most comments have none of these, and then no pattern need be compiled.
+    let lower = body.to_lowercase();
+    let stems = ["merg", "hold", "land", "ship", "dnm", "block", "go in", "wait"];
+    if !stems.iter().any(|stem| lower.contains(stem)) {
+        return None;
+    }
+    sentences(body).iter().rev().find_map(|sentence| word_of(sentence, &format!("#{own}")))
+}
+
+fn word_of(sentence: &Sentence, own: &str) -> Option<Word> {
+    let clauses = &sentence.clauses;
+    if let Some(lift) = LIFT.captures(clauses.first()?) {
+        return (lift.name("later").is_none() && !sentence.is_question).then_some(Word::Unhold);
+    }
+    let holds = |(place, clause): (usize, &String)| {
+        let words = clause.split(' ').map(|word| if word == own { "this" } else { word });
+        let clause = words.collect::<Vec<_>>().join(" ");
+        let before = place.checked_sub(1).map_or("", |place| clauses[place].as_str());
+        if LIFT.is_match(&clause) || (DISTANCE.is_match(before) && !INSISTENCE.is_match(before)) {
+            false
+        } else if let Some(request) = REQUEST.find(&clause) {
+            let order = &clause[request.end()..];
+            STOP.is_match(order) || STOP.is_match(&format!("do {order}"))
+        } else {
+            !(sentence.is_question && place + 1 == clauses.len()) && STOP.is_match(&clause)
+        }
+    };
+    clauses.iter().enumerate().any(holds).then_some(Word::Hold)
+}
+
+/// Whether a line of a comment is `/merge-without` and this reviewer's name, among others or alone.
+pub(super) fn goes_without(body: &str, reviewer: &str) -> bool {
+    let prose = drover_review::prose(body).to_lowercase();
+    let lists = prose.lines().filter_map(|line| line.trim().strip_prefix("/merge-without "));
+    let mut names = lists.flat_map(|list| list.split([' ', ',']));
+    names.any(|name| name.trim_matches(['@', '`', '.']).eq_ignore_ascii_case(reviewer))
+}
