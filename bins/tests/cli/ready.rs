@@ -182,6 +182,7 @@ fn a_policy_on_another_base_is_read_however_it_was_saved() {
         stage.repo(|repo| {
             repo.commit("release/1").file("sdlc.yaml", bytes);
             repo.open_pr_onto(PR, "fix", "release/1").check("lint", Conclusion::Failure);
+            repo.pr(PR).check("build", Conclusion::Success);
         });
         stage.run("pr-ready 38").success();
     }

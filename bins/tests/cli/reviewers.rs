@@ -146,8 +146,11 @@ fn a_bot_is_asked_once_and_is_dropped_on_the_record_if_it_stays_dark() {
     assert_eq!(rabbit(&stage, "--soft-timeout 1ms"), "STALL_NEVER_STARTED");
     assert_eq!(rabbit(&stage, "--retrigger"), "CONVERGED_WAIT");
     assert!(comments(&stage)[1].starts_with("Going on without `coderabbit`"));
-    assert!(ready().success().contains("was dropped"));
     assert_eq!(json(&stage.run("pr-classify 38 --json"))["new_activity"], json!([]));
+    assert_eq!(stage.run("pr-merge 38 --reviewers coderabbit").code, 26);
+
+    stage.pr(|pr| _ = pr.comment("maya", "/merge-without coderabbit"));
+    assert!(ready().success().contains("was dropped"));
 }
 
 #[test]

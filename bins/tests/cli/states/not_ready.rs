@@ -140,6 +140,12 @@ pub(crate) const NOT_READY: &[State] = &[
     person("it is a draft", "draft", |it| it.pr(|pr| _ = pr.draft())),
     person("it is closed", "closed", |it| it.pr(|pr| _ = pr.close())),
     person("the forge says BLOCKED for no visible cause", "protection", |it| {
+        it.pr(|pr| {
+            pr.merge_state([MergeState::Blocked]).push();
+            pr.at(days_ago(1)).check("build", Success);
+        });
+    }),
+    wait("it says so just after the last check", "mergeability-unknown", |it| {
         it.pr(|pr| _ = pr.merge_state([MergeState::Blocked]));
     }),
     wait("its base is an open pull request's branch", "stack", stack_on_37),
@@ -226,6 +232,7 @@ pub(crate) const NOT_READY: &[State] = &[
     }),
     wait("its checks ran on a former base", "checks-missing", |it| {
         stack_on_37(it);
+        it.github.edit(|world| world.advance(60));
         it.pr(|pr| _ = pr.retarget("main"));
     }),
     wait("the one who approved is asked again", "review-required", |it| it.pr(|pr| {
