@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
+mod agents;
 mod bench;
 mod ci;
 mod demo;
@@ -24,6 +25,8 @@ enum Task {
     Schema,
     /// Show the binaries at work against a fake GitHub
     Demo(demo::Options),
+    /// Run the fixer presets with the real agents, a scripted model and a real Gitea
+    Agents(agents::Options),
     /// Measure release binaries beside gh
     Bench(bench::Options),
     /// Play seeded histories of faults against the drivers
@@ -41,6 +44,7 @@ fn main() -> anyhow::Result<()> {
         Task::Ci(options) => ci::run(&options),
         Task::Schema => schema::generate(),
         Task::Demo(options) => demo::run(&options),
+        Task::Agents(options) => agents::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Sim(options) => sim::run(&options),
         Task::Smoke(options) => smoke::run(&options),

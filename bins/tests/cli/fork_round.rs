@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use drover_autopilot::fixer::{GitWorkshop, Setup};
+use drover_autopilot::fixer::{GitFixer, Setup};
 use drover_autopilot::{Brief, BriefKind, Fixer, Guard, Push};
 use drover_facts::PrNumber;
 use drover_forge::{Connection, ReadForge, Scope, Token};
@@ -28,7 +28,7 @@ fn a_round_reaches_a_fork_once_its_author_allows_edits() {
     let facts = forge.pull_request(PrNumber(1), Scope::Conversation).unwrap();
     let git = sandbox.command("git");
     let variables = git.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
-    let workshop = GitWorkshop::new(Setup {
+    let fixer = GitFixer::new(Setup {
         checkout: repo.clone_in(&sandbox).path().into(),
         fixer: FIXER.parse().ok(),
         environment: variables.collect(),
@@ -36,13 +36,13 @@ fn a_round_reaches_a_fork_once_its_author_allows_edits() {
         ..Default::default()
     });
     let brief = Brief::new(&facts, BriefKind::Ci, 1, Vec::new(), Vec::new());
-    let commit = workshop.fix(&facts, &brief).outcome.unwrap().commit.unwrap();
+    let commit = fixer.fix(&facts, &brief).outcome.unwrap().commit.unwrap();
 
     allow(false).ok();
-    let stop = workshop.push(&facts, &brief.head_sha, &commit).unwrap_err();
+    let stop = fixer.push(&facts, &brief.head_sha, &commit).unwrap_err();
     assert!(stop.guard == Guard::GitFailed && stop.detail.contains("allow edits"), "{stop}");
 
     allow(true).ok();
-    assert_eq!(workshop.push(&facts, &brief.head_sha, &commit), Ok(Push::Done));
+    assert_eq!(fixer.push(&facts, &brief.head_sha, &commit), Ok(Push::Done));
     assert!(!repo.has_branch("offer"));
 }

@@ -245,3 +245,33 @@ fn on_gitea_a_draft_is_opened_and_added_to_and_a_fork_ships_upstream() {
     }
     assert_eq!(repo.get("/pulls/2")["head"]["repo"]["full_name"], fork["full_name"]);
 }
+
+#[test]
+fn on_gitea_work_on_a_lasting_branch_is_proposed_into_it_and_a_release_comes_from_it() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, sandbox) = (gitea.repo(), Sandbox::new());
+    let clone = repo.clone_in(&sandbox);
+    let ship = |flags: &str| {
+        Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, &format!("pr-ship --json {flags}")))
+    };
+    let route =
+        |run: Run| format!("{} {}", json(&run)["branch"], json(&run)["base"]).replace('"', "");
+    clone.branch("integration");
+    let tip = clone.commit("earlier", "earlier");
+    clone.push();
+    repo.protect("integration", json!({"enable_push": true}));
+    assert_eq!(route(ship("--base main")), "integration main");
+
+    // The first run fails once it has left the lasting branch.
+    clone.write("new", "new");
+    let hook = clone.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1");
+    std::fs::set_permissions(&hook, std::fs::Permissions::from_mode(0o755)).unwrap();
+    assert_eq!(ship("--all -m Tidy").code, 1);
+    std::fs::remove_file(hook).unwrap();
+    assert_eq!(route(ship("--all -m Tidy")), "tidy integration");
+    assert_eq!(repo.tip("integration"), tip);
+
+    clone.branch("dev-tools");
+    clone.commit("tool", "tool");
+    assert_eq!(route(ship("")), "dev-tools main");
+}

@@ -16,7 +16,7 @@ pub trait Fixer: Sync {
     /// A branch that is already at `commit` is a success.
     fn push(&self, facts: &PrFacts, from: &Sha, commit: &Sha) -> Result<Push, Stop>;
 
-    /// Removes the pull request's worktree. Commits that a guard stopped stay under their ref.
+    /// Removes the pull request's working files. Commits that a guard stopped stay under their ref.
     fn clear(&self, number: PrNumber);
 }
 
@@ -78,6 +78,8 @@ impl From<Result<Fix, Stop>> for Attempt {
 pub struct Fix {
     /// The new head; `None` if every finding was answered without a commit.
     pub commit: Option<Sha>,
+    /// The branch's later head, if it moved during the round and `commit` has taken it in.
+    pub took_in: Option<Sha>,
     /// One row for each finding of the brief, with whole commit ids.
     pub ledger: Vec<Disposition>,
     /// The verify command that passed on the commit, if there is one.

@@ -1,10 +1,10 @@
 //! `pr-teardown`, and the clean-up after a merge.
 
-use std::cell::OnceCell;
 use std::path::Path;
 
 use drover_facts::PrFacts;
-use drover_forge::{Forge, ForgeError, MergedPull, Scope};
+use drover_forge::{MergedPull, Scope};
+use drover_gate::{Gate, Lasting};
 use drover_locate::RepoClient;
 use drover_worktree::Git;
 use drover_worktree::teardown::{
@@ -14,12 +14,8 @@ use drover_worktree::teardown::{
 use crate::client::Client;
 use crate::error::Error;
 
-/// Answers a teardown's questions.
-struct ForgePulls<'a> {
-    /// The forge, or why there is none to ask.
-    forge: Result<&'a dyn Forge, String>,
-    default_branch: OnceCell<Result<String, ForgeError>>,
-}
+/// Answers a teardown's questions through a repository's gate, or says why there is none.
+struct ForgePulls<'a>(Result<Gate<'a>, String>);
 
 impl Client {
     /// Removes what has landed. With no forge to ask, git can still prove some things, and the rest
@@ -36,8 +32,9 @@ impl Client {
         let mirror = repo.as_ref().ok().and_then(|repo| self.locator.remote_for(repo));
         request.remote = request.remote.or(mirror.map(str::to_owned));
         let origin = repo.and_then(|repo| self.locator.connect(repo));
+        let gate = origin.as_ref().map_err(ToString::to_string);
         let pulls =
-            ForgePulls::new(origin.as_ref().map(|it| &*it.forge).map_err(ToString::to_string));
+            ForgePulls(gate.and_then(|it| self.gate(it).map_err(|error| error.to_string())));
         teardown::run(&Git::new(&self.locator.folder), &request, &pulls).map_err(Error::Teardown)
     }
 
@@ -51,19 +48,15 @@ impl Client {
     ) -> Option<TeardownReport> {
         self.locator.checkout().ok()??;
         let remote = Some(self.locator.remote_for(&origin.repo)?.to_owned());
-        let pulls = ForgePulls::new(Ok(&*origin.forge));
+        let pulls = ForgePulls(self.gate(origin).map_err(|error| error.to_string()));
         let pull = Merged {
             number: facts.number.0,
             head: facts.head_sha.as_ref()?.to_string(),
             base: facts.base_ref.clone(),
-            base_lasts: pulls.lasts(&*origin.forge, &facts.base_ref).unwrap_or(false),
+            base_lasts: pulls.is_final(&facts.base_ref).unwrap_or(false),
             merge_commit: facts.merge_commit_sha.as_ref().map(ToString::to_string),
         };
         let branch = (!facts.is_fork).then(|| facts.head_ref.clone());
-        let is_protected = |name: &String| {
-            origin.forge.branch(name).is_ok_and(|it| it.is_some_and(|it| it.protected))
-        };
-        let keep_branch = keep_branch || branch.as_ref().is_some_and(is_protected);
         let merged = JustMerged { pull, branch, keep_branch };
         let request = TeardownRequest {
             paths: worktree.into_iter().map(Into::into).collect(),
@@ -74,16 +67,18 @@ impl Client {
     }
 }
 
-impl<'a> ForgePulls<'a> {
-    fn new(forge: Result<&'a dyn Forge, String>) -> Self {
-        Self { forge, default_branch: OnceCell::new() }
+impl ForgePulls<'_> {
+    fn gate(&self) -> Result<&Gate<'_>, Unanswered> {
+        self.0.as_ref().map_err(|reason| reason.as_str().into())
     }
 
-    fn describe(&self, forge: &dyn Forge, pull: MergedPull) -> Result<Merged, ForgeError> {
-        let base_lasts = self.lasts(forge, &pull.base_ref)?;
+    fn describe(&self, pull: MergedPull) -> Result<Merged, Unanswered> {
+        let base_lasts = self.is_final(&pull.base_ref)?;
         let merge_commit = match base_lasts {
             true => None,
-            false => forge.pull_request(pull.number, Scope::Verdict)?.merge_commit_sha,
+            false => {
+                self.gate()?.forge().pull_request(pull.number, Scope::Verdict)?.merge_commit_sha
+            }
         };
         Ok(Merged {
             number: pull.number.0,
@@ -94,31 +89,26 @@ impl<'a> ForgePulls<'a> {
         })
     }
 
-    /// Whether a branch is the default, or exists and is protected or no pull request's head.
-    fn lasts(&self, forge: &dyn Forge, name: &str) -> Result<bool, ForgeError> {
-        if self.default_branch.get_or_init(|| forge.default_branch()).clone()? == name {
-            return Ok(true);
-        }
-        let Some(branch) = forge.branch(name)? else { return Ok(false) };
-        Ok(branch.protected || forge.find_by_branch(None, name)?.is_none())
+    /// Whether work that was merged into `base` has no further to go: the branch is known to last,
+    /// or is no pull request's head.
+    fn is_final(&self, base: &str) -> Result<bool, Unanswered> {
+        let (gate, forge) = (self.gate()?, self.gate()?.forge());
+        Ok(gate.lasts(base).map(Lasting::if_known).transpose()?.is_some()
+            || forge.find_by_branch(None, base)?.is_none() && forge.branch(base)?.is_some())
     }
 }
 
 impl Pulls for ForgePulls<'_> {
     fn merged(&self, branch: Option<&str>, tip: &str) -> Result<Vec<Merged>, Unanswered> {
-        let forge = self.forge.clone()?;
-        (forge.merged_pulls(branch, &tip.into()))
-            .and_then(|pulls| pulls.into_iter().map(|pull| self.describe(forge, pull)).collect())
-            .map_err(Into::into)
-    }
-
-    fn is_lasting(&self, branch: &str) -> bool {
-        let read = self.forge.as_ref().ok().and_then(|forge| forge.branch(branch).ok());
-        read.is_none_or(|found| found.is_some_and(|it| it.protected))
+        let pulls = self.gate()?.forge().merged_pulls(branch, &tip.into())?;
+        pulls.into_iter().map(|pull| self.describe(pull)).collect()
     }
 
     fn is_open_base(&self, branch: &str) -> Result<bool, Unanswered> {
-        let open = self.forge.clone()?.open_pulls(Some(branch));
-        open.map(|pulls| !pulls.is_empty()).map_err(Into::into)
+        Ok(!self.gate()?.forge().open_pulls(Some(branch))?.is_empty())
+    }
+
+    fn is_lasting(&self, branch: &str) -> bool {
+        self.gate().map_or(true, |gate| gate.lasts(branch).is_some())
     }
 }

@@ -23,6 +23,13 @@ impl Mistake {
         Self { line: locate::line_of(text, &path), message }
     }
 
+    /// The settings were saved under the other spelling of the name.
+    pub fn misnamed() -> Self {
+        Self::of_the_whole(
+            "the settings are in sdlc.yml, which is not read; rename it to sdlc.yaml",
+        )
+    }
+
     /// The line and the problem, for a file that is not `sdlc.yaml`.
     pub fn unnamed(&self) -> String {
         self.line.map(|line| format!("line {line}: ")).unwrap_or_default() + &self.message

@@ -93,12 +93,6 @@ impl Git {
         self.adjusted(|git| _ = git.args(["-c", "core.hooksPath=/dev/null"]))
     }
 
-    /// The same in another folder, where it must fail rather than find a repository further up.
-    pub fn confined_to(&self, folder: &Path) -> Self {
-        let above = folder.parent().unwrap_or(folder).to_owned();
-        self.at(folder).adjusted(move |git| _ = git.env("GIT_CEILING_DIRECTORIES", &above))
-    }
-
     /// The same, with more options or variables for every run.
     pub fn adjusted(&self, adjust: impl Fn(&mut Command) + Send + Sync + 'static) -> Self {
         let inner = self.launcher.clone();
@@ -122,7 +116,12 @@ impl Git {
             // A replaced commit could make work look landed.
             ("GIT_NO_REPLACE_OBJECTS", "1"),
         ]);
-        Call { command, also_passing: 0, tokens: self.has_tokens.then(|| self.check.clone()) }
+        Call {
+            command,
+            also_passing: 0,
+            input: Vec::new(),
+            tokens: self.has_tokens.then(|| self.check.clone()),
+        }
     }
 
     /// The folder that all of the repository's worktrees share.
@@ -174,6 +173,7 @@ impl Git {
 pub struct Call {
     command: Command,
     also_passing: i32,
+    input: Vec<u8>,
     /// Set if it gets the tokens.
     tokens: Option<Check>,
 }
@@ -190,6 +190,11 @@ impl Call {
         self
     }
 
+    /// Gives it this on its standard input.
+    pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
+        Self { input: input.into(), ..self }
+    }
+
     /// Sets a variable.
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
@@ -198,7 +203,8 @@ impl Call {
 
     /// What it printed, without the final newline.
     pub fn bytes(mut self) -> Result<Vec<u8>, GitError> {
-        let exec = Exec::new(&mut self.command, TIMEOUT).output_limit(usize::MAX / 4);
+        let exec =
+            Exec::new(&mut self.command, TIMEOUT).stdin(&self.input).output_limit(usize::MAX / 4);
         let exec = match self.tokens {
             Some(check) => check().map(|()| exec.keep_tokens())?,
             None => exec,

@@ -18,6 +18,7 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 pub(crate) struct Group {
     leader: Child,
     reaped: bool,
+    is_tethered: bool,
 }
 
 pub(crate) enum Ending {
@@ -31,10 +32,11 @@ impl Group {
         let mut leaders = leaders();
         let leader = command.process_group(0).spawn()?;
         leaders.push(Pid::from_child(&leader));
-        Ok(Self { leader, reaped: false })
+        Ok(Self { leader, reaped: false, is_tethered: false })
     }
 
-    pub(crate) fn tether(&self) -> Option<Tether> {
+    pub(crate) fn tether(&mut self) -> Option<Tether> {
+        self.is_tethered = true;
         Tether::join(&self.leader)
     }
 
@@ -47,6 +49,9 @@ impl Group {
         let mut pipes = Pipes::take(&mut self.leader, input, output_limit)?;
         // Only the leader is awaited: a daemon that it leaves behind may hold the pipes for ever.
         if self.serve(&mut pipes, timeout, |_| true)? {
+            if self.is_tethered {
+                self.signal(Signal::KILL);
+            }
             let status = self.reap()?;
             let (stdout, stderr) = pipes.finish();
             return Ok(Ending::Exited(Output { status, stdout, stderr }));

@@ -29,4 +29,4 @@ pub use git::{Call, Git, GitError};
 pub use output::{Captured, Error, Output};
 pub use run::Exec;
 pub use signals::end_children_on_signal;
-pub use tokens::TOKEN_VARIABLES;
+pub use tokens::{TOKEN_VARIABLES, withhold};

@@ -51,7 +51,8 @@ impl<'a> Exec<'a> {
         self
     }
 
-    /// Ends the child's group even if this process is killed outright. It costs one more process.
+    /// Ends the child's group when the child ends, and also if this process is killed outright.
+    /// It costs one more process.
     pub fn tethered(mut self) -> Self {
         self.is_tethered = true;
         self
@@ -68,7 +69,7 @@ impl<'a> Exec<'a> {
             .stderr(Stdio::piped());
 
         let program = self.command.get_program().to_string_lossy().into_owned();
-        let group = match Group::spawn(self.command) {
+        let mut group = match Group::spawn(self.command) {
             Ok(group) => group,
             Err(source) => return Err(Error::Spawn { program, source }),
         };

@@ -26,12 +26,17 @@ static CREDENTIAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"(?-u)\b(?:gh[pousr]|github_pat)_\w{20}|(?i:\bauthorization: *\w+ )").ok()
 });
 
-/// Removes every variable, set or inherited, that is named for a token or holds one.
 pub(crate) fn withhold_tokens(command: &mut Command) {
+    withhold(command, &[TOKEN_VARIABLES, &JOB_TOKENS].concat());
+}
+
+/// Removes these variables, set or inherited, and every other that holds one of their values or
+/// looks like a credential for a forge.
+pub fn withhold(command: &mut Command, names: &[&str]) {
     let inherited = std::env::vars_os();
     let set = command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
     let all: Vec<_> = inherited.chain(set).collect();
-    let tokens = all.iter().filter(|(name, _)| TOKEN_VARIABLES.iter().any(|it| name == it));
+    let tokens = all.iter().filter(|(name, _)| names.iter().any(|it| name == it));
     let tokens: Vec<_> = tokens.map(|(_, it)| it.to_string_lossy().trim().to_owned()).collect();
     let is_secret = |value: &str| {
         let holds = |token: &String| match token.len() {
@@ -52,7 +57,7 @@ pub(crate) fn withhold_tokens(command: &mut Command) {
             };
         }
     }
-    for name in TOKEN_VARIABLES.iter().chain(&JOB_TOKENS) {
+    for name in names {
         command.env_remove(name);
     }
 }

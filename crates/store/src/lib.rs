@@ -53,8 +53,8 @@ impl Locked {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Stored::Missing),
             Err(error) => return Err(io_error(self.path())(error)),
         }
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let mut fields: serde_json::Map<String, Value> = match serde_json::from_slice(bytes) {
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let mut fields: serde_json::Map<String, Value> = match serde_json::from_str(&text) {
             Ok(fields) => fields,
             Err(error) => return Ok(Stored::Damaged(error.to_string())),
         };

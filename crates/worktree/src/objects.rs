@@ -1,4 +1,4 @@
-//! Fetching, merging and committing with no working tree.
+//! Reading, fetching, merging and committing with no working tree.
 
 use drover_exec::{Git, GitError};
 
@@ -26,6 +26,13 @@ impl MergedTree {
         let tree = records.next().ok_or_else(no_tree)?;
         Ok(Self { tree, is_clean: !printed.contains("\0\0"), conflicts: records.collect() })
     }
+}
+
+/// The file at `path` in a commit, if there is one. Symbolic links within the commit are followed.
+pub fn file_at(git: &Git, commit: &str, path: &str) -> Result<Option<Vec<u8>>, GitError> {
+    let read = git.call(&["cat-file", "--batch=%(objecttype)", "--follow-symlinks"]);
+    let printed = read.input(format!("{commit}:{path}\n")).bytes()?;
+    Ok(printed.strip_prefix(b"blob\n").map(<[u8]>::to_vec))
 }
 
 /// Brings in these commits with all of their history, since a shallow one misleads a merge.

@@ -112,7 +112,9 @@ fn another_writers_push_during_a_round_stands() {
     let yard = Yard::red();
     let clone = &yard.0.clone;
     clone.switch("change-1");
-    let theirs = clone.commit("theirs.txt", "Theirs\n");
+    clone.commit("theirs.txt", "Theirs\n");
+    clone.git(&["commit", "--amend", "--no-edit", "--author", "Maya <maya@example.com>"]);
+    let theirs = clone.head();
     clone.switch("main");
     let push =
         format!("env -i PATH=\"$PATH\" git -C {} push -q origin change-1", clone.path().display());

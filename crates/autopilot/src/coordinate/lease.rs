@@ -8,6 +8,7 @@ use std::time::Duration;
 use chrono::{SubsecRound, TimeDelta};
 use drover_facts::{PrNumber, SystemClock, Time, format_time, one_line};
 use drover_forge::{WriteFailure, WritePolicy, Written, write_and_confirm};
+use drover_worktree::seal::guarded;
 use drover_worktree::{Git, GitError};
 use serde::Deserialize;
 
@@ -100,7 +101,7 @@ impl Leases {
     pub fn new(checkout: impl Into<PathBuf>, remote: &str, holder: &str, term: Duration) -> Self {
         let checkout = checkout.into();
         Self {
-            remote: Remote { git: Git::new(&checkout), name: remote.to_owned() },
+            remote: Remote { git: guarded(&Git::new(&checkout)), name: remote.to_owned() },
             checkout,
             holder: holder.to_owned(),
             term: TimeDelta::from_std(term).map_or(LONGEST_TERM, |term| term.min(LONGEST_TERM)),
@@ -110,7 +111,7 @@ impl Leases {
     /// Runs `git` with the caller's choice of program and environment.
     #[must_use]
     pub fn with_launcher(mut self, launcher: impl Fn() -> Command + Send + Sync + 'static) -> Self {
-        self.remote.git = Git::with_launcher(&self.checkout, launcher);
+        self.remote.git = guarded(&Git::with_launcher(&self.checkout, launcher));
         self
     }
 

@@ -1,12 +1,12 @@
 //! The guards that judge a round's changes. They know nothing of git.
 
 use drover_config::CommandLine;
-use drover_facts::{PrFacts, Sha, one_line};
-use drover_review::{ChangedFile, Policy, RiskKind, Strictness, is_ci_config, preflight};
+use drover_facts::one_line;
+use drover_review::is_ci_config;
 
 use super::census::{Test, TestCounts};
 use super::script::runs;
-use crate::{Guard, Stop};
+use crate::stop::{Guard, Stop};
 
 const MOST_LISTED: usize = 20;
 
@@ -63,42 +63,6 @@ pub(super) fn judge_verifier(verify: &CommandLine, changes: &[Change]) -> Result
         "the fixer changed {paths}, which the verify command runs; a person must make that change"
     );
     Err(Stop::new(Guard::WorkflowChanged, detail))
-}
-
-/// Those of a head's changed `paths` that are agent instructions, hooks, scripts or workflows.
-pub fn risky_paths(paths: &[String]) -> Vec<String> {
-    let files: Vec<_> =
-        paths.iter().map(|it| ChangedFile { path: it.clone(), ..Default::default() }).collect();
-    preflight(&PrFacts::default(), &Policy::default(), &files.into(), &Strictness::default())
-        .into_iter()
-        .filter(|risk| risk.id == RiskKind::HighRiskFiles)
-        .flat_map(|risk| risk.subjects)
-        .collect()
-}
-
-/// Whether the lines that a diff adds hold what the preflight blocks, such as an instruction override.
-fn is_suspicious(diff: &str) -> bool {
-    let added =
-        diff.lines().filter_map(|line| line.strip_prefix('+')).flat_map(|line| [line, "\n"]);
-    let files = vec![ChangedFile { added: added.collect(), ..Default::default() }];
-    let risks =
-        preflight(&PrFacts::default(), &Policy::default(), &files.into(), &Strictness::default());
-    risks.iter().any(|risk| risk.id == RiskKind::SuspiciousText && risk.blocks)
-}
-
-pub(super) fn judge_untrusted_head(head: &Sha, paths: &[String], diff: &str) -> Result<(), Stop> {
-    let what = match list(risky_paths(paths)) {
-        Some(paths) => format!("changes {paths}"),
-        None if is_suspicious(diff) => {
-            "adds suspicious text, which pr-feedback --preflight locates".to_owned()
-        }
-        None => return Ok(()),
-    };
-    let detail = format!(
-        "the head comes from a fork or an untrusted author and {what}; \
-         read those changes, then pass --trust-head {head}"
-    );
-    Err(Stop::new(Guard::UntrustedHead, detail))
 }
 
 pub(super) fn unresolved(what: &str) -> Stop {

@@ -5,7 +5,7 @@ use drover_worktree::{Git, GitError};
 
 use super::census::may_hold_tests;
 use super::guards::{Change, Conflict};
-use crate::{Guard, Stop};
+use crate::stop::{Guard, Stop};
 
 /// The commits that the fixer made, apart from those that a merge of `base` brought in.
 pub(super) fn commits(git: &Git, head: &str, base: &str, tip: &str) -> Result<Vec<Sha>, Stop> {

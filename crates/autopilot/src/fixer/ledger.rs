@@ -4,7 +4,7 @@ use drover_facts::{Sha, decode_text, one_line};
 use drover_review::{Disposition, FindingVerdict};
 
 use super::guards::list;
-use crate::{Guard, Stop};
+use crate::stop::{Guard, Stop};
 
 const SHORTEST_ID: usize = 7;
 

@@ -1,183 +1,219 @@
-//! One round in a worktree that is at the head: merge, fix, judge, verify.
+//! One round in the fixer's repository: merge, fix, judge, verify.
 
 use std::fs;
-use std::path::PathBuf;
-use std::time::Duration;
 
-use drover_config::CommandLine;
-use drover_exec::{Captured, Exec};
-use drover_facts::{PrFacts, Sha, one_line};
+use drover_facts::{PrFacts, Sha};
 use drover_review::{Disposition, is_ci_config};
+use drover_worktree::Git;
+use drover_worktree::objects::{self, MergedTree};
 
-use super::bench::FixerWorktree;
-use super::environment::{Variables, sealed};
+use super::child::{self, Ran};
 use super::guards::{judge_changes, judge_verifier, list, unresolved};
-use super::presets::{self, Places};
-use super::{GitWorkshop, anchored, inspect, ledger};
-use crate::{Brief, BriefKind, Fix, Guard, Stop};
+use super::model::AgentReport;
+use super::presets::Preset;
+use super::repository::FixerRepo;
+use super::script::anchored;
+use super::setup::Setup;
+use super::{inspect, ledger, split};
+use crate::brief::{Brief, BriefKind};
+use crate::fix::{Fix, FixError};
+use crate::stop::{Guard, Stop};
 
-const OUTPUT_KEPT: usize = 64 << 10;
-const LINES_QUOTED: usize = 10;
-const LINE_WIDTH: usize = 200;
 const LARGEST_LEDGER: u64 = 4 << 20;
 
 pub(super) struct Round<'a> {
-    pub(super) workshop: &'a GitWorkshop,
-    pub(super) bench: &'a FixerWorktree,
+    pub(super) setup: &'a Setup,
+    /// Commits are judged in the user's clone, where no fixer has had a say.
+    pub(super) clone: &'a Git,
+    pub(super) repo: &'a FixerRepo,
     pub(super) facts: &'a PrFacts,
-    pub(super) brief: Brief,
-    pub(super) base: String,
 }
 
 impl Round<'_> {
-    pub(super) fn work(mut self) -> Result<Fix, Stop> {
-        let (setup, head) = (&self.workshop.setup, self.brief.head_sha.to_string());
-        let is_conflict = self.brief.kind == BriefKind::Conflict;
-        if is_conflict {
-            self.begin_merge()?;
+    /// Does the brief's work on top of its head. After a stop, what was made is kept.
+    pub(super) fn fix(
+        &self,
+        brief: Brief,
+        base: &str,
+        cost: &mut Option<f64>,
+    ) -> Result<Fix, FixError> {
+        let head = brief.head_sha.to_string();
+        let ((made, kept), lifted) = self.repo.sealed(|| {
+            let made = self.work(brief, base, cost);
+            let with_edits = match &made {
+                Ok(_) => false,
+                Err(FixError::Stopped(stop)) => {
+                    !matches!(stop.guard, Guard::UnresolvedConflict | Guard::VerifyFailed)
+                }
+                Err(FixError::Model(_)) => true,
+            };
+            let kept = made.is_err().then(|| self.repo.salvage(&head, with_edits)).transpose();
+            // Otherwise the next round takes it for a killed one, and moves its files aside.
+            if kept.is_ok() {
+                self.repo.close();
+            }
+            (made, kept.ok().flatten().flatten())
+        })?;
+        match (lifted, made) {
+            (Err(stop), Ok(fix)) => {
+                let kept = fix.commit.and_then(|commit| self.repo.keep(commit.as_str()).ok());
+                Err(Stop { kept, ..stop }.into())
+            }
+            (Err(stop), _) | (_, Err(FixError::Stopped(stop))) => Err(Stop { kept, ..stop }.into()),
+            (Ok(()), made) => made,
         }
-        let needs_fixer =
-            !is_conflict || !self.brief.conflicts.is_empty() || !self.brief.findings.is_empty();
-        let environment = self.environment()?;
-        let (tip, ledger) = match needs_fixer {
-            true => self.fix(&environment)?,
-            false => (self.bench.tip()?, Vec::new()),
+    }
+
+    /// Merges the branch's later `tip` into a round's `commit`, and verifies that.
+    pub(super) fn take_in(&self, commit: &str, tip: &str) -> Result<Sha, Stop> {
+        let name = &self.facts.head_ref;
+        let merged = MergedTree::of(self.clone, commit, tip)?;
+        if !merged.is_clean {
+            let paths = list(&merged.conflicts).unwrap_or_default();
+            let detail = format!(
+                "{name} moved to {tip}, which conflicts with the round in {paths}; run again"
+            );
+            return Err(Stop::new(Guard::AnotherWriter, detail));
+        }
+        let message = format!("Merge the later commits of {name}");
+        let merge = objects::commit(self.clone, &merged.tree, [commit, tip], &message)?;
+        if self.setup.verify.is_some() {
+            let (verified, lifted) = self.repo.sealed(|| {
+                let verified =
+                    self.repo.open(&merge, &self.setup.remote).and_then(|()| self.verify());
+                self.repo.close();
+                verified
+            })?;
+            lifted.and(verified)?;
+        }
+        Ok(merge.into())
+    }
+
+    fn work(&self, mut brief: Brief, base: &str, cost: &mut Option<f64>) -> Result<Fix, FixError> {
+        let head = brief.head_sha.to_string();
+        brief.verify = self.setup.verify.as_ref().map(ToString::to_string);
+        match brief.kind {
+            BriefKind::Conflict => brief.conflicts = self.open_with_merge(&head, base)?,
+            _ => self.repo.open(&head, &self.setup.remote)?,
+        }
+        let is_merged = brief.kind == BriefKind::Conflict && brief.conflicts.is_empty();
+        let (tip, ledger) = match is_merged && brief.findings.is_empty() {
+            true => (self.repo.tip()?, Vec::new()),
+            false => {
+                let (ran, report) = self.run_fixer(&brief, base)?;
+                *cost = report.cost_usd;
+                let is_agent = self.setup.fixer.as_ref().and_then(Preset::run_by).is_some();
+                if let Some(fault) = report.fault(&ran, is_agent) {
+                    return Err(FixError::Model(fault));
+                }
+                self.judge(&brief, base, ran.complaint(report.error.as_deref()))?
+            }
         };
         if tip == head {
             return Ok(Fix { ledger, ..Fix::default() });
         }
-        if let Some(verify) = &setup.verify {
-            self.run(verify, &environment, &[], setup.verify_deadline)
-                .map_err(|how| Stop::new(Guard::VerifyFailed, format!("`{verify}` {how}")))?;
-        }
-        Ok(Fix { commit: Some(tip.into()), ledger, verified_with: setup.verify.clone() })
+        self.verify()?;
+        let verified_with = self.setup.verify.clone();
+        Ok(Fix { commit: Some(tip.into()), ledger, verified_with, ..Fix::default() })
     }
 
-    fn begin_merge(&mut self) -> Result<(), Stop> {
-        let conflicts = self.bench.merge(&self.base, &self.facts.base_ref)?;
-        let obstacle = match &self.workshop.setup.fixer {
+    /// Gives the paths that conflict. A clean merge is made in the clone, where the user can sign it.
+    fn open_with_merge(&self, head: &str, base: &str) -> Result<Vec<String>, Stop> {
+        let (remote, message) = (&self.setup.remote, format!("Merge {}", self.facts.base_ref));
+        let merged = MergedTree::of(self.clone, head, base)?;
+        if merged.is_clean && !self.clone.is_in(base, head) {
+            let merge = objects::commit(self.clone, &merged.tree, [head, base], &message)?;
+            return self.repo.open(&merge, remote).map(|()| Vec::new());
+        }
+        self.repo.open(head, remote)?;
+        self.repo.fetch_files(base, remote)?;
+        let conflicts = self.repo.merge(base, &message)?;
+        let obstacle = match &self.setup.fixer {
             None => Some("there is no fixer"),
             Some(_) if conflicts.iter().any(|path| is_ci_config(path)) => {
                 Some("a fixer may not change a workflow")
             }
             Some(_) => None,
         };
-        if let Some((paths, obstacle)) = list(&conflicts).zip(obstacle) {
-            return Err(unresolved(&format!("the base conflicts in {paths}, and {obstacle}")));
+        match list(&conflicts).zip(obstacle) {
+            Some((paths, why)) => {
+                Err(unresolved(&format!("the base conflicts in {paths}, and {why}")))
+            }
+            None => Ok(conflicts),
         }
-        self.brief.conflicts = conflicts;
-        Ok(())
     }
 
-    /// Runs the fixer and gives the commit that was judged, and the ledger.
-    fn fix(&self, environment: &Variables) -> Result<(String, Vec<Disposition>), Stop> {
-        let (git, head) = (&self.bench.git, self.brief.head_sha.as_str());
-        let ran = self.run_fixer(environment)?;
-        let tip = self.bench.tip()?;
-        let base = self.workshop.still_at(self.facts, head, Some(&tip))?;
-        if let Some(paths) = list(&self.brief.conflicts) {
-            let unmerged = list(self.bench.unmerged()?);
-            let is_abandoned = git.commit("MERGE_HEAD").is_none() && !git.is_in(&self.base, &tip);
-            if let Some(paths) = unmerged.or(is_abandoned.then_some(paths)) {
-                let how = ran.err().map(|how| format!(" (it {how})")).unwrap_or_default();
+    fn run_fixer(&self, brief: &Brief, base: &str) -> Result<(Ran, AgentReport), Stop> {
+        let failed = |why: &dyn std::fmt::Display| Stop::new(Guard::FixerFailed, why.to_string());
+        let line =
+            self.setup.fixer.as_ref().ok_or_else(|| failed(&"there is no fixer; pass --fixer"))?;
+        let command = match Preset::named_by(line) {
+            Some(preset) => preset.command(self.repo, brief, base).map_err(|it| failed(&it))?,
+            None => self.repo.surroundings.command(anchored(line, &self.setup.checkout).argv()),
+        };
+        let mut input = serde_json::to_vec(brief).map_err(|it| failed(&it))?;
+        input.push(b'\n');
+        let ran = child::run(command, &input, self.setup.fixer_deadline);
+        let report = AgentReport::read(&ran.stdout);
+        Ok((ran, report))
+    }
+
+    /// Gives the commit that passed the guards, and the ledger. `complaint` says how the fixer failed.
+    fn judge(
+        &self,
+        brief: &Brief,
+        base: &str,
+        complaint: Option<String>,
+    ) -> Result<(String, Vec<Disposition>), Stop> {
+        let (git, head) = (self.clone, brief.head_sha.as_str());
+        let tip = self.repo.tip()?;
+        let merge = self.repo.git.commit("MERGE_HEAD").map(|_| "the merge".to_owned());
+        if let Some(paths) = list(&brief.conflicts) {
+            let is_abandoned = merge.is_none() && !git.is_in(base, &tip);
+            if let Some(paths) = list(self.repo.unmerged()?).or(is_abandoned.then_some(paths)) {
+                let how = complaint.map(|how| format!(" (it {how})")).unwrap_or_default();
                 return Err(unresolved(&format!("the fixer did not resolve {paths}{how}")));
             }
         }
-        ran.map_err(|how| Stop::new(Guard::FixerFailed, format!("the fixer {how}")))?;
-        let merge = git.commit("MERGE_HEAD").map(|_| "the merge".to_owned());
-        if let Some(what) = list(self.bench.uncommitted()?).or(merge) {
+        if let Some(how) = complaint {
+            return Err(Stop::new(Guard::FixerFailed, format!("the fixer {how}")));
+        }
+        if let Some(what) = list(self.repo.uncommitted()?).or(merge) {
             let detail = format!("the fixer left {what} uncommitted; it must commit all its work");
             return Err(Stop::new(Guard::FixerFailed, detail));
         }
-        let commits = inspect::commits(git, head, &base, &tip)?;
-        if tip == head && self.brief.kind == BriefKind::Ci {
+        let commits = inspect::commits(git, head, base, &tip)?;
+        if tip == head && brief.kind == BriefKind::Ci {
             let detail = "the fixer made no commit, so the checks would stay red; read their logs";
             return Err(Stop::new(Guard::EmptyCommit, detail));
         }
-        let changes = inspect::changes(git, head, &base, &tip)?;
+        let changes = inspect::changes(git, head, base, &tip)?;
         judge_changes(&changes)?;
-        self.workshop
-            .setup
-            .verify
-            .iter()
-            .try_for_each(|verify| judge_verifier(verify, &changes))?;
-        Ok((tip, self.read_ledger(&commits)?))
+        self.setup.verify.iter().try_for_each(|verify| judge_verifier(verify, &changes))?;
+        let mut ledger = self.read_ledger(brief, &commits)?;
+        let tip = split::by_finding(self.repo, brief, &mut ledger, tip)?;
+        Ok((tip, ledger))
     }
 
-    /// The inner error says how the fixer failed.
-    fn run_fixer(&self, environment: &Variables) -> Result<Result<(), String>, Stop> {
-        let setup = &self.workshop.setup;
-        let failed = |detail: String| Stop::new(Guard::FixerFailed, detail);
-        let fixer = setup.fixer.as_ref();
-        let fixer = fixer.ok_or_else(|| failed("there is no fixer; pass --fixer".to_owned()))?;
-        let places = Places {
-            ledger: &self.ledger_path(),
-            git_folder: &self.bench.git_folder()?,
-            objects: &self.bench.objects()?,
-        };
-        let fixer = anchored(&presets::expand(fixer, &places), &setup.checkout);
-        let mut brief = serde_json::to_vec(&self.brief).map_err(|it| failed(it.to_string()))?;
-        brief.push(b'\n');
-        Ok(self.run(&fixer, environment, &brief, setup.fixer_deadline))
-    }
-
-    fn read_ledger(&self, commits: &[Sha]) -> Result<Vec<Disposition>, Stop> {
-        let path = self.ledger_path();
+    fn read_ledger(&self, brief: &Brief, commits: &[Sha]) -> Result<Vec<Disposition>, Stop> {
+        let path = self.repo.ledger();
         if !fs::metadata(&path).is_ok_and(|it| it.is_file() && it.len() <= LARGEST_LEDGER) {
             return Err(ledger::bad("write a file of up to 4 MiB at $DROVER_LEDGER, [] if empty"));
         }
-        let keys: Vec<_> = self.brief.findings.iter().map(|it| it.dedup_key.as_str()).collect();
-        let aged = self.brief.findings.iter().filter(|it| it.author_is_bot && it.is_outdated);
+        let keys: Vec<_> = brief.findings.iter().map(|it| it.dedup_key.as_str()).collect();
+        let aged = brief.findings.iter().filter(|it| it.author_is_bot && it.is_outdated);
         let aged: Vec<_> = aged.map(|it| it.dedup_key.as_str()).collect();
         ledger::judge_ledger(&fs::read(path).map_err(ledger::bad)?, &keys, &aged, commits)
     }
 
-    fn ledger_path(&self) -> PathBuf {
-        self.bench.notes.join("ledger.json")
+    fn verify(&self) -> Result<(), Stop> {
+        let Some(line) = &self.setup.verify else { return Ok(()) };
+        let ran = child::run(
+            self.repo.surroundings.without_model_keys(line.argv()),
+            &[],
+            self.setup.verify_deadline,
+        );
+        let failed = |how| Err(Stop::new(Guard::VerifyFailed, format!("`{line}` {how}")));
+        ran.complaint(None).map_or(Ok(()), failed)
     }
-
-    fn environment(&self) -> Result<Variables, Stop> {
-        let query = ["config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$"];
-        let settings = self.bench.git.call(&query).also_passing(1).names()?;
-        let settings = settings.iter().filter_map(|setting| setting.split_once('\n'));
-        let remotes: Vec<_> = settings.map(|(key, value)| (key.into(), value.into())).collect();
-        let given = &self.workshop.setup.environment;
-        let mut environment = sealed(given, &remotes, &self.bench.notes.join("gh"));
-        environment.push(("DROVER_LEDGER".into(), self.ledger_path().into()));
-        environment.push(("PWD".into(), self.bench.path.clone().into()));
-        Ok(environment)
-    }
-
-    /// The error completes a sentence that begins with the command's name.
-    fn run(
-        &self,
-        line: &CommandLine,
-        environment: &Variables,
-        input: &[u8],
-        deadline: Duration,
-    ) -> Result<(), String> {
-        let mut command = line.command().ok_or("is empty")?;
-        command.current_dir(&self.bench.path).env_clear().envs(environment.iter().cloned());
-        // Left running after a kill, it would share its worktree with the next run's fixer.
-        let exec = Exec::new(&mut command, deadline).tethered();
-        match exec.stdin(input).output_limit(OUTPUT_KEPT).run() {
-            Ok(output) if output.status.success() => Ok(()),
-            Ok(it) => Err(format!("failed ({}){}", it.status, last_words([it.stdout, it.stderr]))),
-            Err(drover_exec::Error::TimedOut { stdout, stderr, .. }) => {
-                Err(format!("was stopped after {deadline:?}{}", last_words([stdout, stderr])))
-            }
-            Err(error) => Err(format!("did not run: {error}")),
-        }
-    }
-}
-
-fn last_words(streams: [Captured; 2]) -> String {
-    let mut said = Vec::new();
-    for stream in streams {
-        let text = stream.text();
-        let lines = text.lines().rev().map(one_line).filter(|line| !line.is_empty());
-        let lines = lines.take(LINES_QUOTED).map(|line| line.chars().take(LINE_WIDTH).collect());
-        said.extend(lines.collect::<Vec<String>>().into_iter().rev());
-    }
-    if said.is_empty() { String::new() } else { format!(", saying: {}", said.join(" | ")) }
 }

@@ -105,7 +105,7 @@ fn a_failing_verify_is_stopped_and_its_commit_cannot_be_pushed() {
     assert_eq!(yard.kept(&stop), "Fix");
 
     let commit = yard.clone.git(&["rev-parse", &stop.kept.unwrap()]).into();
-    assert_eq!(yard.workshop().push(&yard.facts, &yard.head(), &commit), Ok(Push::NotHere));
+    assert_eq!(yard.fixer().push(&yard.facts, &yard.head(), &commit), Ok(Push::NotHere));
     assert_eq!(yard.pushed(), yard.head());
     yard.passes(Ci, "echo mended >> lib.txt; git commit -qam Mend");
 }
@@ -127,7 +127,7 @@ fn another_writer_stops_a_round_at_any_point() {
     yard.facts.head_sha = Some(yard.pushed());
     let commit = yard.passes(Ci, HONEST);
     yard.author.git(&["push", "--force", "origin", "HEAD^:feature"]);
-    let stop = yard.workshop().push(&yard.facts, &yard.head(), &commit).unwrap_err();
+    let stop = yard.fixer().push(&yard.facts, &yard.head(), &commit).unwrap_err();
     assert_eq!((stop.guard, yard.kept(&stop).as_str()), (Guard::AnotherWriter, "Fix"));
     assert_eq!(yard.pushed().as_str(), yard.author.git(&["rev-parse", "HEAD^"]));
 }
@@ -161,6 +161,8 @@ fn no_token_reaches_the_fixer_or_verify() {
         ("GIT_CONFIG_KEY_1", "my.setting"),
         ("GIT_CONFIG_VALUE_1", "stays"),
         ("MODEL_KEY", "stays"),
+        ("OPENAI_API_KEY", "for-the-agent"),
+        ("ITS_COPY", "for-the-agent"),
     ];
     yard.setup.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
     yard.clone.git(&["remote", "add", "other", "https://me:hush@example.invalid/a/b"]);
@@ -170,6 +172,7 @@ fn no_token_reaches_the_fixer_or_verify() {
     let seen = yard.note("seen");
     assert!(!seen.contains("hush"), "{seen}");
     assert_eq!(seen.matches("MODEL_KEY=stays").count(), 2);
+    assert_eq!(seen.matches("for-the-agent").count(), 2, "only the fixer sees the model's key");
     assert_eq!(yard.note("setting"), "stays\n");
 }
 
@@ -180,14 +183,14 @@ fn a_strangers_instructions_are_not_checked_out_until_that_head_is_trusted() {
     yard.facts.author_association = None;
     let trust = format!("AGENTS.md; read those changes, then pass --trust-head {}", yard.head());
     yard.stops(Ci, HONEST, Guard::UntrustedHead, &trust);
-    assert_eq!(yard.clone.git(&["worktree", "list"]).lines().count(), 1);
+    assert!(!yard.clone.path().join(".sdlc/worktrees/pr-7").exists());
 
     yard.setup.trusted_heads = vec![yard.head().short().into()];
     for is_killed in [false, true, false] {
         let commit = yard.passes(Ci, HONEST);
         match is_killed {
             true => _ = yard.clone.git(&["push", "origin", &format!("{commit}:feature")]),
-            false => _ = yard.workshop().push(&yard.facts, &yard.head(), &commit).unwrap(),
+            false => _ = yard.fixer().push(&yard.facts, &yard.head(), &commit).unwrap(),
         }
         yard.facts.head_sha = Some(commit);
     }
@@ -200,7 +203,7 @@ fn a_strangers_instructions_are_not_checked_out_until_that_head_is_trusted() {
 fn a_fixer_that_unlinks_its_worktree_does_not_expose_the_checkout() {
     let mut yard = Yard::new();
     let mine = yard.clone.write("tests/add.rs", "my edit");
-    yard.stops(Ci, "rm .git", Guard::GitFailed, "not a git repository");
+    yard.stops(Ci, "rm .git; git add --all", Guard::FixerFailed, "not a git repository");
     yard.passes(Ci, HONEST);
     assert_eq!(std::fs::read_to_string(mine).unwrap(), "my edit");
     assert_eq!(yard.clone.git(&["diff", "--cached"]), "");

@@ -3,6 +3,8 @@
 
 mod conflicts;
 mod guards;
+mod isolation;
+mod models;
 mod pushes;
 mod rules;
 mod yard;

@@ -26,26 +26,89 @@ fn a_round_is_pushed_once_by_a_later_process_and_leaves_nothing_behind() {
     assert_eq!(fix.ledger[0].commit_sha.as_deref(), Some(commit.as_str()));
     assert_eq!(yard.pushed(), yard.head());
 
-    yard.workshop().clear(yard.facts.number);
+    yard.fixer().clear(yard.facts.number);
     for _ in 0..2 {
-        assert_eq!(yard.workshop().push(&yard.facts, &yard.head(), &commit), Ok(Push::Done));
+        assert_eq!(yard.fixer().push(&yard.facts, &yard.head(), &commit), Ok(Push::Done));
         assert_eq!(yard.pushed(), commit);
     }
     assert_eq!(refs(&yard), before);
-    assert_eq!(yard.clone.git(&["worktree", "list"]).lines().count(), 1);
+    assert_eq!(yard.clone.path().join(".sdlc/worktrees").read_dir().unwrap().count(), 0);
     assert_eq!(yard.clone.git(&["status", "--short"]), "");
 }
 
 #[test]
-fn the_commits_of_a_killed_round_are_kept_and_its_lock_is_no_obstacle() {
+fn the_commits_and_edits_of_a_killed_round_are_kept_past_its_lock() {
     let mut yard = Yard::new();
     yard.passes(Ci, HONEST);
-    let worktree = GitRepo::at(&yard.sandbox, "clone/.sdlc/worktrees/pr-7");
-    let orphan = worktree.commit("half.txt", "done");
-    yard.clone.write(".git/worktrees/pr-7/index.lock", "");
+    let repo = GitRepo::at(&yard.sandbox, "clone/.sdlc/worktrees/pr-7");
+    repo.commit("half.txt", "done");
+    repo.write("draft.txt", "edited");
+    repo.write("../pr-7.git/index.lock", "");
+    repo.write("../pr-7.notes/under-way", yard.head().as_str());
 
-    yard.passes(Ci, &format!("test ! -e half.txt; {HONEST}"));
-    assert_eq!(yard.clone.git(&["rev-parse", &format!("refs/drover/kept/7/{orphan}")]), orphan);
+    yard.passes(Ci, &format!("test ! -e half.txt; test ! -e draft.txt; {HONEST}"));
+    let kept = yard.clone.git(&["for-each-ref", "--format=%(refname)", "refs/drover/kept"]);
+    assert_eq!(yard.clone.git(&["show", &format!("{kept}:half.txt")]), "done");
+    assert_eq!(yard.clone.git(&["show", &format!("{kept}:draft.txt")]), "edited");
+
+    // With its repository in ruins, the files themselves are kept.
+    repo.write("draft.txt", "edited again");
+    repo.write("../pr-7.git/HEAD", "");
+    repo.write("../pr-7.notes/under-way", yard.head().as_str());
+    yard.fixer().clear(yard.facts.number);
+    assert!(repo.path().with_extension("kept-1").join("draft.txt").exists());
+}
+
+#[test]
+fn the_users_own_later_commit_is_taken_in_and_verified_and_a_colleagues_is_not() {
+    let mut yard = Yard::new();
+    yard.setup.verify = Some("sh -c 'ls > ~/verified'".parse().unwrap());
+    let mut round = |author: &str, file: &str| {
+        yard.facts.head_sha = Some(yard.pushed());
+        let theirs =
+            format!("echo late > {file}; git add .; git commit -m Late --author '{author}'");
+        yard.hire(&format!("{HONEST}; cd ~/../author; unset GIT_CONFIG_COUNT; {theirs}; git push"));
+        let mut brief = Brief::new(&yard.facts, Ci, 1, Vec::new(), Vec::new());
+        brief.is_own = true;
+        yard.fixer().fix(&yard.facts, &brief).outcome
+    };
+    for (author, file) in
+        [("Maya <maya@example.com>", "hers"), ("T <tester@example.com>", "lib.txt")]
+    {
+        let refused = round(author, file).unwrap_err().to_string();
+        assert!(refused.starts_with("another-writer"), "{refused}");
+    }
+    let fix = round("Tester <tester@example.com>", "mine").unwrap();
+    assert_eq!(fix.took_in, Some(yard.pushed()));
+    assert!(yard.note("verified").contains("mine"));
+    assert_eq!(
+        yard.fixer().push(&yard.facts, &yard.pushed(), &fix.commit.unwrap()),
+        Ok(Push::Done)
+    );
+    assert_eq!(yard.origin.git(&["show", "feature:lib.txt"]), "late\nfixed");
+}
+
+#[test]
+fn a_heap_of_unrelated_fixes_becomes_one_commit_for_each_and_a_named_fix_stays_one() {
+    let mut yard = Yard::new();
+    yard.on_branch("other.txt", "feature\n");
+    let mut found = drover_review::findings(&yard.facts, &Default::default());
+    found.push(found[0].clone());
+    (found[1].dedup_key, found[1].path) = ("second".into(), Some("other.txt".into()));
+    let brief = Brief::new(&yard.facts, Review, 1, found, Vec::new());
+    let row = |key| format!(r#"{{"dedup_key": "{key}", "verdict": "fixed", "commit_sha": "ID"}}"#);
+    let ledger = format!("[{}, {}]", row(KEY), row("second"));
+    let write = format!("echo '{ledger}' | sed s/ID/$(git rev-parse HEAD)/g > $DROVER_LEDGER");
+    for (subject, files) in [
+        ("Address review comments", ["lib.txt", "other.txt"]),
+        ("Close every pool", ["lib.txt\nother.txt"; 2]),
+    ] {
+        yard.hire(&format!("echo 1 | tee lib.txt other.txt; git commit -am '{subject}'; {write}"));
+        let fix = yard.fixer().fix(&yard.facts, &brief).outcome.unwrap();
+        let show = |commit: &str| yard.clone.git(&["show", "--name-only", "--format=", commit]);
+        let shown = fix.ledger.iter().map(|row| show(row.commit_sha.as_deref().unwrap()));
+        assert_eq!(shown.collect::<Vec<_>>(), files);
+    }
 }
 
 #[test]
@@ -63,15 +126,15 @@ fn several_pull_requests_are_worked_on_at_once() {
         yard.author.push();
         facts
     });
-    let (workshop, origin) = (&yard.workshop(), &yard.origin);
+    let (fixer, origin) = (&yard.fixer(), &yard.origin);
     thread::scope(|scope| {
         for facts in &pulls {
             scope.spawn(move || {
                 let brief = Brief::new(facts, Ci, 1, Vec::new(), Vec::new());
-                let commit = workshop.fix(facts, &brief).outcome.unwrap().commit.unwrap();
-                assert_eq!(workshop.push(facts, &brief.head_sha, &commit), Ok(Push::Done));
+                let commit = fixer.fix(facts, &brief).outcome.unwrap().commit.unwrap();
+                assert_eq!(fixer.push(facts, &brief.head_sha, &commit), Ok(Push::Done));
                 assert_eq!(origin.git(&["rev-parse", &facts.head_ref]), commit.as_str());
-                workshop.clear(facts.number);
+                fixer.clear(facts.number);
             });
         }
     });
@@ -93,31 +156,14 @@ fn a_fork_is_pushed_to_if_it_allows_that() {
     let commit = yard.passes(Ci, HONEST);
 
     fork.git(&["config", "receive.hideRefs", "refs/heads"]);
-    let stop = yard.workshop().push(&yard.facts, &yard.head(), &commit).unwrap_err();
+    let stop = yard.fixer().push(&yard.facts, &yard.head(), &commit).unwrap_err();
     assert!(stop.guard == Guard::GitFailed && stop.detail.contains("allow edits"), "{stop}");
     assert_eq!(yard.kept(&stop), "Fix");
 
     fork.git(&["config", "--unset", "receive.hideRefs"]);
-    assert_eq!(yard.workshop().push(&yard.facts, &yard.head(), &commit), Ok(Push::Done));
+    assert_eq!(yard.fixer().push(&yard.facts, &yard.head(), &commit), Ok(Push::Done));
     assert_eq!(fork.git(&["rev-parse", "feature"]), commit.as_str());
     assert_eq!(yard.pushed(), namesake);
-}
-
-#[test]
-fn a_preset_is_told_where_it_must_write() {
-    let mut yard = Yard::new();
-    let git = yard.clone.path().join(".git").display().to_string();
-    for (name, flags) in [
-        ("claude", "--permission-mode\nacceptEdits\n".to_owned()),
-        ("codex", format!("{git}/objects\n--add-dir\n{git}/worktrees/pr-7\n")),
-    ] {
-        yard.install(name, &format!("printf '%s\\n' \"$@\" > ~/argv; {HONEST}"));
-        yard.setup.fixer = Some(name.parse().unwrap());
-        yard.round(Ci).unwrap();
-        let argv = yard.note("argv");
-        assert!(argv.contains(&flags) && argv.contains("pr-7.notes/ledger.json"), "{argv}");
-        assert!(!argv.contains('{'), "{argv}");
-    }
 }
 
 #[test]

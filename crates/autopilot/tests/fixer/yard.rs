@@ -1,8 +1,8 @@
-//! A bare repository with one pull request, its author's clone, and a workshop in another clone.
+//! A bare repository with one pull request, its author's clone, and a fixer in another clone.
 
 use std::os::unix::fs::PermissionsExt;
 
-use drover_autopilot::fixer::{GitWorkshop, Setup};
+use drover_autopilot::fixer::{GitFixer, Setup};
 use drover_autopilot::{Brief, BriefKind, Fix, Fixer, Guard, Stop};
 use drover_facts::{PrFacts, Sha};
 use drover_review::{Policy, findings};
@@ -99,8 +99,8 @@ impl Yard {
     }
 
     /// A new one each time, as after a kill.
-    pub(crate) fn workshop(&self) -> GitWorkshop {
-        GitWorkshop::new(self.setup.clone())
+    pub(crate) fn fixer(&self) -> GitFixer {
+        GitFixer::new(self.setup.clone())
     }
 
     pub(crate) fn round(&self, kind: BriefKind) -> Result<Fix, Stop> {
@@ -109,7 +109,7 @@ impl Yard {
             _ => Vec::new(),
         };
         let brief = Brief::new(&self.facts, kind, 1, found, Vec::new());
-        self.workshop().fix(&self.facts, &brief).outcome.map_err(|error| match error {
+        self.fixer().fix(&self.facts, &brief).outcome.map_err(|error| match error {
             drover_autopilot::FixError::Stopped(stop) => stop,
             fault => panic!("{fault}"),
         })
@@ -149,7 +149,7 @@ impl Yard {
     ) {
         let kind = if guard == Guard::BadLedger { BriefKind::Review } else { BriefKind::Ci };
         let stop = self.stops(kind, script, guard, said);
-        self.workshop().clear(self.facts.number);
+        self.fixer().clear(self.facts.number);
         assert_eq!(self.kept(&stop), subject);
     }
 

@@ -1,11 +1,12 @@
 //! The commands that the loop runs. None of them ever comes from a pull request.
 
 use drover_autopilot::fixer::{anchored, missing_program};
-use drover_config::{CommandLine, FILE_NAME};
+use drover_config::{CommandLine, FILE_NAME, Mistake, require_drover_block};
 use drover_facts::decode_text;
 use drover_gate::Programs;
 use drover_locate::RepoClient;
 use drover_worktree::Git;
+use drover_worktree::objects::file_at;
 
 use super::request::LoopRequest;
 use crate::client::Client;
@@ -62,7 +63,12 @@ fn of_user(client: &Client) -> Result<Programs, Error> {
     };
     let path = folder.join("drover").join(FILE_NAME);
     match input::text(&path) {
-        Ok(text) => Programs::parse(&text).map_err(Error::about(path.display())),
+        Ok(text) => Programs::parse(&text)
+            .and_then(|programs| require_drover_block(&text).map(|()| programs))
+            .map_err(Error::about(path.display())),
+        Err(InputError::NotFound) if path.with_extension("yml").exists() => {
+            Err(Error::about(path.with_extension("yml").display())(Mistake::misnamed()))
+        }
         Err(InputError::NotFound) => Ok(Programs::default()),
         Err(error) => Err(Error::about(path.display())(error)),
     }
@@ -74,7 +80,7 @@ fn of_base(client: &Client, origin: &RepoClient, remote: &str) -> Result<Program
         name if git.commit(&name).is_some() => name,
         _ => format!("refs/remotes/{remote}/{}", origin.forge.default_branch()?),
     };
-    let Ok(bytes) = git.call(&["cat-file", "blob", &format!("{name}:{FILE_NAME}")]).bytes() else {
+    let Ok(Some(bytes)) = file_at(&git, &name, FILE_NAME) else {
         return Ok(Programs::default());
     };
     let text = decode_text(&bytes).map_err(Error::about(format!("{FILE_NAME} on {name}")))?;

@@ -10,12 +10,12 @@ use crate::error::Error;
 /// propose again, perhaps as it was before the review's fixes.
 pub(super) fn has_landed(
     git: &Git,
-    ShipRequest { base, base_remote, .. }: &ShipRequest,
+    ShipRequest { base_remote, .. }: &ShipRequest,
     plan: &ShipPlan,
     merged: &PrFacts,
 ) -> Result<bool, Error> {
     let Some(head) = merged.head_sha.as_ref().map(Sha::as_str) else { return Ok(false) };
-    let number = merged.number;
+    let (number, base) = (merged.number, &plan.base);
     // A fixer or an update may have added commits elsewhere, and the branch may be gone.
     if git.commit(head).is_none() {
         git.fetch_objects(base_remote, &format!("refs/pull/{number}/head"))

@@ -45,14 +45,15 @@ impl Client {
             Ok(_) | Err(ForgeError::Forbidden(_)) => {}
             Err(error) => return Err(error.into()),
         }
+        let gate = self.gate(&origin)?;
         let (request, fork) = options.request(&self.locator, &origin)?;
-        let plan = ShipPlan::new(&git, &request)?;
+        let plan = ShipPlan::new(&git, &request, &|branch| gate.lasts(branch).is_some())?;
         let (subject, summary) = describe(&plan.messages);
         let pull = NewPull {
             fork_owner: fork.as_ref().map(|fork| fork.owner().to_owned()),
             fork_name: fork.as_ref().map(|fork| fork.name().to_owned()),
             branch: plan.branch.clone(),
-            base: request.base.clone(),
+            base: plan.base.clone(),
             title: options
                 .title
                 .clone()
@@ -106,14 +107,13 @@ impl ShipOptions {
         let remote = locator.remotes()?.iter().find(|remote| remote.name == name);
         let fork = remote.filter(|it| it.repo.host == origin.repo.host && it.repo != origin.repo);
         let push_remote = if self.remote.is_some() || fork.is_some() { name } else { base_remote };
-        let default_branch = origin.forge.default_branch()?;
         let request = ShipRequest {
             paths: self.paths.clone(),
             all: self.all,
             message: self.message.clone().or_else(|| self.title.clone()),
             branch: self.branch.clone(),
-            base: self.base.clone().unwrap_or_else(|| default_branch.clone()),
-            default_branch,
+            base: self.base.clone(),
+            default_branch: origin.forge.default_branch()?,
             base_remote: base_remote.to_owned(),
             push_remote: push_remote.to_owned(),
         };

@@ -39,7 +39,7 @@ pub enum SealError {
     /// It is still changed.
     #[error("{} changed while a fixer was at work, so git is not run with a token; undo what you did not change yourself, then delete {}", .changed.join(", "), .seal.display())]
     Broken {
-        /// The hooks and settings.
+        /// The first few of the hooks and settings.
         changed: Vec<String>,
         /// The seal's file.
         seal: PathBuf,
@@ -85,7 +85,7 @@ fn check(git: &Git, common: &Path) -> Result<(), SealError> {
         let now = [surface::settings(git, common)?, surface::hooks(git)?];
         let changed = now.iter().flatten().filter(|entry| !known.contains(&digest(*entry)));
         let changed = changed.filter(|(place, _)| !place.is_committed(git, common));
-        let changed: Vec<_> = changed.map(|(place, _)| place.to_string()).collect();
+        let changed: Vec<_> = changed.take(5).map(|(place, _)| place.to_string()).collect();
         if !changed.is_empty() {
             return Err(SealError::Broken { changed, seal });
         }

@@ -23,7 +23,9 @@ use crate::seal::guarded;
 pub struct ShipPlan {
     /// The branch that carries the work.
     pub branch: String,
-    /// Whether that branch must be cut first.
+    /// The branch to merge into.
+    pub base: String,
+    /// Whether the work's branch must be cut first.
     pub cuts_branch: bool,
     /// The base, if its local branch holds the work and goes back to what the remote has.
     pub rewinds: Option<String>,
@@ -42,11 +44,27 @@ pub struct ShipPlan {
 
 impl ShipPlan {
     /// Works out the writes. It may fetch commits, and changes no file or ref.
-    pub fn new(git: &Git, request: &ShipRequest) -> Result<Self, ShipError> {
-        let ShipRequest { base, base_remote, push_remote, .. } = request;
+    ///
+    /// `lasts` says whether a branch outlives its pull requests. Work is never pushed to one that does.
+    pub fn new(
+        git: &Git,
+        request: &ShipRequest,
+        lasts: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, ShipError> {
+        let ShipRequest { base_remote, push_remote, .. } = request;
         let git = &guarded(git);
         let head = tree::check_state(git)?;
         let (files, to_stage) = tree::choose(git, request)?;
+        let current = git.call(&["branch", "--show-current"]).text()?;
+        let lasting_tip = match !current.is_empty() && lasts(&current) {
+            true => fetch_tip(git, base_remote, &current)?,
+            false => None,
+        };
+        let usual = match lasting_tip {
+            Some(_) => Some(current.clone()),
+            None => git.call(&["config", &base_setting(&current)]).text().ok(),
+        };
+        let base = &request.base.clone().or(usual).unwrap_or(request.default_branch.clone());
         let Some(base_tip) = fetch_tip(git, base_remote, base)? else {
             return Err(ShipError::NoBase { remote: base_remote.clone(), base: base.clone() });
         };
@@ -62,8 +80,22 @@ impl ShipPlan {
             messages.push(message);
         }
 
-        let current = git.call(&["branch", "--show-current"]).text()?;
-        let branch = naming::choose(git, request, &current, messages.first())?;
+        // A lasting branch with nothing new may be proposed as it stands, as for a release.
+        let is_release = files.is_empty() && lasting_tip.as_ref() == Some(&head);
+        let may_stay = current != *base
+            && current != request.default_branch
+            && (lasting_tip.is_none() || is_release);
+        let is_barred = |name: &str| name == base || lasts(name);
+        let stay_on = Some(current.as_str()).filter(|it| may_stay && !it.is_empty());
+        let branch =
+            match stay_on.filter(|it| request.branch.as_deref().is_none_or(|name| name == *it)) {
+                Some(current) => current.to_owned(),
+                None => {
+                    let message =
+                        messages.first().ok_or_else(|| ShipError::NothingNew(base.clone()))?;
+                    naming::choose(git, request, message, &is_barred)?
+                }
+            };
         let cuts_branch = branch != current;
         let pushed = fetch_tip(git, push_remote, &branch)?;
         let pushes = !files.is_empty() || !pushed.as_ref().is_some_and(|it| git.is_in(&head, it));
@@ -74,6 +106,7 @@ impl ShipPlan {
         let remote = push_remote.clone();
         Ok(Self {
             branch,
+            base: base.clone(),
             cuts_branch,
             rewinds,
             files,
@@ -91,6 +124,11 @@ impl ShipPlan {
         let git = &guarded(git);
         let step = |name, call: Call| call.text().map_err(|it| ShipError::Failed(name, it));
         if self.cuts_branch {
+            // A run that carries on is no longer on the branch that chose the base.
+            step(
+                "record the base",
+                git.call(&["config", &base_setting(&self.branch), &self.base]),
+            )?;
             step("cut the branch", git.call(&["switch", "--no-track", "--create", &self.branch]))?;
         }
         if let Some(base) = &self.rewinds {
@@ -116,4 +154,9 @@ impl ShipPlan {
         }
         Ok(head)
     }
+}
+
+/// Where `gh` too looks for the base of a branch that has no pull request yet.
+fn base_setting(branch: &str) -> String {
+    format!("branch.{branch}.gh-merge-base")
 }

@@ -6,27 +6,19 @@ use drover_exec::Git;
 
 const LONGEST_NAME: usize = 48;
 
-/// `current` is empty on a detached head, and `message` is that of the work's first commit.
+/// Names a new branch. `message` is that of the work's first commit.
 pub(super) fn choose(
     git: &Git,
     request: &ShipRequest,
-    current: &str,
-    message: Option<&String>,
+    message: &str,
+    is_barred: &dyn Fn(&str) -> bool,
 ) -> Result<String, ShipError> {
-    let is_trunk = |name: &str| name == request.base || name == request.default_branch;
-    let wanted = request.branch.as_deref();
-    if !current.is_empty() && !is_trunk(current) && wanted.is_none_or(|name| name == current) {
-        return Ok(current.to_owned());
-    }
-    let Some(message) = message else {
-        return Err(ShipError::NothingNew(request.base.clone()));
-    };
     let is_local = |name: &str| git.commit(&format!("refs/heads/{name}")).is_some();
-    if let Some(name) = wanted {
+    if let Some(name) = request.branch.as_deref() {
         let checked = git.call(&["check-ref-format", "--branch", name]).text();
         return match name {
             _ if checked.as_deref() != Ok(name) => Err(ShipError::BadName(name.into())),
-            _ if is_trunk(name) => Err(ShipError::Lasting(name.into())),
+            _ if is_barred(name) => Err(ShipError::Lasting(name.into())),
             _ if is_local(name) => Err(ShipError::NameTaken(name.into())),
             _ => Ok(name.to_owned()),
         };

@@ -15,8 +15,8 @@ pub struct ShipRequest {
     pub branch: Option<String>,
     /// The repository's default branch, which is never shipped on.
     pub default_branch: String,
-    /// The branch to merge into.
-    pub base: String,
+    /// The branch to merge into; by default the current one if that lasts, else the default branch.
+    pub base: Option<String>,
     /// The remote that holds the base.
     pub base_remote: String,
     /// The remote to push to.
