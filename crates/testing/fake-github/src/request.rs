@@ -121,3 +121,10 @@ impl When {
         fires
     }
 }
+
+/// The URLs of the API, and of the storage that job logs redirect to.
+#[derive(Default)]
+pub(crate) struct Origins {
+    pub(crate) api: String,
+    pub(crate) storage: String,
+}

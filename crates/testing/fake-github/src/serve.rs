@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use crate::graphql::{self, Documents, Prepared};
 use crate::http::{Delivery, Incoming, Response};
 use crate::model::{Budget, Token, World};
+use crate::request::Origins;
 use crate::{Fault, Request, When, fault, lock, rest};
 
 pub(crate) type Hook = Box<dyn FnMut(&mut World) + Send>;
@@ -17,13 +18,6 @@ pub(crate) struct State {
     pub(crate) hooks: Vec<(When, Hook)>,
     pub(crate) origins: Origins,
     documents: Documents,
-}
-
-/// The URLs of the API, and of the storage that job logs redirect to.
-#[derive(Default)]
-pub(crate) struct Origins {
-    pub(crate) api: String,
-    pub(crate) storage: String,
 }
 
 /// Which of the two origins a request came to.

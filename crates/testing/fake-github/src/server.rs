@@ -4,7 +4,8 @@ use std::io;
 use std::sync::{Arc, Mutex};
 
 use crate::http::{Handler, Listener};
-use crate::serve::{self, Origin, Origins, State};
+use crate::request::Origins;
+use crate::serve::{self, Origin, State};
 use crate::{Fault, Request, TOKEN, When, World, lock};
 
 /// A GitHub on a loopback port. It stops when dropped.

@@ -5,6 +5,7 @@ mod value;
 
 mod connection;
 mod document;
+mod execute;
 mod mutation;
 mod price;
 mod resolver;
@@ -13,5 +14,5 @@ mod types;
 mod undefined;
 
 pub(crate) use document::{Documents, Prepared};
-pub(crate) use resolver::execute;
+pub(crate) use execute::execute;
 pub(crate) use schema::load_schema;

@@ -1,4 +1,4 @@
-//! Runs an operation, and joins the model's values to apollo-compiler's executor.
+//! Joins the model's values to apollo-compiler's executor.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -7,12 +7,10 @@ use apollo_compiler::resolvers::{Execution, FieldError, ObjectValue, ResolveInfo
 use apollo_compiler::response::{ExecutionResponse, GraphQLError};
 use serde_json::json;
 
-use super::mutation::{self, Outcomes};
+use super::Prepared;
 use super::price::Price;
 use super::value::{Field, Problem, Resolve, Value};
-use super::{Prepared, types};
-use crate::fault::bad_gateway;
-use crate::http::Response;
+
 use crate::model::{Token, TokenKind, World};
 
 /// The executor's errors hold only text, so a problem travels through it as its index in these.
@@ -38,35 +36,6 @@ pub(super) struct Context<'a> {
     problems: RefCell<Vec<Problem>>,
 }
 
-pub(crate) fn execute(world: &mut World, caller: &Token, prepared: &Prepared) -> Response {
-    let price = prepared.price;
-    world.graphql_budget.used += if price.dry_run { 0 } else { price.points };
-    let outcomes =
-        prepared.operation.is_mutation().then(|| mutation::apply(world, caller, prepared));
-
-    let mut forbidden: Vec<&str> = world.forbidden.iter().map(String::as_str).collect();
-    match caller.kind {
-        TokenKind::Classic => {}
-        TokenKind::FineGrained => forbidden.extend(HIDDEN_FROM_FINE_GRAINED),
-        TokenKind::Installation => forbidden.push("Ref.branchProtectionRule"),
-    }
-    let (deep, problems) = Default::default();
-    let context = Context { world, caller, price, deep, forbidden, problems };
-    let response = prepared.run(&Root { context: &context, outcomes });
-    if world.max_deep_prs.is_some_and(|most| context.deep.borrow().len() > most) {
-        return bad_gateway();
-    }
-    let data = serde_json::to_string(&response.data).expect("JSON can be written");
-    let errors: Vec<_> = response.errors.iter().map(|error| context.reword(error)).collect();
-    Response::json_text(
-        200,
-        match errors[..] {
-            [] => format!(r#"{{"data":{data}}}"#),
-            _ => format!(r#"{{"data":{data},"errors":{}}}"#, json!(errors)),
-        },
-    )
-}
-
 impl Prepared {
     pub(super) fn run(&self, root: &dyn ObjectValue) -> ExecutionResponse {
         Execution::new(&self.api.schema, &self.document)
@@ -80,6 +49,27 @@ impl Prepared {
 }
 
 impl<'a> Context<'a> {
+    pub(super) fn new(world: &'a World, caller: &'a Token, price: Price) -> Self {
+        let mut forbidden: Vec<&str> = world.forbidden.iter().map(String::as_str).collect();
+        match caller.kind {
+            TokenKind::Classic => {}
+            TokenKind::FineGrained => forbidden.extend(HIDDEN_FROM_FINE_GRAINED),
+            TokenKind::Installation => forbidden.push("Ref.branchProtectionRule"),
+        }
+        Self {
+            world,
+            caller,
+            price,
+            forbidden,
+            deep: RefCell::default(),
+            problems: RefCell::default(),
+        }
+    }
+
+    pub(super) fn has_read_too_deeply(&self) -> bool {
+        self.world.max_deep_prs.is_some_and(|most| self.deep.borrow().len() > most)
+    }
+
     pub(super) fn read_deeply(&self, oid: &str) {
         if self.world.max_deep_prs.is_some() {
             self.deep.borrow_mut().insert(oid.into());
@@ -94,7 +84,7 @@ impl<'a> Context<'a> {
         !self.forbidden.is_empty() && self.forbidden.contains(&what().as_str())
     }
 
-    fn reword(&self, error: &GraphQLError) -> serde_json::Value {
+    pub(super) fn reword(&self, error: &GraphQLError) -> serde_json::Value {
         let mut reworded = json!(error);
         let index = error.message.split(MARK).nth(1).and_then(|index| index.parse::<usize>().ok());
         if let Some(index) = index {
@@ -112,7 +102,7 @@ impl<'a> Context<'a> {
     }
 
     /// Reads one field of an object of type `owner`.
-    fn field<'r>(
+    pub(super) fn field<'r>(
         &'a self,
         owner: &str,
         info: &ResolveInfo<'_>,
@@ -186,31 +176,5 @@ impl ObjectValue for Bound<'_> {
         info: &'r ResolveInfo<'r>,
     ) -> Result<ResolvedValue<'r>, FieldError> {
         self.context.field(&self.name, info, &self.resolve)
-    }
-}
-
-struct Root<'a> {
-    context: &'a Context<'a>,
-    /// What a mutation did, by response key.
-    outcomes: Option<Outcomes>,
-}
-
-impl ObjectValue for Root<'_> {
-    fn type_name(&self) -> &str {
-        if self.outcomes.is_some() { "Mutation" } else { "Query" }
-    }
-
-    fn resolve_field<'r>(
-        &'r self,
-        info: &'r ResolveInfo<'r>,
-    ) -> Result<ResolvedValue<'r>, FieldError> {
-        let context = self.context;
-        if context.price.dry_run && info.field_name() != "rateLimit" {
-            return Ok(ResolvedValue::SkipForPartialExecution);
-        }
-        context.field(self.type_name(), info, |field| match &self.outcomes {
-            None => types::query(context, field),
-            Some(outcomes) => mutation::payload(context, info, outcomes),
-        })
     }
 }

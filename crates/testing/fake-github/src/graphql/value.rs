@@ -159,3 +159,7 @@ impl<'a, T: Into<Value<'a>>> From<Result<T, Problem>> for Value<'a> {
         result.map_or_else(Self::Problem, Into::into)
     }
 }
+
+pub(super) fn missing(what: String) -> Problem {
+    Problem::not_found(format!("Could not resolve to {what}."))
+}

@@ -4,19 +4,20 @@ mod background;
 mod checks;
 mod clock;
 mod git;
+mod history;
 mod landing;
 mod mergeability;
 mod pull;
 mod queue;
+mod queueing;
 mod repo;
 mod review;
 mod rules;
 mod script;
+mod task;
 mod words;
 mod world;
 
-pub use background::Ci;
-pub(crate) use background::{AsyncMerge, MergeAction, Progress, Task};
 pub use checks::{Annotation, App, CheckRun, Log, Status, Step, Suite, WorkflowRun};
 pub(crate) use clock::{Clock, stamp};
 pub use clock::{Time, ago, time};
@@ -29,6 +30,8 @@ pub use review::{Comment, Review, Thread};
 pub(crate) use review::{GHOST, bot_name};
 pub use rules::{RequiredCheck, Rules};
 pub use script::Script;
+pub use task::Ci;
+pub(crate) use task::{AsyncMerge, MergeAction, Progress, Task};
 pub use words::{
     Association, CheckStatus, Conclusion, MergeMethod, MergeState, Mergeable, Permission, PrState,
     QueueState, ReviewDecision, ReviewState, StatusState,

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 
 use crate::http::{Body, Incoming, Response, decode};
 use crate::model::{Budget, Repo, Token, World};
-use crate::serve::Origins;
+use crate::request::Origins;
 use crate::writes::{Refusal, Writer};
 
 /// A reply, where an error is one that ends the handler early.

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::GiteaRepo;
+use super::api::{User, number, text};
 use super::web::Browser;
-use super::{GiteaRepo, User, number, text};
 use crate::eventually;
 
 /// A pull request. The repository's owner performs every verb that names no user.
@@ -16,6 +17,31 @@ pub struct GiteaPr<'a> {
 
 /// A review's comment on the new side of the diff: path, line and body.
 pub type Inline<'a> = (&'a str, u32, &'a str);
+
+impl<'a> GiteaRepo<'a> {
+    /// Commits `<branch>.txt` to `branch` and opens a pull request from it into `main`.
+    #[track_caller]
+    pub fn pr(&self, branch: &str) -> GiteaPr<'a> {
+        self.commit(branch, &format!("{branch}.txt"), "one\ntwo\nthree\n");
+        self.open_pr(branch, "main")
+    }
+
+    /// Opens a pull request between two existing branches.
+    #[track_caller]
+    pub fn open_pr(&self, head: &str, base: &str) -> GiteaPr<'a> {
+        self.open_pr_as(&self.gitea.owner, head, base)
+    }
+
+    /// Opens a pull request as `user`. A fork's `head` is `login:branch`.
+    #[track_caller]
+    pub fn open_pr_as(&self, user: &User, head: &str, base: &str) -> GiteaPr<'a> {
+        let pull = json!({"head": head, "base": base, "title": format!("Change {head}")});
+        GiteaPr {
+            number: number(&self.api(user, "POST", "/pulls", pull).ok()["number"]),
+            repo: self.clone(),
+        }
+    }
+}
 
 impl GiteaPr<'_> {
     /// The pull request as the API shows it now.

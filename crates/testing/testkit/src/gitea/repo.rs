@@ -1,9 +1,11 @@
 //! One test's repository on the shared Gitea.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::{Gitea, GiteaPr, Reply, User, number, text};
+use super::api::{Gitea, Reply, User, text};
 use crate::{GitRepo, Sandbox};
 
 /// A repository of [`Gitea::owner`], who performs every verb that names no user.
@@ -14,9 +16,19 @@ pub struct GiteaRepo<'a> {
     pub(super) gitea: &'a Gitea,
 }
 
+impl Gitea {
+    /// A new public repository with one commit on `main`.
+    #[track_caller]
+    pub fn repo(&self) -> GiteaRepo<'_> {
+        static CREATED: AtomicU32 = AtomicU32::new(0);
+        let number = CREATED.fetch_add(1, Ordering::Relaxed);
+        GiteaRepo::create(self, format!("repo-{number}"))
+    }
+}
+
 impl<'a> GiteaRepo<'a> {
     #[track_caller]
-    pub(super) fn create(gitea: &'a Gitea, name: String) -> Self {
+    fn create(gitea: &'a Gitea, name: String) -> Self {
         let settings = json!({"name": name, "auto_init": true, "default_branch": "main"});
         gitea.api(&gitea.owner, "POST", "/user/repos", settings).ok();
         // This hook starts the whole Gitea program for each ref of each push, and does nothing.
@@ -83,29 +95,6 @@ impl<'a> GiteaRepo<'a> {
     #[track_caller]
     pub fn tip(&self, branch: &str) -> String {
         text(&self.get(&format!("/branches/{branch}"))["commit"]["id"])
-    }
-
-    /// Commits `<branch>.txt` to `branch` and opens a pull request from it into `main`.
-    #[track_caller]
-    pub fn pr(&self, branch: &str) -> GiteaPr<'a> {
-        self.commit(branch, &format!("{branch}.txt"), "one\ntwo\nthree\n");
-        self.open_pr(branch, "main")
-    }
-
-    /// Opens a pull request between two existing branches.
-    #[track_caller]
-    pub fn open_pr(&self, head: &str, base: &str) -> GiteaPr<'a> {
-        self.open_pr_as(&self.gitea.owner, head, base)
-    }
-
-    /// Opens a pull request as `user`. A fork's `head` is `login:branch`.
-    #[track_caller]
-    pub fn open_pr_as(&self, user: &User, head: &str, base: &str) -> GiteaPr<'a> {
-        let pull = json!({"head": head, "base": base, "title": format!("Change {head}")});
-        GiteaPr {
-            number: number(&self.api(user, "POST", "/pulls", pull).ok()["number"]),
-            repo: self.clone(),
-        }
     }
 
     /// Reports a commit status: `pending`, `success`, `failure`, `error`, `warning` or `skipped`.

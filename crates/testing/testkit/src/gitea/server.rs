@@ -12,8 +12,11 @@ use reqwest::blocking::Client;
 use tempfile::TempDir;
 
 use super::lifeline::Lifeline;
-use super::{ADMIN, PASSWORD};
+
 use crate::{Run, eventually};
+
+pub(super) const ADMIN: &str = "site-admin";
+pub(super) const PASSWORD: &str = "only-for-tests";
 
 /// Another process can take the port between our choosing it and Gitea's binding it.
 const START_ATTEMPTS: usize = 3;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use reqwest::blocking::RequestBuilder;
 use reqwest::header::{CONTENT_TYPE, COOKIE, SET_COOKIE};
 
-use super::{Gitea, PASSWORD, User};
+use super::server::PASSWORD;
+use super::{Gitea, User};
 
 /// A signed-in browser.
 pub(super) struct Browser<'a> {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::InRepo;
-use super::query::missing;
+use super::scope::InRepo;
+use crate::graphql::value::missing;
 use crate::graphql::value::{Field, Problem, Value};
 use crate::model::{
     Annotation, App, CheckRun, Commit, Row, Status, Step, Suite, WorkflowRun, combined_state,

@@ -1,6 +1,6 @@
 //! Comments, reviews and threads.
 
-use super::InPull;
+use super::scope::InPull;
 use crate::graphql::value::{Field, Value};
 use crate::model::{Comment, Review, ReviewState, Thread};
 

@@ -1,8 +1,8 @@
 //! Refs, commits, trees and blobs.
 
-use super::InRepo;
-use super::query::missing;
+use super::scope::InRepo;
 use crate::graphql::value::Value;
+use crate::graphql::value::missing;
 use crate::model::{App, Commit};
 
 impl<'a> InRepo<'a> {

@@ -1,7 +1,7 @@
 //! Finding an object by its global id.
 
 use super::checks::app;
-use super::{InPull, InRepo};
+use super::scope::{InPull, InRepo};
 use crate::graphql::resolver::Context;
 use crate::graphql::value::{Problem, Value};
 use crate::model::Commit;

@@ -1,6 +1,6 @@
 //! `PullRequest`.
 
-use super::InPull;
+use super::scope::InPull;
 use crate::graphql::value::Value;
 use crate::model::{ChangedFile, Permission, PrState};
 

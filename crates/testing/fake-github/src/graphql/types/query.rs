@@ -1,8 +1,9 @@
 //! The root of a query.
 
-use super::{InRepo, node};
+use super::node;
+use super::scope::InRepo;
 use crate::graphql::resolver::Context;
-use crate::graphql::value::{Field, Problem, Value};
+use crate::graphql::value::{Field, Value, missing};
 
 pub(in crate::graphql) fn query<'a>(context: &'a Context<'a>, field: Field<'_>) -> Value<'a> {
     let text = |name| field.text(name).unwrap_or_default();
@@ -46,8 +47,4 @@ pub(in crate::graphql) fn query<'a>(context: &'a Context<'a>, field: Field<'_>) 
         }
         _ => Value::Unmodelled,
     }
-}
-
-pub(super) fn missing(what: String) -> Problem {
-    Problem::not_found(format!("Could not resolve to {what}."))
 }

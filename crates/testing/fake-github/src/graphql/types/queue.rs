@@ -1,6 +1,6 @@
 //! Merge queues, their events in the timeline, and native stacks.
 
-use super::{InPull, InRepo};
+use super::scope::{InPull, InRepo};
 use crate::graphql::value::{Field, Value};
 use crate::model::{Event, EventKind, QueueEvent, Stack};
 

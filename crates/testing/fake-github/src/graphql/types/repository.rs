@@ -1,7 +1,7 @@
 //! `Repository`, and its lists of pull requests.
 
-use super::InRepo;
-use super::query::missing;
+use super::scope::InRepo;
+use crate::graphql::value::missing;
 use crate::graphql::value::{Field, Value};
 use crate::model::{MergeMethod, Permission, PullRequest};
 

@@ -1,6 +1,6 @@
 //! Classic protection and rulesets.
 
-use super::InRepo;
+use super::scope::InRepo;
 use crate::graphql::value::{Field, Value};
 use crate::model::{Branch, Permission, Rules};
 
