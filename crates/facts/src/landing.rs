@@ -81,6 +81,8 @@ pub struct Repository {
     pub merge_methods: Vec<MergeMethod>,
     /// Whether the forge itself deletes a merged pull request's branch, and retargets those into it.
     pub deletes_merged_branches: bool,
+    /// Whether a pull request whose commits have landed some other way cannot be made to read as merged.
+    pub cannot_record_merges: bool,
     /// Whether the forge's API offers no way to resolve a thread.
     pub cannot_resolve_threads: bool,
     /// Whether bots post from ordinary accounts, because the forge has no other kind.
@@ -100,6 +102,8 @@ pub struct BranchRules {
     pub required_approvals: u32,
     /// The only methods allowed, where a rule narrows the repository's.
     pub merge_methods: Option<Vec<MergeMethod>>,
+    /// Whether it is known to merge only a head that holds its tip. Not every token is shown this.
+    pub requires_up_to_date: bool,
     /// Further rules that can refuse a merge, in words, such as `required signatures`.
     pub other_rules: Vec<String>,
 }

@@ -34,6 +34,8 @@ pub struct PrFacts {
     pub is_draft: bool,
     /// Who opened it; `None` for a deleted account.
     pub author: Option<Actor>,
+    /// Whether the token that read it belongs to that author.
+    pub by_viewer: bool,
     /// That author's tie to the repository.
     pub author_association: Option<Association>,
     /// The repository that it asks to change.

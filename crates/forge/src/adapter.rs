@@ -73,6 +73,9 @@ macro_rules! impl_forge {
                     rerun_failed_jobs(run_id: u64) -> Answer<()>;
                     merge(pr: &PrFacts, head: &Sha, method: MergeMethod) -> Accepted;
                     enqueue(pr: &PrFacts, head: &Sha) -> Accepted;
+                    cancel_run(run_id: u64) -> Answer<()>;
+                    close_pull(number: PrNumber) -> Accepted;
+                    mark_merged(pr: &PrFacts, commit: &Sha) -> Accepted;
                     dequeue(pr: &PrFacts) -> Accepted;
                     update_branch(pr: &PrFacts, head: &Sha) -> Accepted;
                     retarget(number: PrNumber, base: &str) -> Accepted;

@@ -174,6 +174,9 @@ pub trait WriteForge: Send + Sync {
     /// Asks an account for a review. A forge may accept this and do nothing, so read it back.
     fn request_review(&self, pr: &PrFacts, login: &str) -> Result<(), ForgeError>;
 
+    /// Stops a run. One that has ended is a success.
+    fn cancel_run(&self, run_id: u64) -> Result<(), ForgeError>;
+
     /// Starts a new attempt of a finished run, with the jobs that did not pass.
     fn rerun_failed_jobs(&self, run_id: u64) -> Result<(), ForgeError>;
 
@@ -190,6 +193,12 @@ pub trait WriteForge: Send + Sync {
 
     /// Merges the base into the branch, if the head is still `head`.
     fn update_branch(&self, pr: &PrFacts, head: &Sha) -> Result<(), WriteError>;
+
+    /// Closes without merging. Repeating it is harmless.
+    fn close_pull(&self, number: PrNumber) -> Result<(), WriteError>;
+
+    /// Has a pull request read as merged, once `commit` has made its head part of the base.
+    fn mark_merged(&self, pr: &PrFacts, commit: &Sha) -> Result<(), WriteError>;
 
     /// Changes the branch that a pull request merges into.
     fn retarget(&self, number: PrNumber, base: &str) -> Result<(), WriteError>;

@@ -162,7 +162,7 @@ impl Shepherd<'_> {
             WriteError::HeadMoved | WriteError::NotNow(_) | WriteError::Forge(_) => {
                 (Status::Waiting, error.to_string())
             }
-            WriteError::Refused(_) => {
+            WriteError::Refused(_) | WriteError::OutOfDate => {
                 // A check that restarts or a base that moves is refused in a lasting rule's words.
                 match self.read_view(view.judgement.facts.number) {
                     Err(landing) => return *landing,

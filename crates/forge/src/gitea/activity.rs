@@ -14,6 +14,8 @@ pub(super) struct Conversation {
     pub(super) activity: Section<Vec<Activity>>,
     pub(super) threads: Section<Vec<Thread>>,
     pub(super) reviews: Listing<wire::Review>,
+    /// Whether we opened the pull request.
+    pub(super) is_by_viewer: bool,
 }
 
 impl Gitea {
@@ -43,6 +45,7 @@ impl Gitea {
             let is_mine = entry.author.as_ref().zip(me).is_some_and(|(who, me)| who.is_same(me));
             entry.by_viewer = is_mine || entry.is_draft();
         }
+        let is_by_viewer = me.is_some() && wire::actor(pull.user.as_ref()).as_ref() == me;
         let associated = self.associate(&pull.base.repo.owner, &mut entries);
 
         let mut activity = Section::from(entries);
@@ -54,7 +57,7 @@ impl Gitea {
         // A token that may never know who is who can still read what was said.
         let unidentified = viewer.err().into_iter().chain(associated.err());
         unidentified.filter(ForgeError::is_transient).for_each(|error| error.mark(&mut activity));
-        Conversation { activity, threads, reviews }
+        Conversation { activity, threads, reviews, is_by_viewer }
     }
 
     /// No endpoint lists them all, so each review that has any is asked. They come in order.

@@ -75,6 +75,7 @@ impl Gitea {
         };
         let rules = build!(BranchRules {
             protected: branch.protected,
+            requires_up_to_date: protection.block_on_outdated_branch,
             required_approvals: branch.required_approvals,
             other_rules: Vec::from_iter(
                 protection.require_signed_commits.then(|| "required signatures".to_owned())

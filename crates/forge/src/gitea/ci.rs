@@ -121,6 +121,10 @@ impl Gitea {
         self.http.send(&Request::write(Method::POST, url, None))?.success().map(drop)
     }
 
+    pub(crate) fn cancel_run(&self, _: u64) -> Result<(), ForgeError> {
+        Err(ForgeError::Unsupported("cancel a run"))
+    }
+
     fn runs_on(&self, head: &Sha) -> Result<Vec<Run>, ForgeError> {
         self.list(|| self.get(&["actions/runs"]).query("head_sha", head)).whole()
     }

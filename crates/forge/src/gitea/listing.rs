@@ -16,6 +16,7 @@ impl Gitea {
             number: pull.number,
             author: wire::actor(pull.user.as_ref()),
             labels: pull.label_names(),
+            branch: (!pull.is_fork() && !pull.has_no_branch()).then_some(pull.head.branch),
             base_ref: Some(pull.base.branch),
             title: pull.title,
             url: pull.html_url,

@@ -98,6 +98,7 @@ impl Gitea {
             facts.repository_runs_ci = self.runs_ci(pull).ok();
         }
 
+        facts.by_viewer = conversation.is_by_viewer;
         facts.activity = conversation.activity;
         facts.threads = conversation.threads;
         self.say_who_resolves(&mut facts, pull);
@@ -116,9 +117,7 @@ impl Gitea {
         let can = if facts.threads.seen().is_empty() { Ok(false) } else { self.is_recent() };
         let can = can.inspect_err(|error| error.mark(&mut facts.threads)).unwrap_or_default();
         facts.repository.cannot_resolve_threads = !can;
-        let may = can
-            && (pull.base.repo.is_writable()
-                || self.viewer().ok() == wire::actor(pull.user.as_ref()));
+        let may = can && (pull.base.repo.is_writable() || facts.by_viewer);
         facts.threads.seen_mut().iter_mut().for_each(|thread| thread.viewer_can_resolve = may);
     }
 
@@ -149,6 +148,7 @@ fn describe(facts: &mut PrFacts, Settled { pull, mergeable, behind }: Settled) {
         name_with_owner: pull.base.repo.full_name,
         default_branch: Some(pull.base.repo.default_branch),
         cannot_resolve_threads: facts.repository.cannot_resolve_threads,
+        cannot_record_merges: !pull.base.repo.allow_manual_merge,
         has_no_bot_accounts: true,
     });
     facts.url = pull.html_url;

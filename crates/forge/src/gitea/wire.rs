@@ -44,6 +44,8 @@ pub(super) struct Repository {
     pub(super) default_branch: String,
     #[serde(default)]
     pub(super) has_actions: bool,
+    #[serde(default)]
+    pub(super) allow_manual_merge: bool,
     permissions: Option<Permissions>,
     allow_squash_merge: bool,
     allow_merge_commits: bool,

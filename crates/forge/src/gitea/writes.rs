@@ -108,6 +108,22 @@ self.send_merge(pr, head, method, &self.squash_body(pr, head, &pull.base.sha)?)
         })
     }
 
+    pub(crate) fn close_pull(&self, number: PrNumber) -> Result<(), WriteError> {
+        let change = Some(json!({"state": "closed"}));
+        accepted(&self.write(Method::PATCH, &["pulls", &number.to_string()], change)?, |_, _| None)
+    }
+
+    pub(crate) fn mark_merged(&self, pr: &PrFacts, commit: &Sha) -> Result<(), WriteError> {
+        let order = Some(json!({"Do": "manually-merged", "MergeCommitID": commit}));
+        match accepted(
+            &self.write(Method::POST, &["pulls", &pr.number.to_string(), "merge"], order)?,
+            merge_refusal,
+        ) {
+            Err(WriteError::NotNow(reason)) if reason == ALREADY_MERGED => Ok(()),
+            outcome => outcome,
+        }
+    }
+
     pub(crate) fn retarget(&self, number: PrNumber, base: &str) -> Result<(), WriteError> {
         let change = Some(json!({"base": base}));
         let reply = self.write(Method::PATCH, &["pulls", &number.to_string()], change)?;
@@ -183,6 +199,7 @@ fn merge_refusal(status: u16, message: &str) -> Option<WriteError> {
         }
         // The body is git's own output, with no message.
         409 if message.is_empty() => Some(WriteError::Conflict),
+        405 if says("is behind the base") => Some(WriteError::OutOfDate),
         405 if says("try again later") => not_now(STILL_CHECKING),
         // By whom, and at which head, is for the next read to tell.
         405 if says("already merged") => not_now(ALREADY_MERGED),

@@ -186,6 +186,12 @@ impl GitHub {
         self.counted_list("workflow_runs", request)?.into_iter().map(attempt).collect()
     }
 
+    pub(crate) fn cancel_run(&self, run_id: u64) -> Result<(), ForgeError> {
+        let path = ["actions", "runs", &run_id.to_string(), "cancel"];
+        let reply = self.http.send(&self.change(Method::POST, &path, json!({})))?;
+        if reply.status == 409 { Ok(()) } else { reply.success().map(drop) }
+    }
+
     pub(crate) fn rerun_failed_jobs(&self, run_id: u64) -> Result<(), ForgeError> {
         let path = ["actions", "runs", &run_id.to_string(), "rerun-failed-jobs"];
         self.http.send(&self.change(Method::POST, &path, json!({})))?.success().map(drop)

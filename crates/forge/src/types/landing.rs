@@ -13,6 +13,9 @@ pub enum WriteError {
     /// The head and the base conflict.
     #[error("the branch conflicts with its base")]
     Conflict,
+    /// The base merges only a head that holds its tip.
+    #[error("the head branch is behind the base branch")]
+    OutOfDate,
     /// A refusal that goes away, such as the base having just moved. Read again, then retry.
     #[error("{0}")]
     NotNow(String),

@@ -26,6 +26,8 @@ pub struct PrSummary {
     pub author: Option<Actor>,
     /// Its labels.
     pub labels: Vec<String>,
+    /// Its own branch, unless that is in a fork. Only a listing gives it.
+    pub branch: Option<String>,
     /// The branch that it merges into, so that a batch reads each base once.
     pub base_ref: Option<String>,
     /// How many threads it has, so that a batch pays for no more.

@@ -36,7 +36,7 @@
 //! | On | Verbs |
 //! |---|---|
 //! | [`World`] | `repo`, `token`, `viewer`, `set_time`, `advance` |
-//! | [`Repo`] | `open_pr`, `open_pr_onto`, `open_fork_pr`, `typical_pr`, `pr`, `commit`, `file`, `tip`, `set_tip`, `delete_branch`, `new_run`, `protect`, `ruleset`, `merge_queue`, `advance_queue`, `stack`, `ci`, `rename`, `stranger` |
+//! | [`Repo`] | `open_pr`, `open_pr_onto`, `open_fork_pr`, `typical_pr`, `pr`, `commit`, `push`, `file`, `tip`, `set_tip`, `delete_branch`, `new_run`, `protect`, `ruleset`, `merge_queue`, `advance_queue`, `stack`, `ci`, `rename`, `stranger` |
 //! | [`Pr`], its state | `push`, `push_sha`, `set_head`, `changes`, `label`, `label_by`, `unlabel`, `draft`, `ready_for_review`, `retarget`, `arm_auto_merge`, `conflict`, `close`, `merge`, `enqueue`, `eject`, `dequeue`, `typical` |
 //! | [`Pr`], checks | `check`, `running`, `status`, `test_merge_status`, `workflow`, `new_run`, `app` |
 //! | [`Pr`], words | `comment`, `review`, `approve`, `request_changes`, `draft_review`, `request_review`, `thread`, `reply`, `react`; `at(time)` dates any of them |

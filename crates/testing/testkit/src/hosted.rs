@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
@@ -111,10 +112,9 @@ impl Hosted {
 
 impl Mirror {
     fn sync(&mut self, repo: &mut Repo) {
-        // Read as files, since this runs before every request. Branch names hold no slash.
+        // Read as files, since this runs before every request.
         let folder = self.origin.path().join("refs/heads");
-        let names = fs::read_dir(&folder).expect("a bare repository").flatten();
-        let names = names.filter_map(|entry| entry.file_name().into_string().ok());
+        let names = files_under(&folder).into_iter();
         let names: BTreeSet<_> =
             names.filter(|it| !it.ends_with(".lock")).chain(self.agreed.keys().cloned()).collect();
         for name in names {
@@ -147,9 +147,12 @@ impl Mirror {
             .git(&["rev-list", "--first-parent", "--reverse", "--parents", &range])
             .lines()
         {
-            let mut ids = line.split(' ').map(str::to_owned);
-            repo.next_shas.extend(ids.next());
-            repo.commit(name).parents = ids.collect();
+            let ids: Vec<_> = line.split(' ').collect();
+            repo.push(name, ids[0], &ids[1..]);
+        }
+        // A branch may also start at, or go back to, a commit that the fake has.
+        if repo.tip(name) != tip {
+            repo.push(name, &tip, &[]);
         }
         Some(tip)
     }
@@ -162,7 +165,10 @@ impl Mirror {
             return None;
         };
         let parents = repo.commits[&tip].parents.clone();
-        let squashed = repo.pulls.values().find(|pull| pull.merge_commit.as_ref() == Some(&tip));
+        let squashed = repo
+            .pulls
+            .values()
+            .find(|pull| pull.merged_with.is_some() && pull.merge_commit.as_ref() == Some(&tip));
         let other = squashed.map_or_else(|| &parents[1], |pull| &pull.head);
         let tree = self.origin.git(&["merge-tree", "--write-tree", &parents[0], other]);
         let message = squashed
@@ -192,4 +198,19 @@ impl Mirror {
             (self.on_head)(pr.changes(&paths.lines().collect::<Vec<_>>()), &self.origin);
         }
     }
+}
+
+/// The files at any depth, by their paths from `folder`.
+fn files_under(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let paths = entries.flat_map(|entry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        match entry.path().is_dir() {
+            true => {
+                files_under(&entry.path()).iter().map(|rest| format!("{name}/{rest}")).collect()
+            }
+            false => vec![name],
+        }
+    });
+    paths.collect()
 }

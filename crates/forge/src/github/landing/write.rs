@@ -64,6 +64,20 @@ impl GitHub {
         done_if(accepted(&reply), "no new commits")
     }
 
+    pub(crate) fn close_pull(&self, number: PrNumber) -> Result<(), WriteError> {
+        let path = ["pulls", &number.to_string()];
+        accepted(&self.http.send(&self.change(
+            Method::PATCH,
+            &path,
+            json!({ "state": "closed" }),
+        ))?)
+    }
+
+    /// GitHub notices by itself.
+    pub(crate) fn mark_merged(&self, _: &PrFacts, _: &Sha) -> Result<(), WriteError> {
+        Ok(())
+    }
+
     pub(crate) fn retarget(&self, number: PrNumber, base: &str) -> Result<(), WriteError> {
         let path = ["pulls", &number.to_string()];
         accepted(&self.http.send(&self.change(Method::PATCH, &path, json!({ "base": base })))?)
@@ -160,8 +174,7 @@ fn done_if(outcome: Result<(), WriteError>, words: &str) -> Result<(), WriteErro
 fn refusal(message: String) -> Result<(), WriteError> {
     const HEAD_MOVED: [&str; 4] =
         ["head branch was modified", "expected head", "expectedheadoid", "head sha"];
-    const PASSING: [&str; 6] = [
-        "out of date",
+    const PASSING: [&str; 5] = [
         "base branch was modified",
         "already in progress",
         "not mergeable",
@@ -175,6 +188,8 @@ fn refusal(message: String) -> Result<(), WriteError> {
         WriteError::HeadMoved
     } else if says(&["merge conflict"]) {
         WriteError::Conflict
+    } else if says(&["out of date", "not up to date"]) {
+        WriteError::OutOfDate
     } else if says(&PASSING) {
         WriteError::NotNow(message)
     } else {

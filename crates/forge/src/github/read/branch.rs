@@ -34,6 +34,8 @@ pub(super) fn rules(branch: &wire::BranchFacts) -> Section<BranchRules> {
     // The rule above may be hidden from those who can bypass it, and they can read this one.
     if let Some(classic) = &branch.branch_protection_rule {
         let contexts = classic.required_status_check_contexts.as_deref();
+        rules.requires_up_to_date =
+            classic.requires_status_checks && classic.requires_strict_status_checks;
         let approvals = classic.required_approving_review_count;
         add_classic(
             &mut rules,
@@ -100,6 +102,7 @@ fn add_rule(rules: &mut BranchRules, rule: &wire::RulePageNodes) {
     );
     match &rule.parameters {
         Some(Parameters::RequiredStatusChecksParameters(parameters)) => {
+            rules.requires_up_to_date |= parameters.strict_required_status_checks_policy;
             for check in &parameters.required_status_checks {
                 let app_id = check.integration_id.and_then(|id| u64::try_from(id).ok());
                 require(rules, &check.context, app_id);

@@ -42,6 +42,7 @@ pub(super) fn convert(
         is_draft: pull.is_draft,
         author: pull.author.map(activity::actor),
         author_association: Some(word(&pull.author_association).into()),
+        by_viewer: pull.viewer_did_author,
         repository: convert_repository(repository),
         base_ref: pull.base_ref_name,
         base_sha: wire.base_ref.as_ref().and_then(branch::tip),

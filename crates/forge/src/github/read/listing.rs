@@ -15,7 +15,8 @@ use crate::http::Retry;
 use crate::{ForgeError, PrSummary};
 
 // Asking for `mergeable` starts GitHub working it out, so that the batches find it known.
-const LISTING_FIELDS: &str = "number title url baseRefName mergeable author { ...Account }
+const LISTING_FIELDS: &str = "number title url baseRefName headRefName isCrossRepository mergeable
+    author { ...Account }
     labels(first: 100) { nodes { name } } reviewThreads(first: 1) { totalCount }";
 const MAX_REST_PAGES: usize = 100;
 
@@ -98,6 +99,8 @@ struct RestPull {
     html_url: String,
     user: Option<RestUser>,
     labels: Vec<RestLabel>,
+    head: Value,
+    base: Value,
 }
 
 #[derive(Deserialize)]
@@ -120,6 +123,9 @@ impl From<RestPull> for PrSummary {
             number: pull.number,
             title: pull.title,
             url: pull.html_url,
+            branch: decode(&pull.head["ref"])
+                .ok()
+                .filter(|_| pull.head["repo"]["full_name"] == pull.base["repo"]["full_name"]),
             author: pull.user.map(actor),
             labels: pull.labels.into_iter().map(|label| label.name).collect(),
             ..Default::default()
@@ -143,6 +149,7 @@ fn summary(pull: &Value) -> Result<PrSummary, ForgeError> {
         url,
         author: author.map(activity::actor),
         labels: labels.filter_map(|label| label["name"].as_str()).map(str::to_owned).collect(),
+        branch: decode(&pull["headRefName"]).ok().filter(|_| pull["isCrossRepository"] == false),
         base_ref: decode(&pull["baseRefName"]).ok(),
         thread_count: decode(&pull["reviewThreads"]["totalCount"]).ok(),
     })

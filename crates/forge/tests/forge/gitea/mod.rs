@@ -1,6 +1,7 @@
 //! The Gitea adapter against a real Gitea.
 
 mod answering;
+mod batches;
 mod checks;
 mod conversation;
 mod evidence;

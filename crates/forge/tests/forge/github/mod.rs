@@ -1,6 +1,7 @@
 //! The GitHub adapter, against the fake.
 
 mod answering;
+mod batches;
 mod evidence;
 mod faults;
 mod fleet;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Branch, CheckRun, Commit, PullRequest, Repo, Suite};
+use super::{Branch, CheckRun, Commit, PrState, PullRequest, Repo, Suite};
 
 impl Repo {
     /// Makes a commit on no branch, with the files of its first parent, and returns its id.
@@ -42,6 +42,17 @@ impl Repo {
             let now = self.clock.now();
             self.pull_mut(number).move_head(oid, now);
             self.start_ci(number);
+        }
+        // GitHub calls a pull request merged once its base holds its head, however that came about.
+        let into = self.open_numbers(|pull| pull.base_branch == name);
+        let held = if into.is_empty() { HashSet::new() } else { self.ancestry(oid) };
+        let landed: Vec<_> = into
+            .into_iter()
+            .filter(|number| held.contains(self.pulls[number].head.as_str()))
+            .collect();
+        for number in landed {
+            self.end(number, PrState::Merged);
+            self.pull_mut(number).merge_commit = Some(oid.into());
         }
     }
 

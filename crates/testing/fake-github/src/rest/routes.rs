@@ -60,6 +60,7 @@ impl Call<'_> {
             ("POST", ["git", "refs"]) => self.create_branch(),
             ("DELETE", ["git", "refs", "heads", name @ ..]) => self.delete_branch(&name.join("/")),
             ("POST", ["check-runs", id, "rerequest"]) => self.rerequest(id),
+            ("POST", ["actions", "runs", id, "cancel"]) => self.cancel(id),
             ("POST", ["actions", "runs", id, "rerun"]) => self.rerun(id, |_| true),
             ("POST", ["actions", "runs", id, "rerun-failed-jobs"]) => {
                 self.rerun(id, |job| job.conclusion.is_some_and(|end| !end.passes()))

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Call, Reply, not_found, not_modelled, number, ok};
 use crate::http::Response;
-use crate::model::{CheckRun, CheckStatus, ReviewState};
+use crate::model::{CheckRun, CheckStatus, Conclusion, ReviewState};
 use crate::writes::{Refusal, refuse_if};
 
 const COPILOT: &str = "copilot-pull-request-reviewer[bot]";
@@ -154,6 +154,26 @@ impl Call<'_> {
         let suite = suite.id;
         self.writer().repo.rerun(suite, wanted);
         ok(json!({})).map(created)
+    }
+
+    pub(super) fn cancel(&mut self, id: &str) -> Reply {
+        self.writer().require_write_access()?;
+        let id = self.find_run(id)?.1.id;
+        let suite = self.writer().repo.suite_mut(id).ok_or_else(not_found)?;
+        refuse_if(
+            suite.state().0 == CheckStatus::Completed,
+            409,
+            "Cannot cancel a workflow run that is completed.",
+        )?;
+        for job in suite
+            .conclude(Conclusion::Cancelled)
+            .checks
+            .iter_mut()
+            .filter(|job| job.status != CheckStatus::Completed)
+        {
+            (job.status, job.conclusion) = (CheckStatus::Completed, Some(Conclusion::Cancelled));
+        }
+        Ok(Response::json(202, &json!({})))
     }
 
     pub(super) fn rerun_job(&mut self, id: &str) -> Reply {

@@ -75,6 +75,14 @@ impl Repo {
         self.commit_mut(&oid)
     }
 
+    /// Moves a branch to a commit of a real git repository, which is added if it is new.
+    pub fn push(&mut self, branch: &str, sha: &str, parents: &[&str]) -> &mut Commit {
+        self.next_shas.push_front(sha.into());
+        self.new_commit(parents, &format!("Change {branch}"));
+        self.move_branch(branch, sha);
+        self.commit_mut(sha)
+    }
+
     /// Puts a file into a branch's tip without a new commit, so that nothing falls behind.
     pub fn file(&mut self, branch: &str, path: &str, content: impl AsRef<[u8]>) -> &mut Self {
         let tip = self.branch(branch).tip.clone();

@@ -114,6 +114,9 @@ impl WriteForge for Process<'_> {
         dequeue(&PrFacts) -> Result<(), WriteError>;
         open_thread(&PrFacts, &str, &str) -> Reply<Activity>;
         unresolve_thread(&PrFacts, &Thread) -> Reply<()>;
+        cancel_run(u64) -> Reply<()>;
+        close_pull(PrNumber) -> Result<(), WriteError>;
+        mark_merged(&PrFacts, &Sha) -> Result<(), WriteError>;
         rerun_failed_jobs(u64) -> Reply<()>;
     }
 }
