@@ -189,12 +189,12 @@ fn a_policy_on_another_base_is_read_however_it_was_saved() {
 }
 
 #[test]
-fn a_mistake_in_the_policy_is_an_error_that_names_the_line_and_the_nearest_key() {
+fn a_mistake_in_the_policy_needs_a_person_and_names_the_line_and_the_nearest_key() {
     let stage = Stage::green();
     policy(&stage, "drover:\n  checks:\n    ignor: [lint]\n");
     let run = stage.run("pr-ready 38");
-    assert_eq!((run.code, &*run.stdout), (1, ""));
-    assert!(["line 3", "`ignore`", "on main"].iter().all(|it| run.stderr.contains(it)), "{run:?}");
+    assert_eq!(run.code, 26);
+    assert!(["line 3", "`ignore`", "on main"].iter().all(|it| run.stdout.contains(it)), "{run:?}");
 }
 
 #[test]

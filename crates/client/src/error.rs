@@ -26,6 +26,8 @@ pub enum Error {
     UnexpectedHead { live: Option<Sha>, expected: Sha },
     #[error("the configuration was not read ({0}); try again")]
     PolicyUnread(String),
+    #[error("{0}; mend it there")]
+    PolicyInvalid(String),
     #[error("{0} needs a clone of {1}; run pr-loop in one")]
     NeedsClone(&'static str, RepoName),
     #[error("this is no git checkout; run it in a clone")]

@@ -40,6 +40,9 @@ impl Client {
         {
             return Err(Error::UnexpectedHead { live: live.cloned(), expected });
         }
+        if let Some(mistake) = judgement.policy_mistake {
+            return Err(Error::PolicyInvalid(mistake));
+        }
         if let Some(gap) = facts.policy.gap().filter(|_| !facts.policy.is_refused()) {
             return Err(Error::PolicyUnread(gap.to_owned()));
         }

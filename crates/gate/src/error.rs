@@ -1,6 +1,5 @@
 //! Why a pull request could not be judged.
 
-use drover_config::Mistake;
 use drover_forge::ForgeError;
 use drover_review::PolicyError;
 
@@ -12,9 +11,6 @@ pub enum GateError {
     /// It could not be read.
     #[error(transparent)]
     Forge(#[from] ForgeError),
-    /// The policy on this branch has a mistake.
-    #[error("{0} (as it stands on {1}; mend it there)")]
-    Policy(Mistake, String),
     /// The caller named a reviewer that the policy does not know.
     #[error("--reviewers: {0}")]
     Reviewers(PolicyError),

@@ -1,13 +1,14 @@
 //! From facts and a policy to a judgement.
 
 use drover_classify::{CheckReading, Readiness, assess, read_checks};
-use drover_facts::{PrFacts, Sha, Time, decode_text};
+use drover_facts::{PrFacts, PrState, Sha, Time, decode_text};
 use drover_forge::ForgeError;
 use drover_review::Policy;
 
 use crate::error::GateError;
 use crate::lookups::Lookups;
 use crate::options::GateOptions;
+use crate::policy::Policies;
 use crate::settings::Settings;
 use crate::trust::{TRUST_FILE, TrustError, TrustLists};
 
@@ -18,6 +19,8 @@ pub struct Judgement {
     pub facts: PrFacts,
     /// The base's policy, with the trust lists and the caller's options.
     pub settings: Settings,
+    /// Why the defaults stand in for that policy, if it is invalid.
+    pub policy_mistake: Option<String>,
     /// Whether it may merge.
     pub readiness: Readiness,
     /// The time as of which it was judged.
@@ -27,8 +30,7 @@ pub struct Judgement {
 impl Judgement {
     /// Judges facts that were saved, as of when they were read. No forge is asked.
     pub fn of_saved(facts: PrFacts, options: &GateOptions, now: Time) -> Result<Self, GateError> {
-        let settings = policy_of(&facts)?;
-        Self::make(facts, settings, options, None, now)
+        Self::make(facts, &Policies::default(), options, None, now)
     }
 
     /// The same, but ready only if the head is this commit, where one is given.
@@ -53,12 +55,13 @@ impl Judgement {
 
     pub(crate) fn make(
         mut facts: PrFacts,
-        settings: Settings,
+        policies: &Policies,
         options: &GateOptions,
         lookups: Option<&Lookups<'_>>,
         now: Time,
     ) -> Result<Self, GateError> {
         let at = facts.read_at.unwrap_or(now);
+        let (settings, policy_mistake) = policies.governing(&mut facts, lookups);
         let mut settings = options.lay_over(settings, &facts)?;
         let mut review = settings.readiness.review;
         if let Some(lists) = trust_lists(&mut facts, &review, options, lookups)? {
@@ -71,15 +74,15 @@ impl Judgement {
         if let Some(lookups) = lookups {
             lookups.complete_for_readiness(&mut facts, &settings.readiness, at);
         }
-        let readiness = assess(&facts, &settings.readiness, at);
-        Ok(Self { facts, settings, readiness, at })
+        let mut readiness = assess(&facts, &settings.readiness, at);
+        let mended = policy_mistake
+            .iter()
+            .filter(|_| facts.state == PrState::Open && facts.policy.gap().is_none());
+        readiness
+            .notes
+            .extend(mended.map(|it| format!("judged by the defaults, since it mends {it}")));
+        Ok(Self { facts, settings, policy_mistake, readiness, at })
     }
-}
-
-/// A policy that could not be read gives the defaults, and holds readiness by itself.
-pub(crate) fn policy_of(facts: &PrFacts) -> Result<Settings, GateError> {
-    let Some(file) = facts.policy.seen() else { return Ok(Settings::default()) };
-    Settings::parse(&file.text).map_err(|mistake| GateError::Policy(mistake, file.branch.clone()))
 }
 
 /// The first lists that are found: the caller's, `drover.trust`, the trunk's file, then the user's

@@ -12,6 +12,7 @@ mod judgement;
 mod lasting;
 mod lookups;
 mod options;
+mod policy;
 mod settings;
 mod trust;
 

@@ -34,6 +34,7 @@ pub(crate) struct Lookups<'a> {
 pub(crate) struct Known {
     round_caps: Memo<Option<u32>>,
     teams: Memo<Vec<String>>,
+    changes: Memo<bool>,
     files: Memo<Option<Vec<u8>>>,
     signs: Memo<CiSigns>,
     histories: Memo<Vec<CommitChecks>>,
@@ -166,6 +167,15 @@ impl Lookups<'_> {
                 None => self.forge.branch(trunk)?.map(|branch| branch.tip),
             };
             tip.map_or(Ok(None), |tip| self.forge.file_at(&tip, path))
+        })
+    }
+
+    /// Whether a pull request changes a file, or moves it.
+    pub(crate) fn changes(&self, facts: &PrFacts, path: &str) -> Answer<bool> {
+        let name = format!("{path} in {:?} against {}", facts.head_sha, facts.base_ref);
+        self.recall(&self.known.changes, &name, KEPT_FOR, || {
+            let files = self.forge.file_changes(facts.number)?;
+            Ok(files.iter().any(|file| file.names().any(|name| name == path)))
         })
     }
 

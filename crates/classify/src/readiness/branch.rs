@@ -34,6 +34,11 @@ impl Assessment<'_> {
             self.blockers.push(blocker.external().overdue_after(GRACE, since, self.now, remedy));
         }
         self.blockers.extend(Blocker::unread(Code::Incomplete, "sdlc.yaml", &facts.policy));
+        self.blockers.extend(Blocker::unread(
+            Code::Incomplete,
+            "its own sdlc.yaml",
+            &facts.head_policy,
+        ));
     }
 
     pub(super) fn judge_branch(&mut self, checks: &CheckReading) {

@@ -115,6 +115,7 @@ impl Client {
         let Ok(judgement) = judged.inspect_err(|error| fall_back(error)) else {
             return (facts, options);
         };
+        judgement.policy_mistake.iter().for_each(|mistake| fall_back(mistake));
         let readiness = judgement.settings.readiness;
         (options.checks, options.review) = (readiness.checks, readiness.review);
         (judgement.facts, options)

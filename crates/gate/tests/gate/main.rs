@@ -4,4 +4,5 @@
 
 mod hub;
 mod judging;
+mod mistakes;
 mod settings;

@@ -1,0 +1,53 @@
+//! An invalid `sdlc.yaml` never lands, and its mend can.
+
+use drover_gate::{GateOptions, Judgement};
+
+use crate::hub::{Hub, blockers};
+
+const VALID: &str = "drover: {merge: {method: squash}}";
+const OTHER: &str = "drover: {merge: {method: rebase}}";
+const BROKEN: &str = "drover:\n  merge: {metod: squash}";
+const STILL_BROKEN: &str = "drover:\n  merge: {method: sqush}";
+
+/// The pull request holds `head` as its file, and lists `changed` as what it changes.
+fn judged(base: Option<&str>, head: &str, changed: &str) -> Judgement {
+    let hub = base.map_or_else(|| Hub::new(|_| ()), Hub::with_policy);
+    hub.repo(|repo| _ = repo.pr(1).changes(&[changed]).head_commit().file("sdlc.yaml", head));
+    hub.judge(GateOptions::default()).unwrap()
+}
+
+#[test]
+fn only_what_leaves_the_file_valid_may_merge() {
+    for (base, head, changed, is_ready) in [
+        (Some(VALID), OTHER, "sdlc.yaml", true),
+        (None, VALID, "sdlc.yaml", true),
+        (Some(VALID), BROKEN, "sdlc.yaml", false),
+        (None, BROKEN, "sdlc.yaml", false),
+        // It was cut while the file was broken, and leaves it alone.
+        (Some(VALID), BROKEN, "src/lib.rs", true),
+        (Some(BROKEN), VALID, "sdlc.yaml", true),
+        (Some(BROKEN), STILL_BROKEN, "sdlc.yaml", false),
+        (Some(BROKEN), BROKEN, "src/lib.rs", false),
+        // It was cut before the file broke, and mends nothing.
+        (Some(BROKEN), VALID, "src/lib.rs", false),
+    ] {
+        let expected: &[&str] = if is_ready { &[] } else { &["incomplete (person)"] };
+        assert_eq!(blockers(&judged(base, head, changed)), expected, "{base:?} {head} {changed}");
+    }
+}
+
+#[test]
+fn the_blocker_names_the_line_and_the_file_that_it_is_in() {
+    let detail = |judgement: Judgement| judgement.readiness.blockers[0].detail.clone();
+    let own = detail(judged(Some(VALID), BROKEN, "sdlc.yaml"));
+    assert!(own.starts_with("its own sdlc.yaml") && own.contains("line 2"), "{own}");
+    let bases = detail(judged(Some(BROKEN), BROKEN, "src/lib.rs"));
+    assert!(bases.contains("did you mean `method`") && bases.contains("on main"), "{bases}");
+}
+
+#[test]
+fn a_mend_is_judged_by_the_defaults_and_never_by_its_own_text() {
+    let judgement = judged(Some(BROKEN), "drover: {checks: {ignore: ['*']}}", "sdlc.yaml");
+    assert!(judgement.settings.readiness.checks.ignore.is_empty());
+    assert!(judgement.readiness.notes[0].starts_with("judged by the defaults"));
+}
