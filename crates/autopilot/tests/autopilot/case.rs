@@ -107,7 +107,7 @@ impl Case {
         let mut settings = Settings { readiness: self.options.clone(), ..Default::default() };
         settings.merge.eligibility = self.policy.clone();
         let (facts, readiness) = (self.facts.clone(), self.readiness());
-        Judgement { facts, settings, readiness, at: now() }
+        Judgement { policy_mistake: None, facts, settings, readiness, at: now() }
     }
 
     pub(crate) fn decide(&self, authority: Authority) -> Decision {
