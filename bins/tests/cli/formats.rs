@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use base64::Engine;
 use drover_autopilot::Record;
-use drover_autopilot::coordinate::{LeaseError, Leases};
 use drover_cursor::{Cursor, CursorFile};
 use drover_facts::{Activity, PrFacts, PrNumber, Time, build, parse_time};
 use drover_respond::Readings;
 use drover_review::{Disposition, Feedback, FindingVerdict, Policy};
+use drover_shepherd::{LeaseError, Leases};
 use drover_store::{Locked, Stored};
 use drover_testkit::{GitRepo, Sandbox};
 use drover_watch::monitor::Monitor;
@@ -80,8 +80,12 @@ impl Leasing {
 
     fn leases(&self, holder: &str, term: Duration) -> Leases {
         let sandbox = self.sandbox.clone();
-        Leases::new(self.clone.path(), "origin", holder, term)
-            .with_launcher(move || sandbox.command("git"))
+        Leases::new(
+            drover_worktree::Git::with_launcher(self.clone.path(), move || sandbox.command("git")),
+            "origin",
+            holder,
+            term,
+        )
     }
 }
 

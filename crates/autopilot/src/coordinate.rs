@@ -1,19 +1,17 @@
 //! One writer for each pull request, across machines.
 //!
-//! [`Leases`] holds each [`Lease`] as a git ref on the forge, so that the forge settles a race.
+//! Each [`Lease`] is held as a git ref on the forge, so that the forge settles a race.
 //! A [`Notice`] tells the user's own command what happened, and [`Declaration`] is the report's
 //! `coordination:` line.
 
 mod events;
-mod lease;
-mod remote;
 
 use std::fmt;
 
 use drover_facts::one_line;
+use drover_shepherd::Lease;
 
 pub use self::events::{Emission, HelpReason, Notice};
-pub use self::lease::{Lease, LeaseError, Leases};
 
 /// The one `coordination:` line of a coordinated run's report. Other runs have none.
 #[derive(Debug, Clone, PartialEq, Eq, schemars::JsonSchema)]

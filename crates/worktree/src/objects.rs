@@ -36,7 +36,7 @@ pub fn file_at(git: &Git, commit: &str, path: &str) -> Result<Option<Vec<u8>>, G
 }
 
 /// Brings in these commits with all of their history, since a shallow one misleads a merge.
-pub(crate) fn fetch_history(git: &Git, remote: &str, commits: &[&str]) -> Result<(), GitError> {
+pub fn fetch_history(git: &Git, remote: &str, commits: &[&str]) -> Result<(), GitError> {
     let is_shallow = git.call(&["rev-parse", "--is-shallow-repository"]).text()? == "true";
     // Only the second version of the protocol lets any commit be asked for.
     let fetch = ["-c", "protocol.version=2", "fetch", "--no-tags", "--no-write-fetch-head"];
@@ -72,15 +72,31 @@ pub(crate) fn knows_the_user(git: &Git) -> bool {
     identity.is_ok_and(|identity| !identity.contains("<>"))
 }
 
-/// Makes a merge commit in the user's name, and signs it if they sign.
-pub fn commit(
+/// Makes a commit in the user's name, and signs it if they sign.
+pub fn commit<const N: usize>(
     git: &Git,
     tree: &str,
-    parents: [&str; 2],
+    parents: [&str; N],
     message: &str,
 ) -> Result<String, GitError> {
     let git = if knows_the_user(git) { git.clone() } else { as_drover(git) };
     let signs = git.call(&["config", "--type=bool", "commit.gpgSign"]).text();
-    let commit = git.call(&["commit-tree", "-p", parents[0], "-p", parents[1], "-m", message]);
+    let commit =
+        git.call(&["commit-tree", "-m", message]).args(parents.iter().flat_map(|it| ["-p", it]));
     commit.args(signs.is_ok_and(|it| it == "true").then_some("--gpg-sign")).args([tree]).text()
+}
+
+/// Moves a remote's ref from `old` to `new`, where `None` is no ref. No hook runs, since it would
+/// test the user's working tree, which is no part of this push.
+pub fn swap_ref(
+    git: &Git,
+    remote: &str,
+    name: &str,
+    old: Option<&str>,
+    new: Option<&str>,
+) -> Result<(), GitError> {
+    let expected = format!("--force-with-lease={name}:{}", old.unwrap_or_default());
+    let push = ["push", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", &expected];
+    let change = format!("{}:{name}", new.unwrap_or_default());
+    git.with_tokens().call(&push).args(["--", remote, &change]).text().map(drop)
 }

@@ -134,12 +134,8 @@ impl BaseMerge {
         let message = format!("Merge branch '{base}' into {branch}");
         let commit = objects::commit(git, &self.tree, [head, &self.base_tip], &message)?;
         let name = format!("refs/heads/{branch}");
-        // The commit descends from the head, so the lease only pins a fast-forward. A hook would
-        // test the user's working tree, which is no part of this push.
-        let lease = format!("--force-with-lease={name}:{head}");
-        let push = ["push", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", &lease];
-        let pushed =
-            git.with_tokens().call(&push).args(["--", remote, &format!("{commit}:{name}")]).text();
+        // The commit descends from the head, so the lease only pins a fast-forward.
+        let pushed = objects::swap_ref(git, remote, &name, Some(head), Some(&commit));
         match (git.remote_tips(remote, [&name])?, pushed) {
             ([Some(tip)], _) if tip == commit => Ok(Pushed::Done(commit)),
             ([Some(tip)], Err(error)) if tip == *head => Err(RestackError::Refused(error)),

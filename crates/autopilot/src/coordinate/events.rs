@@ -2,10 +2,10 @@
 
 use drover_facts::{PrFacts, one_line};
 use drover_review::Finding;
+use drover_shepherd::Lease;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::lease::Lease;
 use crate::command::{CommandError, UserCommand};
 
 /// The version of the JSON that the command reads.

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use drover_facts::{Clock, PrNumber};
+use drover_shepherd::{Lease, LeaseError, Leases};
 use drover_store::{Locked, StoreError};
 
 use crate::command::UserCommand;
-use crate::coordinate::{Lease, LeaseError, Leases};
 use crate::stop::{Guard, Stop};
 
 /// The locks that a loop takes before it writes to a pull request.

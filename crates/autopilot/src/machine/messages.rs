@@ -8,12 +8,13 @@ use drover_gate::GateError;
 use drover_respond::RespondError;
 use drover_review::{Disposition, Occasion, Retrigger};
 use drover_shepherd::Landing;
+use drover_shepherd::Lease;
 use drover_worktree::teardown::TeardownReport;
 
 use crate::authority::Evidence;
 use crate::brief::Brief;
 use crate::command::CommandError;
-use crate::coordinate::{Emission, Lease, Notice};
+use crate::coordinate::{Emission, Notice};
 use crate::fix::{Attempt, Push};
 use crate::reading::Reading;
 use crate::stop::Stop;

@@ -7,7 +7,6 @@ mod events;
 mod forges;
 mod gates;
 mod inputs;
-mod leases;
 mod levels;
 mod machine;
 mod properties;

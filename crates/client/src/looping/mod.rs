@@ -7,14 +7,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use drover_autopilot::authority::{Assessment, InvalidAssessment};
-use drover_autopilot::coordinate::Leases;
 use drover_autopilot::fixer::{GitWorkshop, Setup};
 use drover_autopilot::{Autopilot, Fixer, LoopReport, PrLocks, UserCommand};
 use drover_config::CommandLine;
 use drover_facts::PrNumber;
 use drover_gate::Programs;
 use drover_locate::{LocateError, RepoClient};
-use drover_shepherd::{MergeOptions, Shepherd};
+use drover_shepherd::{Leases, MergeOptions, Shepherd};
 use drover_watch::reviewers::Quotas;
 use drover_worktree::Git;
 use schemars::JsonSchema;
@@ -154,7 +153,8 @@ fn locks(
     if request.coordinate && !request.options.dry_run {
         let holder = format!("pr-loop on {}", rustix::system::uname().nodename().to_string_lossy());
         let remote = remote(client, origin, "--coordinate")?;
-        locks.leases = Some(Leases::new(client.locator.main_root(), remote, &holder, LEASE_TERM));
+        locks.leases =
+            Some(Leases::new(Git::new(client.locator.main_root()), remote, &holder, LEASE_TERM));
         locks.events = command(client, programs.events.as_ref(), EVENT_DEADLINE);
     }
     Ok(locks)

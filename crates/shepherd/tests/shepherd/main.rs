@@ -3,6 +3,7 @@
 
 mod act;
 mod branch;
+mod leases;
 mod place;
 mod plan;
 mod pull;

@@ -5,9 +5,10 @@ use std::thread;
 use std::time::Duration;
 
 use chrono::TimeDelta;
-use drover_autopilot::coordinate::{Declaration, LeaseError, Leases};
 use drover_facts::{PrNumber, Time};
+use drover_shepherd::{LeaseError, Leases};
 use drover_testkit::{GitRepo, Gitea, Sandbox};
+use drover_worktree::Git;
 
 const PR: PrNumber = PrNumber(38);
 const REF: &str = "refs/drover/leases/38";
@@ -19,8 +20,12 @@ fn minute(minutes: i64) -> Time {
 /// Leases of ten minutes.
 fn leases(sandbox: &Sandbox, clone: &GitRepo, holder: &str) -> Leases {
     let sandbox = sandbox.clone();
-    Leases::new(clone.path(), "origin", holder, Duration::from_secs(600))
-        .with_launcher(move || sandbox.command("git"))
+    Leases::new(
+        Git::with_launcher(clone.path(), move || sandbox.command("git")),
+        "origin",
+        holder,
+        Duration::from_secs(600),
+    )
 }
 
 fn two_clones(holders: [&str; 2]) -> (GitRepo, [Leases; 2]) {
@@ -69,7 +74,7 @@ fn a_lease_keeps_others_out_until_it_is_released() {
     let id = lease.id();
     ana.renew(&mut lease, minute(9)).unwrap();
     assert_eq!(ben.acquire(PR, minute(11)), held(19));
-    assert_eq!(Declaration::from(&lease).to_string(), format!("coordination: registered {id}"));
+    assert_eq!(lease.id(), id);
     assert!(ben.acquire(PrNumber(3), minute(11)).is_ok());
 
     ana.release(&lease).unwrap();
@@ -110,9 +115,8 @@ fn a_ref_that_holds_no_lease_is_left_alone() {
 fn a_remote_that_refuses_the_ref_makes_coordination_unavailable() {
     let (remote, [ana, _]) = two_clones(["ana", "ben"]);
     remote.git(&["config", "receive.hideRefs", "refs/drover"]);
-    let line =
-        Declaration::Unavailable(ana.acquire(PR, minute(0)).unwrap_err().to_string()).to_string();
-    assert!(line.starts_with("coordination: unavailable — ") && line.contains("hidden"), "{line}");
+    let refusal = ana.acquire(PR, minute(0)).unwrap_err();
+    assert!(matches!(&refusal, LeaseError::Git(said) if said.contains("hidden")), "{refusal}");
 }
 
 #[test]

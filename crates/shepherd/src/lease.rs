@@ -1,18 +1,13 @@
-//! The right to write to one pull request, for a time.
+//! The right to write to one pull request or one base, for a time.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
-use std::process::Command;
 use std::time::Duration;
 
 use chrono::{SubsecRound, TimeDelta};
 use drover_facts::{PrNumber, SystemClock, Time, format_time, one_line};
 use drover_forge::{WriteFailure, WritePolicy, Written, write_and_confirm};
-use drover_worktree::seal::guarded;
-use drover_worktree::{Git, GitError};
+use drover_worktree::{Git, GitError, objects, seal};
 use serde::Deserialize;
-
-use super::remote::Remote;
 
 const VERSION: u32 = 1;
 const LONGEST_TERM: TimeDelta = TimeDelta::days(1);
@@ -21,26 +16,43 @@ const TRIES: WritePolicy = WritePolicy { pause: Duration::ZERO, ..WritePolicy::H
 
 /// The leases of one repository, as one clone sees them.
 ///
-/// Each is the ref `refs/drover/leases/<number>`. A clone remembers those that it took, and so
+/// Each is the ref `refs/drover/leases/<name>`. A clone remembers those that it took, and so
 /// resumes them after a kill. Keep two processes of one clone apart with a local lock.
 #[derive(Clone)]
 pub struct Leases {
-    checkout: PathBuf,
-    remote: Remote,
+    git: Git,
+    remote: String,
     holder: String,
     term: TimeDelta,
+}
+
+/// What a lease is for.
+#[derive(Debug, Clone, PartialEq, Eq, strum::Display)]
+pub enum LeaseName {
+    /// Working on a pull request.
+    #[strum(to_string = "{0}")]
+    Pull(PrNumber),
+    /// Running the train of a base.
+    #[strum(to_string = "bases/{0}")]
+    Base(String),
+}
+
+impl From<PrNumber> for LeaseName {
+    fn from(number: PrNumber) -> Self {
+        Self::Pull(number)
+    }
 }
 
 /// A lease that this clone has taken.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Lease {
-    /// Its pull request.
-    pub number: PrNumber,
+    name: LeaseName,
     /// When others may take it over.
     pub expires_at: Time,
     /// The holder whose expired lease it replaced.
     pub taken_from: Option<String>,
-    pub(super) holder: String,
+    /// What others are told of us.
+    pub holder: String,
     claim: String,
     renew_at: Time,
 }
@@ -86,7 +98,7 @@ struct Record {
 impl Lease {
     /// Its name in a report or an event.
     pub fn id(&self) -> String {
-        format!("{}@{}", reference(self.number), self.claim)
+        format!("{}@{}", reference(&self.name), self.claim)
     }
 
     /// Whether a third of its term has passed, so that it is time to renew it.
@@ -96,31 +108,34 @@ impl Lease {
 }
 
 impl Leases {
-    /// Leases on `remote`, pushed from `checkout`. `holder` is only what others are told, and `term`
-    /// is how long each lasts unless it is renewed, a day at most.
-    pub fn new(checkout: impl Into<PathBuf>, remote: &str, holder: &str, term: Duration) -> Self {
-        let checkout = checkout.into();
+    /// Leases on a remote of `git`'s repository. `holder` is only what others are told, and `term`
+    /// is how long each lasts unless it is renewed.
+    pub fn new(git: Git, remote: &str, holder: &str, term: Duration) -> Self {
         Self {
-            remote: Remote { git: guarded(&Git::new(&checkout)), name: remote.to_owned() },
-            checkout,
+            git: seal::guarded(&git),
+            remote: remote.to_owned(),
             holder: holder.to_owned(),
+            term: TimeDelta::zero(),
+        }
+        .lasting(term)
+    }
+
+    /// The same with another term, which is a day at most.
+    #[must_use]
+    pub fn lasting(self, term: Duration) -> Self {
+        Self {
             term: TimeDelta::from_std(term).map_or(LONGEST_TERM, |term| term.min(LONGEST_TERM)),
+            ..self
         }
     }
 
-    /// Runs `git` with the caller's choice of program and environment.
-    #[must_use]
-    pub fn with_launcher(mut self, launcher: impl Fn() -> Command + Send + Sync + 'static) -> Self {
-        self.remote.git = guarded(&Git::with_launcher(&self.checkout, launcher));
-        self
-    }
-
     /// Takes the lease if it is free, expired or this clone's own.
-    pub fn acquire(&self, number: PrNumber, now: Time) -> Result<Lease, LeaseError> {
-        let remembered = self.remote.text(&memory(number)).ok().and_then(|text| parse(&text));
+    pub fn acquire(&self, name: impl Into<LeaseName>, now: Time) -> Result<Lease, LeaseError> {
+        let name = &name.into();
+        let remembered = self.text(&memory(name)).ok().and_then(|text| parse(&text));
         let fresh = format!("{:016x}", RandomState::new().hash_one(now));
         retry(|| {
-            let (tip, found) = self.read(number)?.unzip();
+            let (tip, found) = self.read(name)?.unzip();
             let (claim, taken_from) = match found {
                 Some(found) if remembered.as_ref().is_some_and(|it| it.claim == found.claim) => {
                     (found.claim, None)
@@ -132,7 +147,14 @@ impl Leases {
                 expired => (fresh.clone(), expired.map(|found| found.holder)),
             };
             let holder = self.holder.clone();
-            let lease = Lease { number, holder, expires_at: now, taken_from, claim, renew_at: now };
+            let lease = Lease {
+                name: name.clone(),
+                holder,
+                expires_at: now,
+                taken_from,
+                claim,
+                renew_at: now,
+            };
             self.extend(&lease, tip.as_deref(), now)
         })
     }
@@ -149,10 +171,16 @@ impl Leases {
     /// Gives the lease up. One that has passed to another is left with them.
     pub fn release(&self, lease: &Lease) -> Result<(), LeaseError> {
         retry(|| match self.tip_of(lease)? {
-            Some(tip) => Ok(self.remote.swap(&reference(lease.number), Some(&tip), None)?),
+            Some(tip) => Ok(objects::swap_ref(
+                &self.git,
+                &self.remote,
+                &reference(&lease.name),
+                Some(&tip),
+                None,
+            )?),
             None => Ok(()),
         })?;
-        self.remote.git.call(&["update-ref", "-d", &memory(lease.number)]).text()?;
+        self.git.call(&["update-ref", "-d", &memory(&lease.name)]).text()?;
         Ok(())
     }
 
@@ -161,12 +189,12 @@ impl Leases {
         let record = serde_json::json!({
             "version": VERSION, "holder": self.holder, "claim": lease.claim, "expires_at": expires_at,
         });
-        let commit = self.remote.store(&record.to_string())?;
+        let commit = self.store(&record.to_string())?;
         // Remembered first, so that a kill during the push does not leave us locked out.
-        self.remote.git.call(&["update-ref", &memory(lease.number), &commit]).text()?;
-        let reference = reference(lease.number);
-        let pushed = self.remote.swap(&reference, tip, Some(&commit));
-        if self.remote.tip(&reference)? != Some(commit) {
+        self.git.call(&["update-ref", &memory(&lease.name), &commit]).text()?;
+        let reference = reference(&lease.name);
+        let pushed = objects::swap_ref(&self.git, &self.remote, &reference, tip, Some(&commit));
+        if self.tip(&reference)? != Some(commit) {
             pushed?;
             return Err(LeaseError::Git("the push did not move the ref".to_owned()));
         }
@@ -175,27 +203,45 @@ impl Leases {
 
     /// The ref's commit, while the lease is still ours.
     fn tip_of(&self, lease: &Lease) -> Result<Option<String>, LeaseError> {
-        Ok(self.read(lease.number)?.filter(|(_, it)| it.claim == lease.claim).map(|(tip, _)| tip))
+        Ok(self.read(&lease.name)?.filter(|(_, it)| it.claim == lease.claim).map(|(tip, _)| tip))
     }
 
-    fn read(&self, number: PrNumber) -> Result<Option<(String, Record)>, LeaseError> {
-        let reference = reference(number);
-        let Some(tip) = self.remote.tip(&reference)? else { return Ok(None) };
-        let text = self.remote.text(&tip).or_else(|_| {
-            self.remote.git.fetch_objects(&self.remote.name, &reference)?;
-            self.remote.text(&tip)
+    fn read(&self, name: &LeaseName) -> Result<Option<(String, Record)>, LeaseError> {
+        let reference = reference(name);
+        let Some(tip) = self.tip(&reference)? else { return Ok(None) };
+        let text = self.text(&tip).or_else(|_| {
+            self.git.fetch_objects(&self.remote, &reference)?;
+            self.text(&tip)
         })?;
         Ok(Some((tip, parse(&text).ok_or(LeaseError::Unreadable(reference))?)))
     }
+
+    fn tip(&self, reference: &str) -> Result<Option<String>, GitError> {
+        self.git.remote_tips(&self.remote, [reference]).map(|[tip]| tip)
+    }
+
+    /// The message of a commit that is here.
+    fn text(&self, commit: &str) -> Result<String, GitError> {
+        let object = self.git.call(&["cat-file", "commit", commit]).text()?;
+        Ok(object.split_once("\n\n").unwrap_or_default().1.to_owned())
+    }
+
+    /// Makes a commit with no files and no parent.
+    fn store(&self, text: &str) -> Result<String, GitError> {
+        let nothing = self.git.call(&["mktree"]).text()?;
+        objects::as_drover(&self.git)
+            .call(&["commit-tree", "--no-gpg-sign", "-m", text, &nothing])
+            .text()
+    }
 }
 
-fn reference(number: PrNumber) -> String {
-    format!("refs/drover/leases/{number}")
+fn reference(name: &LeaseName) -> String {
+    format!("refs/drover/leases/{name}")
 }
 
 /// The local ref by which a clone knows its own lease.
-fn memory(number: PrNumber) -> String {
-    format!("refs/drover/claims/{number}")
+fn memory(name: &LeaseName) -> String {
+    format!("refs/drover/claims/{name}")
 }
 
 fn parse(text: &str) -> Option<Record> {
