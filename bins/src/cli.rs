@@ -1,5 +1,6 @@
 //! What every binary does around its own job.
 
+use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -21,13 +22,13 @@ pub trait Command: clap::Parser {
     }
 }
 
-/// Runs a binary.
-pub fn main<C: Command>() -> ExitCode {
+/// Runs a command. The first argument is its name.
+pub fn main<C: Command>(arguments: Vec<OsString>) -> ExitCode {
     // Help is wrapped for a terminal, and left whole for a program.
     let definition =
         if std::io::stdout().is_terminal() { C::command() } else { C::command().term_width(0) };
     let parse = |it: clap::ArgMatches| Ok((C::from_arg_matches(&it)?, it.get_flag("verbose")));
-    let (command, is_verbose) = match definition.try_get_matches().and_then(parse) {
+    let (command, is_verbose) = match definition.try_get_matches_from(arguments).and_then(parse) {
         Ok(parsed) => parsed,
         Err(error) => return C::misused(error).into(),
     };

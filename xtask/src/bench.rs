@@ -15,7 +15,7 @@ use self::rig::{Cost, Rig};
 use self::work::Work;
 use crate::ci::cargo::{cargo, succeed};
 
-const BINARIES: [&str; 5] = ["pr-logs", "pr-ready", "pr-status", "pr-watch", "xtask"];
+const BINARIES: [&str; 6] = ["drover", "pr-logs", "pr-ready", "pr-status", "pr-watch", "xtask"];
 /// Apart from the usual folder, whose lock would stop every other build for minutes.
 const TARGET: &str = "target/release-build";
 

@@ -20,8 +20,9 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> Result<()> {
     let fresh = tempfile::tempdir()?;
     render("committed", fresh.path())?;
-    let programs =
-        cargo::build(&[&EVERYTHING[..], &["--example=generate", "--bin=pr-status"]].concat())?;
+    let programs = cargo::build(
+        &[&EVERYTHING[..], &["--example=generate", "--bin=drover", "--bin=pr-status"]].concat(),
+    )?;
     let pr_status = programs.iter().find(|program| program.ends_with("pr-status"));
     let picture = crate::demo::picture::draw(pr_status.context("cargo did not build pr-status")?)?;
     write(&fresh.path().join("docs/status.svg"), picture)?;

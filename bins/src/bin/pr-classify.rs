@@ -1,5 +1,3 @@
 //! The `pr-classify` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::classify::Args>()
-}
+include!("../launcher.rs");

@@ -1,5 +1,3 @@
 //! The `pr-comment` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::comment::Args>()
-}
+include!("../launcher.rs");

@@ -1,5 +1,3 @@
 //! The `pr-feedback` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::feedback::Args>()
-}
+include!("../launcher.rs");

@@ -1,5 +1,3 @@
 //! The `pr-health` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::health::Args>()
-}
+include!("../launcher.rs");

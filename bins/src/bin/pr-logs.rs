@@ -1,5 +1,3 @@
 //! The `pr-logs` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::logs::Args>()
-}
+include!("../launcher.rs");

@@ -1,5 +1,3 @@
 //! The `pr-mcp` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::mcp::Args>()
-}
+include!("../launcher.rs");

@@ -1,5 +1,3 @@
 //! The `pr-merge` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::merge::Args>()
-}
+include!("../launcher.rs");

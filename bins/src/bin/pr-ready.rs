@@ -1,5 +1,3 @@
 //! The `pr-ready` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::ready::Args>()
-}
+include!("../launcher.rs");

@@ -1,5 +1,3 @@
 //! The `pr-resolve` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::resolve::Args>()
-}
+include!("../launcher.rs");

@@ -1,5 +1,3 @@
 //! The `pr-reviewers` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::reviewers::Args>()
-}
+include!("../launcher.rs");

@@ -1,5 +1,3 @@
 //! The `pr-ship` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::ship::Args>()
-}
+include!("../launcher.rs");

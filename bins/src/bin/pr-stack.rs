@@ -1,5 +1,3 @@
 //! The `pr-stack` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::stack::Args>()
-}
+include!("../launcher.rs");

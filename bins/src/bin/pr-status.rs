@@ -1,5 +1,3 @@
 //! The `pr-status` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::status::Args>()
-}
+include!("../launcher.rs");

@@ -1,5 +1,3 @@
 //! The `pr-teardown` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::teardown::Args>()
-}
+include!("../launcher.rs");

@@ -1,5 +1,3 @@
 //! The `pr-watch` binary.
 
-fn main() -> std::process::ExitCode {
-    drover::main::<drover::commands::watch::Args>()
-}
+include!("../launcher.rs");

@@ -19,5 +19,5 @@ pub mod status;
 pub mod teardown;
 pub mod watch;
 
-pub use catalogue::all;
+pub use catalogue::{all, dispatch};
 pub use schemas::schemas;

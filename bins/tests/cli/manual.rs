@@ -49,6 +49,21 @@ fn the_catalogue_lists_every_binary() {
 }
 
 #[test]
+fn drover_lists_the_commands_and_runs_each_by_its_short_name() {
+    let run = |line: &str| Run::of(&mut drover(&Sandbox::new(), line));
+    let listing = run("drover").success();
+    for name in stems("bins/src/bin").iter().filter_map(|name| name.strip_prefix("pr-")) {
+        assert!(listing.contains(&format!("\n  {name} ")), "{name}: {listing}");
+        assert_eq!(
+            run(&format!("drover {name} -h")).success(),
+            run(&format!("pr-{name} -h")).success()
+        );
+    }
+    let slip = run("drover redy");
+    assert!(slip.code == 2 && slip.stderr.contains("'ready'"), "{slip:?}");
+}
+
+#[test]
 fn every_binarys_help_has_an_example_and_its_exit_codes() {
     let sandbox = Sandbox::new();
     for name in stems("bins/src/bin") {

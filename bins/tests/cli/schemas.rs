@@ -55,7 +55,10 @@ fn every_binary_has_a_schema() {
     let named: BTreeSet<_> = drover::commands::schemas().into_iter().map(|it| it.0).collect();
     let binaries = drover::commands::all();
     let names = binaries.iter().map(clap::Command::get_name);
-    assert_eq!(names.filter(|name| !named.contains(name)).collect::<Vec<_>>(), ["pr-mcp"]);
+    assert_eq!(
+        names.filter(|name| !named.contains(name)).collect::<Vec<_>>(),
+        ["pr-mcp", "drover"]
+    );
 }
 
 #[test]
