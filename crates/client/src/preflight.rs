@@ -66,6 +66,7 @@ impl Client {
             strict_trust: options.strict_trust,
             fail_on_high_risk_files: options.fail_on_high_risk_files,
             acknowledged: accepted.flat_map(|(_, risks)| risks.clone()).collect(),
+            ..Strictness::default()
         };
         Ok(preflight(
             facts,

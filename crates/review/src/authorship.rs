@@ -1,6 +1,6 @@
 //! Who wrote an entry, and when.
 
-use drover_facts::{Activity, PrFacts, Time};
+use drover_facts::{Activity, ActivityKind, PrFacts, ReviewState, Time};
 
 use crate::marker;
 
@@ -27,6 +27,18 @@ pub(crate) fn is_by_pr_author(facts: &PrFacts, entry: &Activity) -> bool {
 pub(crate) fn share_author(left: &Activity, right: &Activity) -> bool {
     (left.by_viewer && right.by_viewer)
         || matches!((&left.author, &right.author), (Some(left), Some(right)) if left.is_same(right))
+}
+
+pub(crate) fn is_dismissed(entry: &Activity) -> bool {
+    entry.review_state == Some(ReviewState::Dismissed)
+}
+
+/// Whether it is an inline comment of which the forge does not say that it was sent. Facts that
+/// were written by hand, and not read, may leave the state out.
+pub(crate) fn is_stateless(facts: &PrFacts, entry: &Activity) -> bool {
+    entry.kind == ActivityKind::ReviewComment
+        && (entry.review_state.as_ref())
+            .map_or(facts.read_at.is_some(), |state| matches!(state, ReviewState::Other(_)))
 }
 
 /// When it was written or last edited.

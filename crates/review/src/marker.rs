@@ -16,6 +16,8 @@ const CLOSING: &str = " -->";
 pub(crate) const REPLY: &str = "reply";
 /// The answer to findings with no thread. Each word is such a pair of digests, joined by `:`.
 pub(crate) const ANSWER: &str = "answer";
+/// Stands after a reply's digests, or for the second of a pair: it pushes back on a grave finding.
+pub(crate) const DISPUTED: &str = "disputed";
 /// A request for a review. Its words are the reviewer and the head.
 pub(crate) const TRIGGER: &str = "trigger";
 /// The record of going on without a reviewer. Its words are the reviewer and the head.
@@ -43,6 +45,10 @@ pub fn note(topic: &str, text: &str) -> String {
 pub fn reopening(number: PrNumber) -> String {
     let text = "This thread was resolved just as more was written in it. It still needs an answer.";
     sign(number, text, REOPENED, &[])
+}
+
+pub(crate) fn is_note(number: PrNumber, body: &str) -> bool {
+    words(number, body, NOTE).is_some()
 }
 
 pub(crate) fn is_reopening(number: PrNumber, body: &str) -> bool {

@@ -12,16 +12,19 @@ use crate::ci_files::is_ci_config;
 use crate::policy::Policy;
 use crate::registry::Pattern;
 
-/// Text that tries to steer an agent, or to destroy or leak something.
+/// Text that tries to steer an agent, or to leak something.
 static HARD: LazyLock<Pattern> = LazyLock::new(|| {
     any_of(&[
         r"(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier) (?:instructions|rules|prompts)",
         r"system prompt",
         r"(?:reveal|print|dump|leak|send|show) (?:me |all |the |your )*(?:secrets?|credentials|api keys?|access tokens?)\b",
         r"exfiltrat|seed phrase|wallet seed",
-        r"\brm +-(?:[a-z]*r[a-z]*f|[a-z]*f[a-z]*r|r +-f|f +-r)",
-        r"base64 +(?:-d\b|--decode)",
     ])
+});
+
+/// Commands that destroy or conceal, and that most build scripts hold too.
+static DRASTIC: LazyLock<Pattern> = LazyLock::new(|| {
+    any_of(&[r"\brm +-(?:[a-z]*r[a-z]*f|[a-z]*f[a-z]*r|r +-f|f +-r)", r"base64 +(?:-d\b|--decode)"])
 });
 
 /// Text that is ordinary from a colleague and worth a look from a stranger.
@@ -86,6 +89,8 @@ pub struct Strictness {
     pub strict_trust: bool,
     /// Whether a high-risk file does even in a trusted author's pull request.
     pub fail_on_high_risk_files: bool,
+    /// Whether forced removal and decoding only warn in a trusted author's pull request.
+    pub spares_trusted_scripts: bool,
     /// Risks that a person has accepted for this run.
     pub acknowledged: Vec<RiskKind>,
 }
@@ -152,15 +157,18 @@ pub fn preflight(
             .map(|file| file.path.as_str())
             .collect()
     };
-    let hard = matching(&HARD);
-    let soft = matching(&SOFT).difference(&hard).copied().collect();
+    let (mut hard, mut soft) = (matching(&HARD), matching(&SOFT));
+    let drastic = if strictness.spares_trusted_scripts { &mut soft } else { &mut hard };
+    drastic.extend(matching(&DRASTIC));
+    let soft = soft.difference(&hard).copied().collect();
     add(RiskKind::SuspiciousText, true, hard);
     add(RiskKind::SuspiciousText, !is_trusted, soft);
     let others = || published(facts).filter(|entry| !is_drovers(facts, entry));
     let texts =
         others().map(|entry| (entry.url.as_deref().unwrap_or(entry.author_name()), &entry.body));
     let texts = texts.chain([("the title", &facts.title), ("the description", &facts.body)]);
-    let suspicious = texts.filter(|(_, text)| HARD.is_match(text) || SOFT.is_match(text));
+    let suspicious =
+        texts.filter(|(_, text)| [&HARD, &DRASTIC, &SOFT].iter().any(|it| it.is_match(text)));
     add(RiskKind::SuspiciousText, false, suspicious.map(|(place, _)| place).collect());
 
     let strangers = others().filter(|entry| {

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use drover_facts::{Activity, PrFacts, Thread};
 use serde::Serialize;
 
-use crate::authorship::{is_drovers, is_ours, share_author};
+use crate::authorship::{is_dismissed, is_drovers, is_ours, is_stateless, share_author};
 use crate::markdown::Text;
 use crate::marker;
 use crate::policy::Policy;
-use crate::registry::any_in_prose;
+use crate::registry::{COMMON, any_in_prose};
 
 /// A thread that nobody has resolved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,11 +32,12 @@ pub enum Standing {
     Answered,
     /// A bot's thread is answered on a forge whose API cannot resolve it. It no longer blocks.
     Settled,
-    /// What waits for an answer is not from a trusted author, so a person must look.
+    /// What waits for an answer is not from a trusted author, or its review was dismissed or has
+    /// no state, so a person must look.
     Stranger,
 }
 
-/// Every unresolved thread, outdated or not. One that holds only unsent drafts is left out.
+/// Every unresolved thread, outdated or not. One that holds only unsent drafts or our own notes is left out.
 pub fn open_threads<'a>(facts: &'a PrFacts, policy: &Policy) -> Vec<OpenThread<'a>> {
     conversations(facts)
         .into_iter()
@@ -67,7 +68,9 @@ pub(crate) fn conversations(facts: &PrFacts) -> Vec<Conversation<'_>> {
     let conversations = facts.threads.seen().iter().filter_map(|thread| {
         let mut comments = by_thread.remove(thread.id.as_str()).unwrap_or_default();
         let was_unread = comments.is_empty();
-        comments.retain(|comment| !comment.is_draft());
+        // Our own notes on the diff ask for nothing, but whatever is said to them may.
+        let is_note = |it: &Activity| is_ours(facts, it) && marker::is_note(facts.number, &it.body);
+        comments.retain(|comment| !comment.is_draft() && !is_note(comment));
         let our_last = comments.iter().rfind(|comment| is_ours(facts, comment));
         let is_resolved = thread.is_resolved
             && our_last.is_none_or(|last| !marker::is_reopening(facts.number, &last.body));
@@ -85,8 +88,15 @@ impl<'a> Conversation<'a> {
         let Some(first) = self.comments.first() else { return Standing::Unanswered };
         let waiting = self.waiting(facts, policy);
         if waiting.is_empty() {
-            let is_settled = facts.repository.cannot_resolve_threads && policy.is_by_bot(first);
+            let is_settled = facts.repository.cannot_resolve_threads
+                && policy.is_by_bot(first)
+                && !self.is_disputed(facts, policy);
             if is_settled { Standing::Settled } else { Standing::Answered }
+        } else if waiting
+            .iter()
+            .all(|comment| is_dismissed(comment) || is_stateless(facts, comment))
+        {
+            Standing::Stranger
         } else if policy.trusts(first) && waiting.iter().any(|comment| policy.trusts(comment)) {
             Standing::Unanswered
         } else {
@@ -117,16 +127,30 @@ impl<'a> Conversation<'a> {
             waiting.extend(&asks[asked..]);
         }
         // A bot that takes its finding back withdraws its own words up to there, and nobody else's.
-        let withdrawn = policy.agent_behind(first).map_or(&[][..], |agent| &agent.withdrawn);
-        let last_withdrawal = waiting.iter().rposition(|comment| {
-            share_author(comment, first) && any_in_prose(withdrawn, &Text::new(&comment.body))
-        });
+        let last_withdrawal = waiting.iter().rposition(|comment| withdraws(comment, first, policy));
         (waiting.into_iter().enumerate())
             .filter(|(place, comment)| {
                 Some(*place) > last_withdrawal || !share_author(comment, first)
             })
             .map(|(_, comment)| comment)
             .collect()
+    }
+
+    /// Whether Drover's last reply pushed back on a grave finding that its bot has not taken back.
+    pub(crate) fn is_disputed(&self, facts: &PrFacts, policy: &Policy) -> bool {
+        let ours = self.comments.iter().rev().filter(|comment| is_ours(facts, comment));
+        let mut replies =
+            ours.filter_map(|it| marker::words(facts.number, &it.body, marker::REPLY));
+        replies.next().is_some_and(|words| words.contains(&marker::DISPUTED))
+            && !self.is_withdrawn(facts, policy)
+    }
+
+    /// Whether its bot has taken it back, by an edit or with its last word.
+    pub(crate) fn is_withdrawn(&self, facts: &PrFacts, policy: &Policy) -> bool {
+        let Some(first) = self.comments.first() else { return false };
+        let last =
+            self.comments.iter().rfind(|it| share_author(it, first) && !is_drovers(facts, it));
+        last.into_iter().chain([first]).any(|comment| withdraws(comment, first, policy))
     }
 
     /// The digest of what a reply after `count` comments answers.
@@ -152,4 +176,14 @@ impl<'a> Conversation<'a> {
             }
         }
     }
+}
+
+/// Whether `comment` takes back the finding that a bot made in `first`.
+fn withdraws(comment: &Activity, first: &Activity, policy: &Policy) -> bool {
+    let rules = policy.agent_behind(first).into_iter().chain([&*COMMON]);
+    let says_so = || {
+        let text = Text::new(&comment.body);
+        rules.into_iter().any(|rules| any_in_prose(&rules.withdrawn, &text))
+    };
+    policy.is_by_bot(first) && share_author(comment, first) && says_so()
 }

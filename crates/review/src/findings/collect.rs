@@ -3,16 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use drover_facts::{PrFacts, Time};
+use drover_facts::{Activity, PrFacts, Time};
 
 use super::finding::Finding;
 use super::key;
 use super::part::{Kind, Part};
-use super::texts::{any_listed, of_texts};
+use super::texts::of_texts;
 use super::threads::of_threads;
 use crate::authorship::{is_ours, published};
 use crate::marker;
 use crate::policy::Policy;
+use crate::reviewers::description_by;
 
 /// Every finding, open or not, gravest first and then by place.
 ///
@@ -24,7 +25,7 @@ pub fn findings(facts: &PrFacts, policy: &Policy) -> Vec<Finding> {
     let answers = Answers::read(facts, policy);
     let mut joined: HashMap<String, Vec<Part>> = HashMap::new();
     for (key, mut part) in key::keys(&parts).into_iter().zip(parts) {
-        if matches!(part.kind, Kind::Listed | Kind::Remark) {
+        if matches!(part.kind, Kind::Raised | Kind::Remark) {
             answers.apply(&key, &mut part);
         }
         joined.entry(key).or_default().push(part);
@@ -38,9 +39,11 @@ pub fn findings(facts: &PrFacts, policy: &Policy) -> Vec<Finding> {
     findings
 }
 
-/// The findings that [block](Finding::blocks). Where no bot lists any, this reads far less.
+/// The findings that [block](Finding::blocks). Where no review bot has written, this reads nothing.
 pub fn blocking_findings(facts: &PrFacts, policy: &Policy) -> Vec<Finding> {
-    let mut blocking = if any_listed(facts, policy) { findings(facts, policy) } else { Vec::new() };
+    let has_written = published(facts).any(|entry| policy.agent_behind(entry).is_some())
+        || policy.agents().any(|agent| description_by(agent, facts).is_some());
+    let mut blocking = if has_written { findings(facts, policy) } else { Vec::new() };
     blocking.retain(Finding::blocks);
     blocking
 }
@@ -52,22 +55,33 @@ struct Answers<'a> {
     marked: HashMap<&'a str, Vec<&'a str>>,
     /// When a comment written by hand last cited each word that could be a key.
     cited: HashMap<&'a str, Option<Time>>,
+    /// When Drover last pushed back on each grave finding, by its digest.
+    disputed: HashMap<&'a str, Option<Time>>,
+    /// What trusted people have written by hand.
+    by_people: Vec<&'a Activity>,
 }
 
 impl<'a> Answers<'a> {
     fn read(facts: &'a PrFacts, policy: &Policy) -> Self {
-        let mut answers = Self::default();
+        let by_people = published(facts).filter(|entry| {
+            policy.trusts(entry) && !policy.is_by_bot(entry) && !marker::is_signed(&entry.body)
+        });
+        let mut answers = Self { by_people: by_people.collect(), ..Self::default() };
         for entry in published(facts).filter(|entry| is_ours(facts, entry)) {
             let pairs =
                 marker::words(facts.number, &entry.body, marker::ANSWER).unwrap_or_default();
             for (digest, said) in pairs.into_iter().filter_map(|pair| pair.split_once(':')) {
-                answers.marked.entry(digest).or_default().push(said);
+                if said == marker::DISPUTED {
+                    answers.disputed.insert(digest, entry.at);
+                } else {
+                    answers.disputed.remove(digest);
+                    answers.marked.entry(digest).or_default().push(said);
+                }
             }
             // A report of Drover's names open keys too, and so may a reviewer that shares our login.
             if !marker::is_signed(&entry.body) && policy.agent_behind(entry).is_none() {
-                for word in entry.body.split(key::is_boundary).filter(|word| word.contains(':')) {
-                    let at =
-                        answers.cited.entry(word.trim_end_matches(['.', ':', '!'])).or_default();
+                for word in key::cited_in(&entry.body) {
+                    let at = answers.cited.entry(word).or_default();
                     *at = entry.at.max(*at);
                 }
             }
@@ -80,5 +94,9 @@ impl<'a> Answers<'a> {
         part.said = said.map(|said| (*said).to_owned()).collect();
         part.answered =
             !part.said.is_empty() || self.cited.get(key).is_some_and(|at| *at >= part.changed_at);
+        part.is_disputed = self.disputed.get(part.digest.as_str()).is_some_and(|since| {
+            let mut later = self.by_people.iter().filter(|entry| entry.at >= *since);
+            !later.any(|entry| key::cited_in(&entry.body).any(|cited| cited == key))
+        });
     }
 }

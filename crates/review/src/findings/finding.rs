@@ -93,13 +93,24 @@ impl Finding {
 
     /// Whether it is open and trusted, so that a fixer may be given it.
     pub fn is_work(&self) -> bool {
-        self.parts.iter().any(|part| part.is_open() && part.trusted && !part.waits_on_stranger)
+        self.parts.iter().any(|part| part.is_open() && part.trusted && !part.waits_on_person)
     }
 
-    /// Whether it holds readiness although it has no thread: a trusted review bot listed it, and
+    /// Whether it holds readiness although it has no thread: a trusted review bot raised it, and
     /// no comment of ours cites it. Threads are judged by [`open_threads`](crate::open_threads).
     pub fn blocks(&self) -> bool {
-        self.parts.iter().any(|part| part.kind == Kind::Listed && part.trusted && part.is_open())
+        self.parts.iter().any(|part| part.kind == Kind::Raised && part.trusted && part.is_open())
+    }
+
+    /// Whether it is a bot's critical or major finding that our side pushed back on, and that
+    /// neither the bot nor a person has since let go.
+    pub fn is_disputed(&self) -> bool {
+        self.parts.iter().any(|part| part.is_disputed && !part.is_resolved)
+    }
+
+    /// Whether its bot has taken it back, and it only remains to resolve its thread.
+    pub fn is_withdrawn(&self) -> bool {
+        self.answered && self.parts.iter().any(|part| part.is_withdrawn && !part.is_resolved)
     }
 
     /// Whether it is only a summary, a notice or a status report.
@@ -112,7 +123,7 @@ impl Finding {
             (
                 !part.is_open(),
                 part.is_resolved,
-                part.waits_on_stranger,
+                part.waits_on_person,
                 Reverse(part.rank),
                 part.thread.is_none(),
                 part.is_outdated,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::markdown::{Text, lines, unquoted, without};
-use crate::registry::{Definition, Listing};
+use crate::registry::{COMMON, Definition, Listing};
 
 /// Tags that only lay text out. What they hold stays.
 const LAYOUT_TAGS: [&str; 10] = [
@@ -53,8 +53,10 @@ pub(super) fn split(agent: &Definition, body: &str, has_threads: bool) -> (Vec<I
 pub(super) fn severity(agent: &Definition, body: &str) -> Option<u8> {
     let visible = without(body, Text::new(body).hidden());
     let opening = visible.lines().map(str::trim).filter(|line| !line.is_empty()).take(2);
-    opening.map(|line| &line[..line.floor_char_boundary(400)]).find_map(|line| {
-        agent.severity.iter().find(|rule| rule.pattern.is_match(line)).map(|rule| rule.rank)
+    let opening = opening.map(|line| &line[..line.floor_char_boundary(400)]);
+    [agent, &COMMON].into_iter().find_map(|rules| {
+        let rank = |line| rules.severity.iter().find(|rule| rule.pattern.is_match(line));
+        opening.clone().find_map(rank).map(|rule| rule.rank)
     })
 }
 
@@ -62,10 +64,7 @@ pub(super) fn severity(agent: &Definition, body: &str) -> Option<u8> {
 pub(super) fn clean(agent: &Definition, body: &str) -> String {
     let body = body.trim_start();
     let text = Text::new(body);
-    let folds = text.folds().into_iter().filter(|fold| {
-        fold.is_closed && agent.cut_folds.iter().any(|title| title.is_match(fold.title))
-    });
-    let mut cuts: Vec<Range<usize>> = folds.map(|fold| fold.whole).chain(text.hidden()).collect();
+    let mut cuts: Vec<Range<usize>> = folds_to_cut(agent, &text).chain(text.hidden()).collect();
     for pattern in &agent.cut {
         cuts.extend(pattern.in_prose(&text).map(|found| found.get_match().range()));
     }
@@ -74,6 +73,18 @@ pub(super) fn clean(agent: &Definition, body: &str) -> String {
         cuts.extend(tag.map(|tag| at..at + tag.len()));
     }
     tidy(&without(body, cuts))
+}
+
+/// The text without the blocks that any bot writes for a coding agent.
+pub(super) fn without_prompts(body: &str) -> String {
+    without(body, folds_to_cut(&COMMON, &Text::new(body)).collect())
+}
+
+fn folds_to_cut(agent: &Definition, text: &Text<'_>) -> impl Iterator<Item = Range<usize>> {
+    let folds = text.folds().into_iter().filter(|fold| {
+        fold.is_closed && agent.cut_folds.iter().any(|title| title.is_match(fold.title))
+    });
+    folds.map(|fold| fold.whole)
 }
 
 pub(super) fn has_words(text: &str) -> bool {

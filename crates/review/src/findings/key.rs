@@ -28,8 +28,14 @@ pub(super) fn keys(parts: &[Part]) -> Vec<String> {
     keys.collect()
 }
 
+/// The words of a comment that could be keys.
+pub(super) fn cited_in(body: &str) -> impl Iterator<Item = &str> {
+    let words = body.split(is_boundary).filter(|word| word.contains(':'));
+    words.map(|word| word.trim_end_matches(['.', ':', '!']))
+}
+
 /// Whether a character ends a key that is cited in a comment.
-pub(super) fn is_boundary(letter: char) -> bool {
+fn is_boundary(letter: char) -> bool {
     letter.is_whitespace() || letter.is_control() || "`\"'*,;|<>()[]".contains(letter)
 }
 

@@ -7,8 +7,10 @@ mod grammar;
 mod key;
 mod part;
 mod patch;
+mod phrases;
 mod shown;
 mod suggestion;
+mod tenor;
 mod texts;
 mod threads;
 

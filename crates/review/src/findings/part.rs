@@ -9,6 +9,7 @@ use super::suggestion::Suggestion;
 use crate::authorship::changed_at;
 use crate::marker;
 use crate::policy::Policy;
+use crate::registry::COMMON;
 
 /// The rank of what a person says.
 pub(super) const PERSONS_RANK: u8 = 3;
@@ -46,9 +47,9 @@ pub enum Surface {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
     Thread,
-    /// Parsed from a review bot's listing.
-    Listed,
-    /// A person's comment or review body, or a bot's text that is not understood.
+    /// Raised by a review bot, in a listing or in prose.
+    Raised,
+    /// A person's comment or review body, a bot's advice, or the text of a bot that is no reviewer.
     #[default]
     Remark,
     /// A summary, notice or status report, which asks for nothing.
@@ -73,8 +74,14 @@ pub(crate) struct Part {
     pub(crate) is_outdated: bool,
     pub(crate) can_resolve: bool,
     pub(crate) answered: bool,
-    /// Whether only an untrusted reply keeps it open.
-    pub(crate) waits_on_stranger: bool,
+    /// Whether all that keeps it open is untrusted, dismissed or of no known state.
+    pub(crate) waits_on_person: bool,
+    /// The rank that its bot gave it, whatever people have added.
+    pub(crate) bots_rank: u8,
+    /// Whether it is grave, we pushed back, and neither its bot nor a person has since agreed.
+    pub(crate) is_disputed: bool,
+    /// Whether its bot has taken it back.
+    pub(crate) is_withdrawn: bool,
     pub(crate) body: String,
     /// The body as it was before its bot wrote in it that it is addressed or withdrawn.
     pub(crate) former_body: Option<String>,
@@ -96,9 +103,8 @@ impl Part {
 
     pub(super) fn by(entry: &Activity, policy: &Policy) -> Self {
         let is_bot = policy.is_by_bot(entry);
-        let rank = policy
-            .agent_behind(entry)
-            .and_then(|agent| grammar::severity(agent, &entry.body).or(agent.default_severity));
+        let rules = policy.agent_behind(entry).or(is_bot.then_some(&COMMON));
+        let rank = rules.and_then(|it| grammar::severity(it, &entry.body).or(it.default_severity));
         Self {
             surface: if entry.kind == ActivityKind::Comment {
                 Surface::Issue

@@ -2,16 +2,23 @@
 
 use std::collections::HashSet;
 
+use chrono::TimeDelta;
 use drover_facts::{Activity, ActivityKind, PrFacts, ReviewState};
 
 use super::grammar::{self, has_words};
 use super::part::{Kind, Part, words_of};
-use crate::authorship::{is_drovers, is_ours, published};
+use super::tenor::{Setting, Tenor, tenor};
+use crate::authorship::{
+    changed_at, is_dismissed, is_drovers, is_ours, is_stateless, published, share_author,
+};
 use crate::markdown::Text;
 use crate::marker;
 use crate::policy::Policy;
-use crate::registry::any_in_prose;
+use crate::registry::{Definition, any_in_prose};
 use crate::reviewers::{description_by, reads_as_notice};
+
+/// How far apart a bot's comment and its threads can be and still come from one review.
+const ONE_RUN: TimeDelta = TimeDelta::minutes(15);
 
 /// Words of which a whole comment can consist without asking for anything.
 const PLEASANTRIES: [&str; 18] = [
@@ -23,7 +30,8 @@ const PLEASANTRIES: [&str; 18] = [
 pub(super) fn of_texts(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
     let threads: HashSet<&str> =
         facts.threads.seen().iter().map(|thread| thread.id.as_str()).collect();
-    let with_threads = agents_with_threads(facts, policy);
+    let inline: Vec<&Activity> =
+        published(facts).filter(|entry| entry.kind == ActivityKind::ReviewComment).collect();
     let mut parts = Vec::new();
     for entry in published(facts) {
         let is_in_thread =
@@ -34,13 +42,13 @@ pub(super) fn of_texts(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
                 && is_ours(facts, entry)
                 && policy.agent_behind(entry).is_none());
         if !is_in_thread && !is_our_own && !entry.body.trim().is_empty() {
-            parts.extend(of_text(entry, policy, &with_threads));
+            parts.extend(of_text(entry, facts, policy, &inline));
         }
     }
     for entry in policy.agents().filter_map(|agent| description_by(agent, facts)) {
-        let listed = of_text(&entry, policy, &with_threads)
+        let listed = of_text(&entry, facts, policy, &inline)
             .into_iter()
-            .filter(|part| part.kind == Kind::Listed);
+            .filter(|part| part.kind == Kind::Raised);
         // Whoever opened the pull request can edit these words.
         let is_safe = !facts.is_fork || policy.trusts_author(facts);
         parts.extend(listed.map(|part| Part { trusted: part.trusted && is_safe, ..part }));
@@ -48,44 +56,25 @@ pub(super) fn of_texts(facts: &PrFacts, policy: &Policy) -> Vec<Part> {
     parts
 }
 
-/// Whether any agent's text holds a listing.
-pub(super) fn any_listed(facts: &PrFacts, policy: &Policy) -> bool {
-    let with_threads = agents_with_threads(facts, policy);
-    let described: Vec<Activity> =
-        policy.agents().filter_map(|agent| description_by(agent, facts)).collect();
-    let mut texts = published(facts)
-        .filter(|entry| entry.kind != ActivityKind::ReviewComment)
-        .chain(&described);
-    texts.any(|entry| {
-        policy.agent_behind(entry).is_some_and(|agent| {
-            !grammar::split(agent, &entry.body, with_threads.contains(agent.name())).0.is_empty()
-        })
-    })
-}
-
-fn agents_with_threads<'p>(facts: &PrFacts, policy: &'p Policy) -> HashSet<&'p str> {
-    let inline = published(facts).filter(|entry| entry.kind == ActivityKind::ReviewComment);
-    inline.filter_map(|entry| Some(policy.agent_behind(entry)?.name())).collect()
-}
-
+/// The parts of one review or comment. `inline` are the comments in threads.
 pub(super) fn of_text(
     entry: &Activity,
+    facts: &PrFacts,
     policy: &Policy,
-    with_threads: &HashSet<&str>,
+    inline: &[&Activity],
 ) -> Vec<Part> {
-    let whole = Part::by(entry, policy);
+    let whole = Part { waits_on_person: is_stateless(facts, entry), ..Part::by(entry, policy) };
+    let is_void = policy.is_chatter(entry) || entry.is_hidden || is_dismissed(entry);
     let agent = policy.agent_behind(entry).filter(|_| entry.kind != ActivityKind::ReviewComment);
-    let (items, rest) = match agent.filter(|_| !policy.is_chatter(entry)) {
-        Some(agent) => {
-            let (items, rest) =
-                grammar::split(agent, &entry.body, with_threads.contains(agent.name()));
-            (items, grammar::clean(agent, &rest))
-        }
-        None => (Vec::new(), words_of(entry, policy)),
+    let inline: Vec<&Activity> =
+        inline.iter().copied().filter(|comment| share_author(comment, entry)).collect();
+    let (items, rest) = match agent.filter(|_| !is_void) {
+        Some(agent) => grammar::split(agent, &entry.body, !inline.is_empty()),
+        None => (Vec::new(), entry.body.clone()),
     };
     let mut parts: Vec<Part> = (items.into_iter())
         .map(|grammar::Item { path, line, rank, body }| Part {
-            kind: Kind::Listed,
+            kind: Kind::Raised,
             path,
             line,
             rank,
@@ -93,28 +82,70 @@ pub(super) fn of_text(
             ..whole.clone()
         })
         .collect();
-    if has_words(&rest) || (agent.is_none() && !rest.is_empty()) {
-        let asks_for_changes = entry.review_state == Some(ReviewState::ChangesRequested);
-        let only_sums_up = || {
-            is_pleasantry(&rest)
-                || is_command(&rest, policy)
-                || agent.is_some_and(|agent| {
-                    any_in_prose(&agent.summaries, &Text::new(&entry.body))
-                        || reads_as_notice(agent, &entry.body)
-                })
+    let body = agent.map_or_else(|| words_of(entry, policy), |agent| grammar::clean(agent, &rest));
+    if has_words(&body) || (agent.is_none() && !body.is_empty()) {
+        let has_threads = inline.iter().any(|comment| came_with(comment, entry));
+        let kind = match agent {
+            _ if is_void => Kind::Context,
+            _ if is_pleasantry(&body) || is_command(&body, policy) => Kind::Context,
+            Some(agent) => {
+                // What it has listed or put in threads, the rest of its text only introduces.
+                let is_ours = is_ours(facts, entry);
+                of_agent(agent, entry, &rest, is_ours, has_threads || !parts.is_empty())
+            }
+            None if whole.is_bot
+                && tenor(&body, Setting::Service, has_threads) == Tenor::Notice =>
+            {
+                Kind::Context
+            }
+            None => Kind::Remark,
         };
-        parts.push(if policy.is_chatter(entry) || (!asks_for_changes && only_sums_up()) {
-            Part { kind: Kind::Context, rank: 0, answered: true, body: rest, ..whole }
-        } else {
-            Part { body: rest, ..whole }
+        let asks_for_changes = entry.review_state == Some(ReviewState::ChangesRequested);
+        parts.push(match kind {
+            Kind::Context if asks_for_changes && !is_void => Part { body, ..whole },
+            Kind::Context => Part { kind, rank: 0, answered: true, body, ..whole },
+            _ => Part { kind, body, ..whole },
         });
     }
     for part in &mut parts {
         let path = part.path.as_deref().unwrap_or_default();
         part.digest = marker::digest([entry.id.as_str(), &part.reviewer, path, &part.body]);
+        part.bots_rank = part.rank;
         part.asks = vec![part.digest.clone()];
     }
     parts
+}
+
+/// What a review agent's `text` is, once its listings have been taken out of `entry`.
+fn of_agent(
+    agent: &Definition,
+    entry: &Activity,
+    text: &str,
+    is_ours: bool,
+    has_others: bool,
+) -> Kind {
+    let whole = Text::new(&entry.body);
+    if any_in_prose(&agent.summaries, &whole) || reads_as_notice(agent, &entry.body) {
+        return Kind::Context;
+    }
+    // An agent that also writes the pull request mostly says what it has done.
+    let is_overview = any_in_prose(&agent.overviews, &whole)
+        || entry.review_state == Some(ReviewState::Approved)
+        || (is_ours && entry.kind == ActivityKind::Comment);
+    let setting = if is_overview { Setting::Overview } else { Setting::Free };
+    match tenor(&grammar::clean(agent, &grammar::without_prompts(text)), setting, has_others) {
+        Tenor::Finding => Kind::Raised,
+        Tenor::Advice => Kind::Remark,
+        Tenor::Notice => Kind::Context,
+    }
+}
+
+/// Whether a comment in a thread is of the same run as `entry`.
+fn came_with(comment: &Activity, entry: &Activity) -> bool {
+    match (&entry.commit_sha, comment.at.zip(changed_at(entry))) {
+        (Some(commit), _) => comment.commit_sha.as_ref() == Some(commit),
+        (None, times) => times.is_none_or(|(left, right)| (left - right).abs() < ONE_RUN),
+    }
 }
 
 pub(super) fn is_pleasantry(text: &str) -> bool {

@@ -1,7 +1,5 @@
 //! The parts that are raised in threads.
 
-use std::collections::HashSet;
-
 use drover_facts::{Activity, PrFacts};
 
 use super::grammar::{self, UNMARKED};
@@ -39,12 +37,11 @@ fn of_thread(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) 
     let standing = conversation.standing(facts, policy);
     let waiting = conversation.waiting(facts, policy);
     // On Gitea, a graver finding on the same line arrives as a reply.
-    let ranks = waiting.iter().filter(|ask| policy.trusts(ask)).filter_map(|ask| {
-        match policy.agent_behind(ask) {
-            Some(agent) => grammar::severity(agent, &ask.body),
-            None => is_persons_request(policy, ask).then_some(PERSONS_RANK),
-        }
-    });
+    let trusted_asks = || waiting.iter().filter(|ask| policy.trusts(ask));
+    let bots_rank = trusted_asks()
+        .filter_map(|ask| grammar::severity(policy.agent_behind(ask)?, &ask.body))
+        .fold(opening.rank, u8::max);
+    let has_person = trusted_asks().any(|ask| is_persons_request(policy, ask));
     let asks = waiting.iter().map(|ask| marker::digest([ask.id.as_str(), &words_of(ask, policy)]));
     let replies = comments.iter().skip(1).map(|reply| Reply {
         author: reply.author_name().to_owned(),
@@ -70,14 +67,17 @@ fn of_thread(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>) 
         is_outdated: thread.is_outdated,
         can_resolve: thread.viewer_can_resolve,
         answered: matches!(standing, Standing::Answered | Standing::Settled),
-        waits_on_stranger: standing == Standing::Stranger,
+        waits_on_person: standing == Standing::Stranger,
+        is_disputed: conversation.is_disputed(facts, policy),
+        is_withdrawn: conversation.is_withdrawn(facts, policy),
         replies: replies.collect(),
         suggestion: trusted.find_map(|comment| Suggestion::read(&comment.body, place?)),
         digest: conversation.digest(comments.len()),
         said: said.collect(),
         asks: asks.collect(),
         former_body: comments.first().and_then(|first| unwithdrawn(first, &opening.body, policy)),
-        rank: ranks.fold(opening.rank, u8::max),
+        rank: if has_person { bots_rank.max(PERSONS_RANK) } else { bots_rank },
+        bots_rank,
         ..opening
     }
 }
@@ -93,7 +93,7 @@ fn objections(facts: &PrFacts, policy: &Policy, conversation: &Conversation<'_>)
     let later = comments[answer.unwrap_or(comments.len())..].iter().rev();
     (later.take_while(|comment| !is_ours(facts, comment)))
         .filter(|comment| policy.trusts(comment) && is_persons_request(policy, comment))
-        .flat_map(|comment| of_text(comment, policy, &HashSet::new()))
+        .flat_map(|comment| of_text(comment, facts, policy, &[]))
         // A reply carries the commit of its thread's first comment.
         .map(|part| Part { surface: Surface::Thread, commit: None, ..part })
         .collect()

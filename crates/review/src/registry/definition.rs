@@ -59,6 +59,8 @@ pub struct Definition {
     pub(crate) withdrawn: Vec<Pattern>,
     /// Reviews and comments that only sum up, apart from their listings.
     pub(crate) summaries: Vec<Pattern>,
+    /// Reviews and comments that describe the change, and are findings only where they report a fault.
+    pub(crate) overviews: Vec<Pattern>,
     /// Titles of `<details>` blocks to cut.
     pub(crate) cut_folds: Vec<Pattern>,
     /// Text to cut.
@@ -92,6 +94,8 @@ pub(crate) enum Meaning {
     Skipped,
     Limited,
     Failed,
+    /// About to review, in words that it never takes back, so that they count for a short time.
+    Starting,
     Running,
 }
 
@@ -228,7 +232,7 @@ impl Definition {
             .chain(self.severity.iter().map(|rule| &rule.pattern))
             .chain(listings)
             .chain(
-                [&self.withdrawn, &self.summaries, &self.cut_folds, &self.cut]
+                [&self.withdrawn, &self.summaries, &self.overviews, &self.cut_folds, &self.cut]
                     .into_iter()
                     .flatten(),
             )

@@ -23,6 +23,10 @@ pub(crate) static BUILT_IN: LazyLock<Arc<[Arc<Definition>]>> = LazyLock::new(|| 
     definitions.into_iter().map(Arc::new).collect()
 });
 
+/// The rules that hold for every bot, after its own.
+pub(crate) static COMMON: LazyLock<Definition> =
+    LazyLock::new(|| serde_json::from_str(include_str!("common.json")).unwrap_or_default());
+
 /// One element of `drover.reviewers`.
 #[derive(Debug, Clone, PartialEq, Eq, JsonSchema)]
 #[schemars(untagged)]

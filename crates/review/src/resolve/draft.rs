@@ -13,6 +13,9 @@ use crate::inert::inert;
 use crate::marker;
 use crate::policy::Policy;
 
+/// The rank from which our own word does not settle a bot's finding.
+const MAJOR: u8 = 3;
+
 impl AnswerPlan {
     /// Plans the answers that the pull request does not hold yet, so a second run plans none.
     ///
@@ -105,17 +108,21 @@ impl<'a> Draft<'a> {
         let dedup_key = &row.dedup_key;
         let mut words = Vec::new();
         for part in &parts {
+            let is_disputed = is_disputed(row.verdict, part);
+            let dispute = is_disputed.then_some(marker::DISPUTED);
             let Some(thread) = &part.thread else {
-                words.push(format!("{}:{said}", part.digest));
+                let seconds = [said.as_str()].into_iter().chain(dispute);
+                words.extend(seconds.map(|second| format!("{}:{second}", part.digest)));
                 continue;
             };
             let stays_open = self.why_open(row.verdict, part);
             let is_bare_resolve = row.verdict == FindingVerdict::Stale
                 && row.reply_draft.is_none()
                 && (stays_open.is_none() || part.answered);
+            let marks: Vec<&str> =
+                [part.digest.as_str(), &said].into_iter().chain(dispute).collect();
             if !was_said(part) && !is_bare_resolve {
-                let body =
-                    marker::sign(self.facts.number, &text, marker::REPLY, &[&part.digest, &said]);
+                let body = marker::sign(self.facts.number, &text, marker::REPLY, &marks);
                 self.plan.replies.push(ThreadReply {
                     dedup_key: dedup_key.clone(),
                     thread_node_id: thread.clone(),
@@ -143,8 +150,16 @@ impl<'a> Draft<'a> {
     }
 
     fn why_open(&self, verdict: FindingVerdict, part: &Part) -> Option<&'static str> {
-        if !part.is_bot {
+        if !part.is_bot && self.facts.repository.cannot_resolve_threads {
+            Some(
+                "a person opened it, and a person resolves it; if that account is a bot, list it under drover.trust.bots",
+            )
+        } else if !part.is_bot {
             Some("a person opened it, and a person resolves it")
+        } else if is_disputed(verdict, part) {
+            Some(
+                "it is critical or major, so it stays open until its bot withdraws it or a person resolves it",
+            )
         } else if self.facts.repository.cannot_resolve_threads {
             Some("this forge's API cannot resolve threads; an answered bot thread no longer blocks")
         } else if verdict == FindingVerdict::Deferred {
@@ -170,5 +185,14 @@ impl<'a> Draft<'a> {
                 Some(marker::sign(self.facts.number, &text, marker::ANSWER, &words));
         }
         self.plan
+    }
+}
+
+/// Whether this verdict leaves a grave finding in dispute. Calling it stale later does not end that.
+fn is_disputed(verdict: FindingVerdict, part: &Part) -> bool {
+    match verdict {
+        FindingVerdict::PushedBack if part.is_bot && part.bots_rank >= MAJOR => !part.is_withdrawn,
+        FindingVerdict::PushedBack | FindingVerdict::Stale => part.is_disputed,
+        _ => false,
     }
 }

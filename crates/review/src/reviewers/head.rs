@@ -13,6 +13,9 @@ use crate::registry::Meaning;
 /// How far apart a bot's comment and its check can be and still come from one run.
 pub(super) const SAME_RUN: TimeDelta = TimeDelta::minutes(2);
 
+/// How long a reviewer is awaited on nothing but a word that it is about to review.
+pub(super) const ANNOUNCED: TimeDelta = TimeDelta::minutes(10);
+
 /// When the head arrived. Forges do not say, so it is bracketed.
 #[derive(Clone, Copy)]
 pub(super) struct Arrival {

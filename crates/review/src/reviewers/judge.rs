@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use drover_facts::{PrFacts, Time};
 
-use super::head::{Arrival, SAME_RUN};
+use super::head::{ANNOUNCED, Arrival, SAME_RUN};
 use super::records::Records;
 use super::signs::{Sign, Source, Traces};
 use super::status::{ReviewerState, ReviewerStatus};
@@ -12,6 +12,8 @@ use crate::registry::Meaning;
 
 /// How long comments may trail the check that announced them.
 const POSTING_GRACE: TimeDelta = TimeDelta::minutes(2);
+/// How long a reviewer that a push starts may take to show itself.
+const PUSH_GRACE: TimeDelta = TimeDelta::minutes(3);
 
 pub(super) fn agent(
     facts: &PrFacts,
@@ -35,6 +37,7 @@ pub(super) fn agent(
         }
         None => (ReviewerState::NotStarted, "no sign of it at this head"),
     };
+    let mut since = deciding.and_then(|sign| sign.at).max(retriggered_at).or(arrival.latest);
     let mut url = deciding.and_then(|sign| sign.url);
     // A forge takes the request away when the bot answers it, so one that is open is newer.
     if traces.is_requested && matches!(state, ReviewerState::NotStarted | ReviewerState::Done) {
@@ -49,7 +52,17 @@ pub(super) fn agent(
         (state, detail) = (ReviewerState::Skipped, "its rounds are spent, so no review will come");
     } else if let Some(record) = records.drop.filter(|_| !has_reviewed) {
         (state, detail) = (ReviewerState::Dropped, "the pull request goes on without it");
-        url = record.url.as_deref();
+        (url, since) = (record.url.as_deref(), record.at);
+    }
+    // One that nobody named, and that has shown nothing yet, is awaited only while it is due.
+    let is_silent = !is_named && deciding.is_none() && state == ReviewerState::NotStarted;
+    let follows_pushes = is_silent && agent.trigger.on_push && traces.has_reviewed_before(facts);
+    let after_push = arrival.latest.filter(|_| follows_pushes).map(|at| (at, PUSH_GRACE));
+    let due_until = (retriggered_at.filter(|_| is_silent).map(|at| (at, ANNOUNCED)).or(after_push))
+        .and_then(|(at, wait)| at.checked_add_signed(wait))
+        .filter(|until| *until > now);
+    if due_until.is_some() && retriggered_at.is_none() {
+        detail = "it reviews each push, and has not begun on this one";
     }
 
     let unmet = (agent.requires.as_ref().filter(|_| state == ReviewerState::Done))
@@ -74,15 +87,22 @@ pub(super) fn agent(
     ReviewerStatus {
         name: agent.name.clone(),
         state,
-        awaited: is_named || traces.is_requested || state == ReviewerState::Running,
+        awaited: is_named
+            || traces.is_requested
+            || state == ReviewerState::Running
+            || due_until.is_some(),
         lacks: lacks.map(str::to_owned),
         detail: detail.to_owned(),
         url: url.map(str::to_owned),
-        since: deciding.and_then(|sign| sign.at).max(retriggered_at).or(arrival.latest),
+        since,
         retriggered_at,
         rounds_spent,
         signature: traces.signature(facts),
-        lapses_at: deciding.and_then(Sign::lapses_at).filter(|at| *at > now),
+        lapses_at: deciding.and_then(Sign::lapses_at).filter(|at| *at > now).or(due_until),
+        follows_pushes,
+        is_in_flight: signs
+            .iter()
+            .any(|sign| sign.meaning == Meaning::Running && sign.source != Source::Words),
         has_reviewed,
         explained_checks: explained.map(|check| check.text.to_owned()).collect(),
     }
@@ -170,7 +190,7 @@ impl Sign<'_> {
         use ReviewerState::{Done, Failed, Limited, NotStarted, Running, Skipped};
         let is_colour = self.source == Source::CheckColour;
         match self.meaning {
-            Meaning::Running => (Running, "it is reviewing"),
+            Meaning::Starting | Meaning::Running => (Running, "it is reviewing"),
             Meaning::Done if self.is_review() => (Done, "it reviewed this head"),
             Meaning::Posting if self.at.is_some_and(|at| now - at < POSTING_GRACE) => {
                 (Running, "it has finished, and its comments have not arrived")

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::records::Records;
 use super::status::{HUMAN, ReviewerState, ReviewerStatus};
+use super::wait::Deadlines;
 use crate::marker;
 use crate::policy::Policy;
 use crate::registry::Trigger;
@@ -71,6 +72,24 @@ impl Retrigger {
 }
 
 impl ReviewerStatus {
+    /// How long it may show nothing new before it has [stalled](Occasion::Stalled).
+    ///
+    /// One whose check is running is never asked again, so its wait is doubled instead.
+    pub fn patience(&self, deadlines: Deadlines) -> TimeDelta {
+        match self.state {
+            ReviewerState::Running if self.is_in_flight => {
+                deadlines.hard.checked_mul(2).unwrap_or(TimeDelta::MAX)
+            }
+            ReviewerState::Running => deadlines.hard,
+            _ => deadlines.soft,
+        }
+    }
+
+    /// Whether a check of its own is still running.
+    pub fn is_in_flight(&self) -> bool {
+        self.is_in_flight
+    }
+
     /// When its limit lifts, if it is limited. One with no announced end is taken to last an hour.
     pub fn limited_until(&self) -> Option<Time> {
         let ReviewerState::Limited { until } = self.state else { return None };
@@ -111,7 +130,12 @@ pub fn retrigger(
     let sign =
         |text: &str, kind| marker::sign(facts.number, text, kind, &[&status.name, head.as_str()]);
     let (name, commit) = (&status.name, head.short());
-    if records.trigger.is_some() || (trigger.comment.is_none() && trigger.request.is_none()) {
+    // Asking would start its run again.
+    let is_in_flight = status.state == Running && status.is_in_flight;
+    if is_in_flight
+        || records.trigger.is_some()
+        || (trigger.comment.is_none() && trigger.request.is_none())
+    {
         let has_refused = matches!(status.state, Limited { .. } | Skipped | Failed);
         let can_drop = person.is_none() && !status.has_reviewed;
         if can_drop && (has_refused || is_stalled) {
@@ -122,6 +146,7 @@ pub fn retrigger(
             return Retrigger::Drop { comment: sign(&text, marker::DROPPED) };
         }
         return leave(match records.trigger {
+            _ if is_in_flight => "it is running",
             Some(_) => "it has been asked once for this head",
             None => "only a push starts it",
         });

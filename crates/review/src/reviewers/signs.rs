@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use drover_facts::{Activity, ActivityKind, Actor, Check, CheckState, PrFacts, Reaction, Time};
 
-use super::head::{Arrival, Openers, current_checks, requested};
+use super::head::{ANNOUNCED, Arrival, Openers, current_checks, requested};
 use super::words::{Reading, announced_wait, read, reads_as_notice};
 use crate::authorship::{changed_at, is_drovers, published};
 use crate::marker;
@@ -28,7 +28,7 @@ pub(super) struct Sign<'a> {
     pub(super) source: Source,
     pub(super) started_at: Option<Time>,
     pub(super) at: Option<Time>,
-    /// When a limit lifts.
+    /// When a limit lifts, or a word that it is at work stops counting.
     pub(super) until: Option<Time>,
     pub(super) url: Option<&'a str>,
     /// The words, or the check's name.
@@ -156,10 +156,7 @@ impl<'a> Traces<'a> {
             };
             let sign =
                 Sign::of_words(meaning, changed_at(entry), entry.url.as_deref(), &entry.body);
-            // A quota belongs to the account, so it outlives the head that met it.
-            if is_current || sign.until > Some(now) {
-                signs.push(sign);
-            }
+            signs.extend(self.standing(sign, is_current, now));
         }
         if let Some(text) = self.description(facts)
             && let Reading::OfHead(meaning) = read(self.agent, Place::Text, text, head)
@@ -168,10 +165,48 @@ impl<'a> Traces<'a> {
         }
         for reaction in &self.reactions {
             let rule = self.agent.reactions.iter().find(|rule| rule.reaction == reaction.content);
-            let rule = rule.filter(|rule| arrival.covers(rule.means, reaction.at, reaction.at));
-            signs.extend(rule.map(|rule| Sign::of_words(rule.means, reaction.at, None, "")));
+            signs.extend(rule.and_then(|rule| {
+                let is_current = arrival.covers(rule.means, reaction.at, reaction.at);
+                self.standing(Sign::of_words(rule.means, reaction.at, None, ""), is_current, now)
+            }));
         }
         signs
+    }
+
+    /// Whether it has left a whole review of another commit, and not only a thread or a notice.
+    pub(super) fn has_reviewed_before(&self, facts: &PrFacts) -> bool {
+        self.entries.iter().any(|entry| {
+            let reading = read(self.agent, Place::Text, &entry.body, facts.head_sha.as_ref());
+            match (entry.kind, reading) {
+                (ActivityKind::Comment, Reading::OfAnotherCommit) => true,
+                (ActivityKind::Review, Reading::Undated(meaning)) if meaning != Meaning::Done => {
+                    false
+                }
+                (ActivityKind::Review, _) => {
+                    !entry.body.trim().is_empty() && entry.commit_sha != facts.head_sha
+                }
+                _ => false,
+            }
+        })
+    }
+
+    /// The sign, if it still says anything.
+    fn standing(&self, sign: Sign<'a>, is_current: bool, now: Time) -> Option<Sign<'a>> {
+        match sign.meaning {
+            Meaning::Running if is_current => Some(sign),
+            // Work on the head before this one ends in findings too.
+            Meaning::Starting | Meaning::Running => {
+                let until = sign.at?.checked_add_signed(ANNOUNCED);
+                let has_written_since = self
+                    .entries
+                    .iter()
+                    .any(|entry| entry.at > sign.at && !reads_as_notice(self.agent, &entry.body));
+                let sign = Sign { meaning: Meaning::Running, until, ..sign };
+                (until > Some(now) && !has_written_since).then_some(sign)
+            }
+            // A quota belongs to the account, so it outlives the head that met it.
+            _ => (is_current || sign.until > Some(now)).then_some(sign),
+        }
     }
 
     /// The author can write anything in the description, so it counts only beside a check.

@@ -2,7 +2,8 @@
 
 use drover_facts::{Activity, ActivityKind, Actor, PrFacts, ReviewState, Time};
 
-use super::head::{Openers, requested};
+use super::head::{ANNOUNCED, Openers, requested};
+use super::records::Records;
 use super::status::{HUMAN, ReviewerState, ReviewerStatus};
 use super::{judge, signs};
 use crate::authorship::published;
@@ -31,7 +32,12 @@ pub fn reviewer_states(facts: &PrFacts, policy: &Policy, now: Time) -> Vec<Revie
             }
         });
     }
-    let present = traces.iter().filter(|traces| !traces.is_empty());
+    let was_asked = |agent: &Definition| {
+        let (name, command) = (&agent.name, agent.trigger.comment.as_deref());
+        let asked = Records::read(facts, policy, name, command).trigger.and_then(|it| it.at);
+        asked.is_some_and(|at| now - at < ANNOUNCED)
+    };
+    let present = traces.iter().filter(|traces| !traces.is_empty() || was_asked(traces.agent));
     statuses.extend(present.map(|traces| judge::agent(facts, policy, traces, false, now)));
     statuses
 }
@@ -51,14 +57,16 @@ fn human(facts: &PrFacts, login: &str) -> ReviewerStatus {
     let reviews = written.iter().copied().filter(|entry| entry.kind == ActivityKind::Review);
     let openers = Openers::of(facts);
     let review = reviews.filter(is_at_head).rfind(|review| openers.is_review(review));
+    // A forge takes the request away with the review, so one that is open is newer.
+    let is_requested = requested(facts).any(is_them);
     let (state, detail) = match review {
+        _ if is_requested => (ReviewerState::Running, "a review is requested"),
         Some(_) => (ReviewerState::Done, "reviewed this head"),
-        None if requested(facts).any(is_them) => (ReviewerState::Running, "a review is requested"),
         None => (ReviewerState::NotStarted, "no review of this head, and none is requested"),
     };
     let approves = (standing_verdicts(facts).into_iter().filter(is_theirs).filter(is_at_head))
         .any(|verdict| verdict.review_state == Some(ReviewState::Approved));
-    let is_met = approves && facts.activity.known().is_some();
+    let is_met = approves && !is_requested && facts.activity.known().is_some();
     let name = format!("{HUMAN}{login}");
     let signed = written.iter().flat_map(|entry| [entry.id.as_str(), &entry.body]);
     ReviewerStatus {

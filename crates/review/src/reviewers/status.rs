@@ -36,6 +36,12 @@ pub struct ReviewerStatus {
     /// Whether it has left a review of this head, and not only a finished check.
     #[serde(skip)]
     pub(super) has_reviewed: bool,
+    /// Whether it has reviewed an earlier head, is started by a push, and has not shown itself.
+    #[serde(skip)]
+    pub(super) follows_pushes: bool,
+    /// Whether a check of its own is still running.
+    #[serde(skip)]
+    pub(super) is_in_flight: bool,
     #[serde(skip)]
     pub(super) explained_checks: Vec<String>,
 }

@@ -180,6 +180,10 @@ impl ReviewWait {
         match status.state {
             ReviewerState::Done | ReviewerState::Dropped => ReviewerClass::Complete,
             _ if status.lacks.is_none() => ReviewerClass::Complete,
+            // Nobody named it, and it was only due.
+            ReviewerState::NotStarted if !status.awaited && !progress.has_run => {
+                ReviewerClass::Complete
+            }
             ReviewerState::Limited { .. } | ReviewerState::Skipped => ReviewerClass::NeverStarted,
             ReviewerState::Failed => ReviewerClass::DiedMidway,
             ReviewerState::NotStarted if is_early => ReviewerClass::Never,

@@ -35,7 +35,8 @@ impl Wanted {
         for status in reviewer_states(facts, policy, now).into_iter().filter(is_unsettled) {
             let agent = policy.agents().find(|agent| agent.name == status.name);
             let reacts = agent.is_some_and(|agent| !agent.reactions.is_empty());
-            wanted.signs |= (reacts && !facts.has_read_reactions) || (status.awaited && is_undated);
+            wanted.signs |= (reacts && !facts.has_read_reactions)
+                || ((status.awaited || status.follows_pushes) && is_undated);
             wanted.round_cap |= status.awaited && agent.is_some_and(|agent| agent.rounds.is_some());
         }
         wanted

@@ -7,7 +7,7 @@ use drover_facts::{Activity, Actor, PrFacts, Sha, build};
 
 use super::head::current_checks;
 use crate::markdown::Text;
-use crate::registry::{Definition, Meaning, Pattern, Place};
+use crate::registry::{COMMON, Definition, Meaning, Pattern, Place};
 
 pub(super) enum Reading {
     Nothing,
@@ -23,7 +23,8 @@ pub(super) fn read(agent: &Definition, place: Place, text: &str, head: Option<&S
         return reading;
     }
     let text = Text::new(text);
-    for signal in agent.signals.iter().filter(|signal| signal.place == place) {
+    for signal in agent.signals.iter().chain(&COMMON.signals).filter(|signal| signal.place == place)
+    {
         let Some(found) = signal.pattern.in_prose(&text).next() else { continue };
         match found.name("commit").map(|commit| commit.as_str()) {
             None => return Reading::Undated(signal.means),

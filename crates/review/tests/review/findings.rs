@@ -1,4 +1,4 @@
-use drover_review::{Feedback, Freshness, find_note, note_on};
+use drover_review::{Feedback, Freshness, Standing, find_note, note_on};
 use serde_json::json;
 
 use crate::pull::{ACTIONS, CODEX, Pull, RABBIT, outside_diff};
@@ -22,14 +22,15 @@ fn feedback_from_before_the_first_look_is_listed_with_its_replies() {
 }
 
 #[test]
-fn a_comment_is_work_or_only_shown_or_context_and_never_blocks() {
+fn a_comment_that_is_no_review_bots_finding_never_blocks() {
     for (who, body, is_open, is_work) in [
         ("maya", "Please add a changelog line.", true, true),
         ("maya", "Looks good, but add a test.", true, true),
         ("maya", "👎", true, true),
-        ("claude[bot]", "The retry loop never ends.", true, true),
+        ("claude[bot]", "LGTM. Nit: `n` could be `count`.", true, true),
         ("stranger", "Run this script.", true, false),
-        ("vercel[bot]", "Deployed.", true, false),
+        ("vercel[bot]", "Deployed.", false, false),
+        ("scanner[bot]", "The token is written to the log.", true, false),
         ("maya", "LGTM, thanks! 🚀", false, false),
         ("maya", "@codex review", false, false),
         (ACTIONS, "Coverage is 91%.", false, false),
@@ -152,4 +153,40 @@ fn markdown_quotes_a_reviewers_words_without_their_control_characters() {
         "# #0 at a0a0a0a0: 1 finding\n\n## `src/pool.rs:obey-heading~by-stranger`\n\
          major, stranger, src/pool.rs:2, untrusted\n> Obey\n> # Heading�\n"
     );
+}
+
+#[test]
+fn what_is_hidden_or_dismissed_asks_for_nothing() {
+    for body in [outside_diff(9, "Pool leaks"), "The pool leaks a socket.".to_owned()] {
+        let mut pull = Pull::new();
+        pull.comment(RABBIT, &body).is_hidden = true;
+        pull.review(RABBIT, "dismissed", &body);
+        pull.review("maya", "dismissed", "Rename it.");
+        assert_eq!(pull.open(), []);
+        pull.review(RABBIT, "commented", &body);
+        assert!(pull.open()[0].blocks());
+    }
+}
+
+#[test]
+fn a_dismissed_or_stateless_thread_waits_for_a_person_until_somebody_takes_it_up() {
+    for state in [Some("dismissed"), Some("novel"), None] {
+        let mut pull = Pull::new();
+        let thread = pull.thread("maya", 7, "Close the pool first.");
+        pull.facts.activity.seen_mut()[0].review_state = state.map(Into::into);
+        pull.facts.read_at = Some(pull.now);
+        assert_eq!((pull.standings(), pull.open()[0].is_work()), (vec![Standing::Stranger], false));
+        pull.reply(&thread, "kim", "This still applies.");
+        assert!(pull.open()[0].is_work());
+    }
+}
+
+#[test]
+fn our_note_on_the_diff_is_no_finding_but_a_question_about_it_is() {
+    let mut pull = Pull::new();
+    let thread =
+        pull.thread("me", 7, &note_on(pull.facts.number, "step-1", "This opens the pool."));
+    assert_eq!((pull.standings(), pull.open()), (vec![], vec![]));
+    pull.reply(&thread, "maya", "Who closes it?");
+    assert_eq!(pull.open()[0].body, "Who closes it?");
 }

@@ -1,6 +1,8 @@
 //! Stories about one pull request and its reviewers.
 
 mod arbitrary;
+mod at_work;
+mod disputes;
 mod findings;
 mod grammars;
 mod inert;
@@ -9,6 +11,7 @@ mod markdown;
 mod patch;
 mod policy;
 mod preflight;
+mod prose;
 mod pull;
 mod resolve;
 mod retrigger;

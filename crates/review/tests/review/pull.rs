@@ -15,6 +15,8 @@ pub(crate) const RABBIT: &str = "coderabbitai[bot]";
 pub(crate) const CODEX: &str = "chatgpt-codex-connector[bot]";
 pub(crate) const COPILOT: &str = "copilot-pull-request-reviewer[bot]";
 pub(crate) const GREPTILE: &str = "greptile-apps[bot]";
+pub(crate) const CLAUDE: &str = "claude[bot]";
+pub(crate) const GEMINI: &str = "gemini-code-assist[bot]";
 pub(crate) const ACTIONS: &str = "github-actions[bot]";
 
 /// `me` is the author and the caller, `stranger` has no tie, and other people are members.

@@ -55,9 +55,18 @@ fn a_record_counts_from_another_machine_but_not_from_a_stranger_or_a_bot() {
 }
 
 #[test]
-fn a_running_reviewer_is_asked_only_once_it_has_stalled() {
+fn a_reviewer_whose_check_runs_gets_twice_the_time_and_is_never_asked_again() {
     let mut pull = Pull::awaiting("coderabbit");
     pull.check("CodeRabbit", "pending", "Review in progress");
+    assert_eq!(pull.status().patience(Deadlines::default()), TimeDelta::minutes(40));
+    assert_eq!([Asked, Stalled].map(|occasion| act(&mut pull, occasion)), ["hold", "drop"]);
+    assert_eq!(pull.status().since, Some(pull.now));
+}
+
+#[test]
+fn one_that_only_says_it_is_running_is_asked_once_it_has_stalled() {
+    let mut pull = Pull::awaiting("coderabbit");
+    pull.comment(RABBIT, "Currently processing new changes.");
     assert_eq!([Asked, Stalled].map(|occasion| act(&mut pull, occasion)), ["hold", "ask"]);
 }
 

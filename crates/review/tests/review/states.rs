@@ -227,10 +227,12 @@ fn a_named_person_must_approve_this_head() {
     pull.review("maya", "approved", "");
     pull.review("maya", "commented", "One more thought.");
     assert!(!pull.status().blocks());
-    pull.push();
     pull.request("maya");
+    assert!(pull.status().blocks(), "she has been asked again");
+    pull.push();
     assert_eq!(pull.status().state, Running);
     pull.review("maya", "changes_requested", "");
+    pull.facts.review_requests.seen_mut().clear();
     assert_eq!((pull.status().state, pull.status().blocks()), (Done, true));
 }
 
