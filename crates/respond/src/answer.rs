@@ -10,9 +10,10 @@ use drover_review::{
 
 use crate::delivery;
 use crate::error::RespondError;
+use crate::races::is_forestalled;
 use crate::receipt::{Posted, Receipt, Replied};
 use crate::responder::Responder;
-use crate::turn::{Turn, gap};
+use crate::turn::{Turn, expect_no_draft, gap};
 
 /// The pauses in which a forge may catch up with a push.
 const CATCH_UP: [u64; 5] = [250, 500, 1_000, 2_000, 4_000];
@@ -59,7 +60,7 @@ impl Responder<'_> {
             ..Receipt::default()
         };
         match turn {
-            Some(turn) if delivery::is_forestalled(&turn, (facts, &live), &plan) => {
+            Some(turn) if is_forestalled(&turn, (facts, &live), &plan) => {
                 return Err(RespondError::Forestalled);
             }
             Some(turn) => delivery::deliver(self, turn, (facts, &live), &plan, &mut receipt),
@@ -79,9 +80,7 @@ impl Responder<'_> {
             self.clock.sleep(Duration::from_millis(pause));
             live = read()?;
         }
-        if live.activity.seen().iter().any(|entry| entry.is_draft() && entry.by_viewer) {
-            return Err(PlanError::UnsentReview.into());
-        }
+        expect_no_draft(&live)?;
         match gap(&live) {
             Some(gap) => Err(PlanError::Incomplete(gap.to_owned()).into()),
             None => Ok(live),

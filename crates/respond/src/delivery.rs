@@ -1,10 +1,11 @@
 //! The writes of a plan, in an order that leaves nothing claimed and undone after a kill.
 
-use drover_facts::{Activity, PrFacts, Thread};
+use drover_facts::{Activity, PrFacts};
 use drover_forge::ForgeError;
-use drover_review::{AnswerPlan, PlanError, ThreadReply};
+use drover_review::{AnswerPlan, PlanError, ThreadReply, reopening};
 
 use crate::error::RespondError;
+use crate::races::{has_news, thread};
 use crate::receipt::{Failure, Posted, Receipt, Replied};
 use crate::responder::Responder;
 use crate::turn::{Place, Turn, is_published, is_same_text};
@@ -20,7 +21,15 @@ pub(crate) fn deliver(
     plan: &AnswerPlan,
     receipt: &mut Receipt,
 ) {
-    let mut delivery = Delivery { responder, turn, live, receipt, sent: Vec::new(), halt: None };
+    let mut delivery = Delivery {
+        responder,
+        turn,
+        live,
+        receipt,
+        sent: Vec::new(),
+        halt: None,
+        is_limited: false,
+    };
     // A reply says that a deferral is listed, so the list comes first.
     if let Some(body) = &plan.body {
         delivery.describe(body);
@@ -42,35 +51,9 @@ pub(crate) fn deliver(
     let (overtaken, due): (Vec<_>, Vec<_>) = due.partition(|id| {
         has_news(judged, live.activity.seen(), id) || has_news(judged, &delivery.turn.heard(), id)
     });
-    for id in overtaken {
-        let reason = "somebody has written in it since it was read; read the findings again";
-        let failure = Failure { write: resolving(&id), reason: reason.into(), is_transient: true };
-        delivery.receipt.failures.push(failure);
-    }
+    overtaken.iter().for_each(|id| delivery.overtaken(id));
     delivery.resolve(&due);
-}
-
-/// Whether a post of the plan would follow an answer in other words that `judged` did not hold,
-/// such as one from another machine.
-pub(crate) fn is_forestalled(
-    turn: &Turn,
-    (judged, live): (&PrFacts, &PrFacts),
-    plan: &AnswerPlan,
-) -> bool {
-    let is_second = |place: Place, body: &str| {
-        // In the conversation, an answer is told from our other comments by its heading.
-        let is_answer = |it: &Activity| {
-            matches!(place, Place::Thread(_)) || it.body.lines().next() == body.lines().next()
-        };
-        let mut ours = live.activity.seen().iter().filter(|it| it.by_viewer && place.holds(it));
-        ours.any(|it| is_answer(it) && !is_published(judged, it))
-            && turn.copy_in(live, place, body).is_none()
-    };
-    plan.comment.as_ref().is_some_and(|body| is_second(Place::Conversation, body))
-        || plan.replies.iter().any(|reply| {
-            let thread = thread(live, &reply.thread_node_id);
-            thread.is_some_and(|thread| is_second(Place::Thread(thread), &reply.body))
-        })
+    delivery.reopen_overtaken(judged);
 }
 
 struct Delivery<'a> {
@@ -81,6 +64,8 @@ struct Delivery<'a> {
     sent: Vec<(Option<&'a ThreadReply>, Activity)>,
     /// A failure after which no more is posted.
     halt: Option<Failure>,
+    /// Whether the forge has asked for a pause, which any further write would lengthen.
+    is_limited: bool,
 }
 
 impl<'a> Delivery<'a> {
@@ -111,10 +96,8 @@ impl<'a> Delivery<'a> {
 
     fn post(&mut self, reply: Option<&'a ThreadReply>, place: Place, body: &str) {
         let write = name(reply);
-        if let Some(Failure { write: cause, is_transient, .. }) = &self.halt {
-            let reason = format!("not tried, because {cause} failed");
-            self.receipt.failures.push(Failure { write, reason, is_transient: *is_transient });
-            return;
+        if self.halt.is_some() {
+            return self.skip(write);
         }
         let was_there = self.turn.copy_in(self.live, place, body).is_some();
         let is_rival =
@@ -165,8 +148,8 @@ impl<'a> Delivery<'a> {
 
     /// The forge answers with each thread's new state, which is the reading back.
     fn resolve(&mut self, ids: &[String]) {
-        if ids.is_empty() {
-            return;
+        if ids.is_empty() || self.is_limited {
+            return ids.iter().for_each(|id| self.skip(resolving(id)));
         }
         let outcomes = self.turn.insist(|| self.responder.forge.resolve_threads(self.live, ids));
         let outcomes = outcomes.unwrap_or_else(|error| vec![Err(error); ids.len()]);
@@ -178,7 +161,41 @@ impl<'a> Delivery<'a> {
         }
     }
 
+    /// A resolve cannot be pinned to what was read, so words that came just before it undo it.
+    fn reopen_overtaken(&mut self, judged: &PrFacts) {
+        let after = (!self.receipt.resolved.is_empty()).then(|| self.turn.read().ok()).flatten();
+        let Some(after) = after else { return };
+        let buried = |id: &mut String| has_news(judged, after.activity.seen(), id);
+        for id in Vec::from_iter(self.receipt.resolved.extract_if(.., buried)) {
+            let Some(thread) = thread(&after, &id) else { continue };
+            let reopened =
+                self.turn.insist(|| self.responder.forge.unresolve_thread(&after, thread));
+            // Where the forge keeps it resolved, a reply of ours makes it count as open.
+            let reopened = reopened.or_else(|_| {
+                self.turn.post(&after, Place::Thread(thread), &reopening(after.number)).map(drop)
+            });
+            self.overtaken(&id);
+            if let Err(error) = reopened {
+                self.fail(format!("reopening thread {id}"), &error);
+            }
+        }
+    }
+
+    fn overtaken(&mut self, id: &str) {
+        let reason = "somebody has written in it since it was read; read the findings again";
+        let failure = Failure { write: resolving(id), reason: reason.into(), is_transient: true };
+        self.receipt.failures.push(failure);
+    }
+
+    /// Enters a write that the halt keeps from being tried.
+    fn skip(&mut self, write: String) {
+        let Some(Failure { write: cause, is_transient, .. }) = &self.halt else { return };
+        let reason = format!("not tried, because {cause} failed");
+        self.receipt.failures.push(Failure { write, reason, is_transient: *is_transient });
+    }
+
     fn fail(&mut self, write: String, error: &RespondError) -> Failure {
+        self.is_limited |= matches!(error, RespondError::Forge(ForgeError::RateLimited(_)));
         let failure =
             Failure { write, reason: error.to_string(), is_transient: error.is_transient() };
         self.receipt.failures.push(failure.clone());
@@ -198,20 +215,4 @@ fn name(reply: Option<&ThreadReply>) -> String {
 
 fn resolving(thread: &str) -> String {
     format!("resolving thread {thread}")
-}
-
-fn thread<'f>(facts: &'f PrFacts, id: &str) -> Option<&'f Thread> {
-    facts.threads.seen().iter().find(|thread| thread.id == id)
-}
-
-/// Whether others have added to a thread or edited it. Resolving it would bury their words.
-fn has_news(judged: &PrFacts, later: &[Activity], thread: &str) -> bool {
-    let of_others = |entries: &[Activity]| -> Vec<String> {
-        let entries = entries.iter().filter(|entry| {
-            entry.thread_id.as_deref() == Some(thread) && !entry.by_viewer && !entry.is_draft()
-        });
-        entries.map(|entry| entry.body.clone()).collect()
-    };
-    let known = of_others(judged.activity.seen());
-    of_others(later).iter().any(|body| !known.contains(body))
 }

@@ -10,6 +10,7 @@ mod comment;
 mod delivery;
 mod error;
 mod note;
+mod races;
 mod readings;
 mod receipt;
 mod recent;

@@ -5,7 +5,7 @@ use drover_review::{find_note, note_on};
 
 use crate::error::RespondError;
 use crate::responder::Responder;
-use crate::turn::{Place, Turn, is_same_text};
+use crate::turn::{Place, Turn, expect_no_draft, is_same_text};
 
 /// What [`Responder::upsert_note`] did.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,6 +57,32 @@ impl Responder<'_> {
                 posted
             }
         };
+        Ok(Noted { comment, was_written: true })
+    }
+
+    /// Opens a thread on `path` with a [note](note_on), unless we have one on `topic` already.
+    pub fn open_note_thread(
+        &self,
+        facts: &PrFacts,
+        topic: &str,
+        path: &str,
+        text: &str,
+    ) -> Result<Noted, RespondError> {
+        let earlier = |facts: &PrFacts| {
+            find_note(facts, topic).map(|it| Noted { comment: it.clone(), was_written: false })
+        };
+        if let Some(noted) = earlier(facts) {
+            return Ok(noted);
+        }
+        let mut turn = Turn::take(self, facts.number)?;
+        let live = turn.read()?;
+        if let Some(noted) = earlier(&live) {
+            return Ok(noted);
+        }
+        expect_no_draft(&live)?;
+        turn.expect_current(&live)?;
+        let comment = turn.post(&live, Place::File(path), &note_on(facts.number, topic, text))?;
+        turn.expect_shown(&comment)?;
         Ok(Noted { comment, was_written: true })
     }
 }

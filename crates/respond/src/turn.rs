@@ -22,6 +22,8 @@ const PAUSE: Duration = Duration::from_millis(500);
 pub(crate) enum Place<'a> {
     Conversation,
     Thread(&'a Thread),
+    /// A new thread on this file.
+    File(&'a str),
 }
 
 impl Place<'_> {
@@ -29,6 +31,7 @@ impl Place<'_> {
         match self {
             Self::Conversation => entry.kind == ActivityKind::Comment,
             Self::Thread(thread) => entry.thread_id.as_ref() == Some(&thread.id),
+            Self::File(path) => entry.location.as_ref().is_some_and(|place| place.path == path),
         }
     }
 }
@@ -177,6 +180,7 @@ impl<'a> Turn<'a> {
         let write = || match place {
             Place::Conversation => Ok(forge.post_comment(facts, body)?),
             Place::Thread(thread) => Ok(forge.reply(facts, thread, body)?),
+            Place::File(path) => Ok(forge.open_thread(facts, path, body)?),
         };
         let look = |outcome: Result<&Activity, &RespondError>| {
             if !outcome.is_err_and(WriteFailure::may_have_landed) {
@@ -208,7 +212,7 @@ impl<'a> Turn<'a> {
     ) -> Result<Option<Activity>, RespondError> {
         let facts = self.read().map_err(in_doubt)?;
         let arrived = match place {
-            Place::Thread(_) => self.copy_in(&facts, place, body),
+            Place::Thread(_) | Place::File(_) => self.copy_in(&facts, place, body),
             Place::Conversation => {
                 // Another machine may have edited a note since, which leaves only its marker.
                 let has_marker = |it: &&Activity| {
@@ -245,6 +249,12 @@ impl<'a> Turn<'a> {
     fn is_ours(&self, entry: &Activity) -> bool {
         entry.by_viewer || self.responder.forge.viewer().is_err()
     }
+}
+
+/// Refuses while the caller has an unsent review, into which an inline comment would vanish.
+pub(crate) fn expect_no_draft(live: &PrFacts) -> Result<(), PlanError> {
+    let has_draft = live.activity.seen().iter().any(|entry| entry.is_draft() && entry.by_viewer);
+    if has_draft { Err(PlanError::UnsentReview) } else { Ok(()) }
 }
 
 /// Why the conversation is not whole, if it is not.

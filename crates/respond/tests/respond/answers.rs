@@ -93,3 +93,40 @@ fn several_runs_at_once_reply_once() {
     thread::scope(|scope| (0..3).for_each(|_| _ = scope.spawn(|| run().unwrap())));
     assert_eq!(scene.writes(), [REPLY, "resolveReviewThread"]);
 }
+
+#[test]
+fn words_that_arrive_just_before_the_resolve_reopen_the_thread_whether_or_not_the_forge_will() {
+    for (is_refused, expected) in [(false, (3, false)), (true, (4, true))] {
+        let scene = fixed();
+        scene.fake.before(When::write().after(1), |world| {
+            world.repo(REPO).pr(1).reply(0, "maya", "The cache leaks too.");
+        });
+        if is_refused {
+            scene.fake.fault(When::write().after(2), Fault::message(403, "Not accessible"));
+        }
+        let receipt = answer(&scene, &[KEY]).unwrap();
+        assert!(receipt.resolved.is_empty() && receipt.failures[0].is_transient, "{receipt:?}");
+        assert_eq!((threads(&scene), open_keys(&scene)), (vec![expected], vec![KEY.to_owned()]));
+
+        scene.pr(|pr| _ = pr.push());
+        assert!(answer(&scene, &[KEY]).unwrap().is_complete());
+        assert!(threads(&scene)[0].1 && open_keys(&scene).is_empty());
+    }
+}
+
+#[test]
+fn a_rate_limit_ends_the_writes_and_each_that_is_left_is_named() {
+    let scene = fixed();
+    scene.pr(|pr| {
+        pr.thread(RABBIT, "src/db.rs", 20, "Check for null.");
+        pr.thread(RABBIT, "src/db.rs", 30, "Rename it.");
+        pr.push();
+    });
+    let keys = [KEY, "src/db.rs:check-null", "src/db.rs:rename"];
+    let limit = Fault::message(403, "You have exceeded a secondary rate limit");
+    scene.fake.fault(When::write().after(1), limit);
+    let receipt = answer(&scene, &keys).unwrap();
+    assert_eq!(scene.writes(), [REPLY; 2]);
+    assert!(receipt.failures.iter().all(|it| it.is_transient), "{receipt:?}");
+    assert_eq!((receipt.replied.len(), receipt.failures.len()), (1, 3));
+}

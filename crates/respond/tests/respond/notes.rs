@@ -31,3 +31,18 @@ fn our_own_paste_of_another_pull_requests_note_is_not_written_over() {
     scene.responder().upsert_note(&scene.read(), "report", "Round 1.").unwrap();
     assert_eq!(scene.comments(), [pasted, note_on(PrNumber(1), "report", "Round 1.")]);
 }
+
+#[test]
+fn a_note_on_the_diff_is_opened_once_and_is_no_open_thread() {
+    let scene = Scene::new();
+    scene.pr(|pr| _ = pr.changes(&["src/db.rs"]));
+    let old = scene.read();
+    scene.fake.fault(When::write(), Fault::LostReply);
+    for was_written in [true, false] {
+        let noted = scene.responder().open_note_thread(&old, "step-1", "src/db.rs", "It opens.");
+        assert_eq!(noted.unwrap().was_written, was_written);
+    }
+    let facts = scene.read();
+    assert_eq!(facts.threads.seen().len(), 1);
+    assert_eq!(drover_review::open_threads(&facts, &Default::default()), []);
+}
