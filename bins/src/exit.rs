@@ -40,7 +40,7 @@ impl From<Status> for Exit {
         match status {
             Status::Merged | Status::Ready => Self::OK,
             Status::Enqueued => Self(10),
-            Status::Queued | Status::Updated | Status::Waiting => Self::WAIT,
+            Status::Queued | Status::Updated | Status::Waiting | Status::NotUpdated => Self::WAIT,
             Status::Red => Self(20),
             Status::NoChecks => Self(21),
             Status::Conflict => Self(22),

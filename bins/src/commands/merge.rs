@@ -114,7 +114,11 @@ fn say_what_was_cleaned(report: &MergeReport) {
     if let Some(teardown) = &report.teardown {
         teardown.to_string().lines().for_each(output::diagnostic);
     }
-    if report.landing.status == Status::Error {
-        output::error(&report.landing.detail);
+    match report.landing.status {
+        Status::Error => output::error(&report.landing.detail),
+        Status::NotUpdated => {
+            output::diagnostic(format!("#{} is behind: update it by hand", report.landing.number))
+        }
+        _ => {}
     }
 }

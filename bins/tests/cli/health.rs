@@ -84,3 +84,22 @@ fn an_unusable_page_is_never_healthy() {
         assert_eq!(health["probe_errors"][0]["scope"], "attribution");
     }
 }
+
+#[test]
+fn the_platform_variables_name_the_page_and_bound_each_wait() {
+    let stage = pushed("CI");
+    let run = |name, value: &str| Run::of(stage.command("pr-health 38").env(name, value));
+    let page = format!("{}/elsewhere.json", stage.github.url());
+    assert_eq!(answer(&run("PLATFORM_STATUS_URL", &page))["status_page"], "unknown");
+    assert_eq!(stage.github.requests().last().unwrap().path, "/elsewhere.json");
+    assert_eq!(run("PLATFORM_GH_TIMEOUT", "0").code, 2);
+    assert_eq!(run("PLATFORM_STATUS_TIMEOUT", "soon").code, 2);
+
+    stage.github.fault(When::containing("summary.json"), Fault::Hang);
+    assert_eq!(answer(&run("PLATFORM_STATUS_TIMEOUT", "200ms"))["status_page"], "unknown");
+    stage.github.fault(When::graphql().always(), Fault::Hang);
+    assert_eq!(
+        answer(&run("PLATFORM_GH_TIMEOUT", "200ms"))["self_measured_reason"],
+        "pr_read_failed"
+    );
+}

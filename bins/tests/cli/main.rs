@@ -18,6 +18,7 @@ mod looping;
 mod manual;
 mod mcp;
 mod merge;
+mod merge_flows;
 mod merge_gitea;
 mod monitor;
 mod promises;

@@ -104,7 +104,7 @@ fn a_merge_is_pinned_read_back_and_not_repeated() {
     assert_eq!(answer["merge_commit_sha"], stage.repo(|repo| repo.tip("main")));
     assert_eq!(answer["notes"][0], format!("deleted the branch feature (was {head})"));
     assert!(merges(&stage)[0].body.contains(&head));
-    assert!(stage.github.request_count() <= 11, "{}", stage.github.request_count());
+    assert!(stage.github.request_count() <= 12, "{}", stage.github.request_count());
 
     expect(&stage, "38", 0, "already merged");
     assert_eq!(writes(&stage), ["38/merge", "updateRefs"]);
@@ -187,13 +187,13 @@ fn a_dry_run_names_the_step_and_writes_nothing() {
 }
 
 #[test]
-fn a_broken_policy_is_an_error_but_does_not_hide_a_merge() {
+fn a_broken_policy_blocks_but_does_not_hide_a_merge() {
     let stage = Stage::green();
     policy(&stage, "drover: {merge: {coupled: ['[']}}");
-    expect(&stage, "38", 1, "sdlc.yaml");
+    expect(&stage, "38", 26, "sdlc.yaml");
     assert!(writes(&stage).is_empty());
     stage.pr(|pr| _ = pr.merge());
-    expect(&stage, "38", 0, "already merged");
+    expect(&stage, "38", 0, "already merged; kept the branch feature: it may be a lasting");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::stage::{json, on_gitea};
 
-const WATCH: &str = "--watch 60 --interval 500ms";
+pub(crate) const WATCH: &str = "--watch 60 --interval 500ms";
 
 /// The subjects on `main`, oldest first, without the initial commit.
 fn history(repo: &GiteaRepo<'_>) -> Vec<String> {
@@ -20,7 +20,7 @@ fn history(repo: &GiteaRepo<'_>) -> Vec<String> {
 }
 
 /// A slow machine needs further calls, each taking up where the last left off.
-fn to_the_end(mut call: impl FnMut() -> Run) -> Run {
+pub(crate) fn to_the_end(mut call: impl FnMut() -> Run) -> Run {
     let finished = std::iter::repeat_with(&mut call).take(12).find(|run| run.code != 11);
     finished.unwrap_or_else(call)
 }
@@ -51,7 +51,7 @@ fn with_ci(repo: &GiteaRepo<'_>, job: impl FnOnce() -> Run + Send) -> (Run, usiz
 }
 
 #[test]
-fn eight_processes_in_two_clones_leave_one_commit() {
+fn eight_processes_on_two_machines_leave_one_commit() {
     let Some(gitea) = Gitea::shared() else { return };
     let (repo, sandboxes) = (gitea.repo(), [Sandbox::new(), Sandbox::new()]);
     let pull = repo.pr("feature");
@@ -60,10 +60,11 @@ fn eight_processes_in_two_clones_leave_one_commit() {
     let clones = sandboxes.each_ref().map(|sandbox| repo.clone_in(sandbox));
 
     let line = format!("pr-merge {} {WATCH}", pull.number);
-    let merge = |clone| Run::of(&mut on_gitea(&sandboxes[0], clone, &gitea.owner, &line));
+    let merge =
+        |it: usize| Run::of(&mut on_gitea(&sandboxes[it], &clones[it], &gitea.owner, &line));
     let runs: Vec<_> = thread::scope(|scope| {
         let started: Vec<_> =
-            clones.iter().cycle().take(8).map(|clone| scope.spawn(|| merge(clone))).collect();
+            (0..8).map(|process| scope.spawn(move || merge(process % 2))).collect();
         started.into_iter().map(|run| run.join().unwrap().success()).collect()
     });
     assert_eq!(runs.iter().filter(|shown| shown.contains("by squash")).count(), 1, "{runs:?}");
@@ -121,4 +122,24 @@ fn ten_that_are_all_behind_land_with_ten_updates() {
     });
     assert_eq!(run.code, 0, "{}", run.stdout);
     assert_eq!((updates, heads, history(&repo).len()), (10, 20, 11));
+}
+
+#[test]
+fn an_agit_pull_request_that_is_behind_is_its_authors_to_update_and_then_merges() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, sandbox) = (gitea.repo(), Sandbox::new());
+    let clone = repo.clone_in(&sandbox);
+    let propose = || clone.git(&["push", "origin", "HEAD:refs/for/main", "-o", "topic=tidy"]);
+    let merge =
+        || Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, &format!("pr-merge 1 {WATCH}")));
+    clone.branch("tidy");
+    clone.commit("tidy", "tidy");
+    repo.commit("main", "moved", "moved");
+    propose();
+    let run = to_the_end(merge);
+    assert!(run.code == 26 && run.stdout.contains("no branch to update"), "{run:?}");
+
+    clone.git(&["pull", "--no-rebase", "--no-edit", "origin", "main"]);
+    propose();
+    to_the_end(merge).success();
 }

@@ -15,6 +15,7 @@ use crate::input;
 
 const GITHUB_STATUS_SITE: &str = "https://www.githubstatus.com";
 const STATUS_TIMEOUT: Duration = Duration::from_secs(5);
+const FORGE_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// What to look at. It takes names, since there is a verdict even when they lead nowhere.
 #[derive(Debug, Clone, Default)]
@@ -35,17 +36,34 @@ impl Client {
     /// Whether a stalled pull request is the platform's doing.
     pub fn health(&self, options: &HealthOptions) -> Result<Health, Error> {
         let mut probe = options.settings(self)?;
-        let (repo, subject) =
-            match self.locator.pull(options.pr.as_deref(), options.repo.as_deref()) {
-                Ok(pull) => (Some(pull.origin.repo.clone()), read(&pull)),
-                Err(error) if error.is_usage() => return Err(error.into()),
-                Err(error) => options.without_pull(self, &error),
-            };
+        let status_timeout = self.timeout("PLATFORM_STATUS_TIMEOUT", STATUS_TIMEOUT)?;
+        let forge_timeout = self.timeout("PLATFORM_GH_TIMEOUT", FORGE_TIMEOUT)?;
+        let within_time = |pull: Pull| {
+            let origin = self.locator.connect_within(pull.origin.repo, Some(forge_timeout))?;
+            Ok(Pull { origin, ..pull })
+        };
+        let (repo, subject) = match self
+            .locator
+            .pull(options.pr.as_deref(), options.repo.as_deref())
+            .and_then(within_time)
+        {
+            Ok(pull) => (Some(pull.origin.repo.clone()), read(&pull)),
+            Err(error) if error.is_usage() => return Err(error.into()),
+            Err(error) => options.without_pull(self, &error),
+        };
         probe.subject = subject;
         probe.page_url = options.status_url(self, repo.as_ref());
-        probe.page = probe.page_url.as_deref().map(status_page);
+        probe.page = probe.page_url.as_deref().map(|it| status_page(it, status_timeout));
         probe.repo = repo.map(|repo| repo.name.to_string());
         Ok(health::assess(&probe, Utc::now()))
+    }
+
+    fn timeout(&self, variable: &str, default: Duration) -> Result<Duration, Error> {
+        match self.variable(variable).map(input::duration) {
+            None => Ok(default),
+            Some(Ok(Duration::ZERO)) => Err(Error::Usage(format!("{variable} must be above zero"))),
+            Some(given) => given.map_err(|cure| Error::Usage(format!("{variable}: {cure}"))),
+        }
     }
 }
 
@@ -87,7 +105,11 @@ impl HealthOptions {
             variable("PR_STATUS_PAGE_URL").or(is_public_github.then_some(GITHUB_STATUS_SITE));
         let summary =
             site.map(|site| format!("{}/api/v2/summary.json", site.trim_end_matches('/')));
-        self.status_url.clone().or(summary)
+        self.status_url
+            .as_deref()
+            .or(variable("PLATFORM_STATUS_URL"))
+            .map(str::to_owned)
+            .or(summary)
     }
 }
 
@@ -105,7 +127,7 @@ fn read(pull: &Pull) -> Subject {
     }
 }
 
-fn status_page(address: &str) -> Result<StatusPage, String> {
+fn status_page(address: &str, timeout: Duration) -> Result<StatusPage, String> {
     let url = Url::parse(address).map_err(|error| format!("not a web address: {error}"))?;
-    read_status_page(&url, STATUS_TIMEOUT).map_err(|error| error.to_string())
+    read_status_page(&url, timeout).map_err(|error| error.to_string())
 }

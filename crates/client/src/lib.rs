@@ -14,6 +14,7 @@ mod merge;
 mod preflight;
 mod ready;
 mod resolve;
+mod restack;
 mod reviewers;
 mod ship;
 mod state;

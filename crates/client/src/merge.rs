@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::client::Client;
 use crate::error::Error;
+use crate::restack::Restacker;
 
 /// How to merge. The default takes one step, by the base's policy.
 #[derive(Debug, Clone, Default)]
@@ -78,7 +79,14 @@ impl Client {
         limit: Duration,
     ) -> Result<Vec<Landing>, Error> {
         let (gate, lanes) = (self.gate(origin)?, self.lanes(origin, request.options.dry_run)?);
-        let shepherd = Shepherd::new(&gate, lanes, request.options.clone());
+        let git = Restacker { client: self, origin };
+        let mut shepherd = Shepherd::new(&gate, lanes, request.options.clone()).with_git(&git);
+        // It makes the folder for state, which a dry run must not.
+        let responder =
+            (!request.options.dry_run).then(|| self.responder(origin, None)).transpose()?;
+        if let Some(responder) = &responder {
+            shepherd = shepherd.with_responder(responder);
+        }
         let landings = shepherd.watch(numbers, limit, request.interval);
         if landings.iter().all(|it| it.status == Status::Error) {
             gate.misuse()?;
@@ -92,12 +100,12 @@ impl Client {
         mut landing: Landing,
         request: &MergeRequest,
     ) -> MergeReport {
-        let is_merged = landing.status == Status::Merged && !request.options.dry_run;
+        // Only a dry run ends with one that is ready.
+        let is_merged = matches!(landing.status, Status::Merged | Status::Ready);
         let (worktree, name) = (request.worktree.as_deref(), &origin.repo.name);
         let merged = landing.facts.as_ref().filter(|_| is_merged);
-        let teardown = merged.and_then(|facts| {
-            self.after_merge(origin, facts, worktree, request.options.keep_branch)
-        });
+        let teardown =
+            merged.and_then(|facts| self.after_merge(origin, facts, worktree, &request.options));
         if let (true, None, Some(path)) = (is_merged, &teardown, worktree) {
             let reason = format!("run pr-teardown on it from a clone of {name}");
             landing.notes.push(format!("kept the worktree {}: {reason}", path.display()));

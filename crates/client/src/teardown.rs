@@ -6,6 +6,7 @@ use drover_facts::PrFacts;
 use drover_forge::{MergedPull, Scope};
 use drover_gate::{Gate, Lasting};
 use drover_locate::RepoClient;
+use drover_shepherd::MergeOptions;
 use drover_worktree::Git;
 use drover_worktree::teardown::{
     self, JustMerged, Merged, Pulls, TeardownReport, TeardownRequest, Unanswered,
@@ -38,13 +39,14 @@ impl Client {
         teardown::run(&Git::new(&self.locator.folder), &request, &pulls).map_err(Error::Teardown)
     }
 
-    /// Cleans up after a pull request that was read as merged. `None` outside a clone of its repository.
+    /// Cleans up after a pull request that was read as merged, or says what that would do.
+    /// `None` outside a clone of its repository.
     pub(crate) fn after_merge(
         &self,
         origin: &RepoClient,
         facts: &PrFacts,
         worktree: Option<&Path>,
-        keep_branch: bool,
+        options: &MergeOptions,
     ) -> Option<TeardownReport> {
         self.locator.checkout().ok()??;
         let remote = Some(self.locator.remote_for(&origin.repo)?.to_owned());
@@ -57,10 +59,11 @@ impl Client {
             merge_commit: facts.merge_commit_sha.as_ref().map(ToString::to_string),
         };
         let branch = (!facts.is_fork).then(|| facts.head_ref.clone());
-        let merged = JustMerged { pull, branch, keep_branch };
+        let merged = JustMerged { pull, branch, keep_branch: options.keep_branch };
         let request = TeardownRequest {
             paths: worktree.into_iter().map(Into::into).collect(),
             remote,
+            dry_run: options.dry_run,
             ..Default::default()
         };
         Some(teardown::after_merge(&Git::new(&self.locator.folder), &request, &merged, &pulls))

@@ -7,6 +7,7 @@ use drover_forge::{Forge, Scope};
 
 use crate::error::GateError;
 use crate::judgement::Judgement;
+use crate::lasting::Lasting;
 use crate::lookups::{Known, Lookups};
 use crate::options::GateOptions;
 use crate::policy::Policies;
@@ -58,6 +59,13 @@ impl<'a> Gate<'a> {
                 }
             },
         )
+    }
+
+    /// Why the branch called `name` lasts, if it does, by the default branch's policy.
+    pub fn lasts(&self, name: &str) -> Option<Lasting> {
+        let (branch, names) =
+            (self.forge().branch(name), self.lookups.lasting_names(&self.policies));
+        Lasting::of(name, branch.as_ref().map(Option::as_ref), names.as_ref())
     }
 
     /// An option that a base's policy has shown to be wrong. A driver goes on past a pull request

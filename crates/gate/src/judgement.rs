@@ -2,10 +2,11 @@
 
 use drover_classify::{CheckReading, Readiness, assess, read_checks};
 use drover_facts::{PrFacts, PrState, Sha, Time, decode_text};
-use drover_forge::ForgeError;
+use drover_forge::{Branch, ForgeError};
 use drover_review::Policy;
 
 use crate::error::GateError;
+use crate::lasting::Lasting;
 use crate::lookups::Lookups;
 use crate::options::GateOptions;
 use crate::policy::Policies;
@@ -48,6 +49,13 @@ impl Judgement {
         read_checks(&self.facts, &self.settings.readiness.checks, self.review_policy(), self.at)
     }
 
+    /// Why a branch that the caller has read lasts under this pull request's policy, if it does.
+    pub fn lasts(&self, name: &str, branch: Option<&Branch>) -> Option<Lasting> {
+        // The mend of a broken policy is judged by the defaults; any other mistake leaves a gap.
+        let gap = self.facts.policy.gap().map(|gap| ForgeError::Unusable(gap.to_owned()));
+        Lasting::of(name, Ok(branch), gap.as_ref().map_or(Ok(&self.settings.merge.lasting), Err))
+    }
+
     /// Who reviews, and whose words count.
     pub fn review_policy(&self) -> &Policy {
         &self.settings.readiness.review
@@ -61,6 +69,7 @@ impl Judgement {
         now: Time,
     ) -> Result<Self, GateError> {
         let at = facts.read_at.unwrap_or(now);
+        lookups.inspect(|lookups| lookups.find_footing(&mut facts, policies));
         let (settings, policy_mistake) = policies.governing(&mut facts, lookups);
         let mut settings = options.lay_over(settings, &facts)?;
         let mut review = settings.readiness.review;

@@ -7,6 +7,7 @@
 mod authority;
 mod eligibility;
 mod error;
+mod footing;
 mod gate;
 mod judgement;
 mod lasting;
@@ -23,7 +24,7 @@ pub use eligibility::{
 pub use error::GateError;
 pub use gate::Gate;
 pub use judgement::Judgement;
-pub use lasting::Lasting;
+pub use lasting::{Lasting, LastingNames};
 pub use options::GateOptions;
 pub use settings::{
     Block, CoupledPaths, LoopSettings, MergeSettings, OnConflict, Programs, Settings,

@@ -161,13 +161,21 @@ impl Lookups<'_> {
     /// A file as it stands on the trunk, where a pull request cannot change it.
     pub(crate) fn trunk_file(&self, facts: &PrFacts, path: &str) -> Answer<Option<Vec<u8>>> {
         let trunk = facts.trunk();
-        self.recall(&self.known.files, &format!("{path} on {trunk}"), KEPT_FOR, || {
-            let tip = match facts.base_sha.clone().filter(|_| facts.base_ref == trunk) {
-                Some(tip) => Some(tip),
-                None => self.forge.branch(trunk)?.map(|branch| branch.tip),
-            };
-            tip.map_or(Ok(None), |tip| self.forge.file_at(&tip, path))
-        })
+        self.recall(
+            &self.known.files,
+            &format!(
+                "{path} on {trunk} {:?}",
+                facts.base_sha.as_ref().filter(|_| facts.base_ref == trunk)
+            ),
+            KEPT_FOR,
+            || {
+                let tip = match facts.base_sha.clone().filter(|_| facts.base_ref == trunk) {
+                    Some(tip) => Some(tip),
+                    None => self.forge.branch(trunk)?.map(|branch| branch.tip),
+                };
+                tip.map_or(Ok(None), |tip| self.forge.file_at(&tip, path))
+            },
+        )
     }
 
     /// Whether a pull request changes a file, or moves it.

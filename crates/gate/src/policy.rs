@@ -54,7 +54,7 @@ impl Policies {
         }
     }
 
-    fn parse(&self, text: Option<&String>) -> Result<Settings, Mistake> {
+    pub(crate) fn parse(&self, text: Option<&String>) -> Result<Settings, Mistake> {
         let Some(text) = text else { return Ok(Settings::default()) };
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, settings)) = known.iter().find(|(known, _)| known == text) {

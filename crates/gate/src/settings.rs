@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use crate::authority::Authority;
 use crate::eligibility::Eligibility;
+use crate::lasting::LastingNames;
 
 /// The policy that governs one pull request.
 #[derive(Debug, Clone, Default)]
@@ -44,6 +45,8 @@ pub struct MergeSettings {
     allow_behind: bool,
     /// Paths whose pull requests go one at a time.
     pub coupled: CoupledPaths,
+    /// The branches that last, in place of the usual names.
+    pub lasting: LastingNames,
     /// Whether the loop may merge.
     pub authority: Authority,
     /// What may merge with no person.

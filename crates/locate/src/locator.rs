@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use drover_facts::PrFacts;
 use drover_forge::{Forge, GitHub, Gitea, Observer};
@@ -57,8 +58,18 @@ impl Locator {
 
     /// The adapter for a repository. Nothing is sent yet.
     pub fn connect(&self, repo: Repo) -> Result<RepoClient, LocateError> {
+        self.connect_within(repo, None)
+    }
+
+    /// The same, with its own limit on the time that a request and its retries may take.
+    pub fn connect_within(
+        &self,
+        repo: Repo,
+        patience: Option<Duration>,
+    ) -> Result<RepoClient, LocateError> {
         let (hosts, observers) = (self.hosts()?, self.observers.clone());
         let mut connection = hosts.connection(&repo.host, &self.environment)?;
+        connection.patience = patience.unwrap_or(connection.patience);
         connection.observer =
             Some(Arc::new(move |exchange| observers.iter().for_each(|observe| observe(exchange))));
         let forge: Arc<dyn Forge> = match hosts.kind(&repo.host) {

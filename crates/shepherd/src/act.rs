@@ -3,18 +3,17 @@
 use std::cell::RefCell;
 use std::mem::discriminant;
 
-use drover_facts::{PrFacts, PrState};
 use drover_forge::{Scope, WriteError, WriteFailure, WritePolicy, Written, write_and_confirm};
 use drover_gate::Judgement;
 use drover_store::StoreError;
 
 use crate::difference::Difference;
 use crate::landing::Landing;
-use crate::queue;
 use crate::shepherd::Shepherd;
 use crate::status::Status;
 use crate::step::MergeStep;
 use crate::view::View;
+use crate::write::{Failure, effect};
 
 const CHANGED: &str = "it changed while it waited for its turn";
 
@@ -27,23 +26,6 @@ pub(crate) enum Warrant<'a> {
     Approved(&'a Judgement),
 }
 
-/// Why an attempt did not succeed.
-enum Failure {
-    /// Nothing was sent, since the fresh judgement ends the matter.
-    Overtaken(Box<Landing>),
-    Write(WriteError),
-}
-
-impl WriteFailure for Failure {
-    fn may_have_landed(&self) -> bool {
-        matches!(self, Self::Write(error) if error.may_have_landed())
-    }
-
-    fn is_worth_repeating(&self) -> bool {
-        matches!(self, Self::Write(error) if error.is_worth_repeating())
-    }
-}
-
 impl Shepherd<'_> {
     /// Takes one step with a pull request, if a fresh judgement inside its lane agrees with the one
     /// that the caller has approved. If not, the landing says [what changed](Landing::changed).
@@ -53,7 +35,9 @@ impl Shepherd<'_> {
 
     pub(crate) fn act(&self, warrant: Warrant<'_>) -> Landing {
         let seen = match warrant {
-            Warrant::Step(view) if self.options.dry_run => return self.settle(view),
+            Warrant::Step(view) if self.options.dry_run => {
+                return self.prepare(view.clone()).map_or_else(|it| *it, |view| self.settle(&view));
+            }
             Warrant::Step(View { judgement, .. }) | Warrant::Approved(judgement) => {
                 &judgement.facts
             }
@@ -69,15 +53,19 @@ impl Shepherd<'_> {
 
         let tried = RefCell::new(None);
         let write = || {
-            let view = self.read_view(seen.number).map_err(Failure::Overtaken)?;
-            if let Some(landing) = self.overtaken(&view, warrant) {
-                return Err(Failure::Overtaken(landing.into()));
+            let view = self.read_view(seen.number).map_err(Failure::Ended)?;
+            if let Some(landing) = overtaken(&view, warrant) {
+                return Err(Failure::Ended(landing.into()));
             }
-            self.write(tried.borrow_mut().insert(view)).map_err(Failure::Write)
+            let view = self.prepare(view).map_err(Failure::Ended)?;
+            if self.options.dry_run || matches!(view.step, MergeStep::Stop(..)) {
+                return Err(Failure::Ended(self.settle(&view).into()));
+            }
+            self.write(tried.borrow_mut().insert(view))
         };
         let read_back = |outcome: Result<&(), &Failure>| {
             Ok(match (outcome, &*tried.borrow()) {
-                (Err(Failure::Overtaken(_)), _) | (_, None) => None,
+                (Err(Failure::Ended(_)), _) | (_, None) => None,
                 (_, Some(view)) => {
                     self.read_back(view, outcome.err().is_none_or(Failure::may_have_landed))
                 }
@@ -87,7 +75,7 @@ impl Shepherd<'_> {
             write_and_confirm(WritePolicy::BACKGROUND, self.gate.clock(), write, read_back);
         match (outcome, tried.into_inner()) {
             (Ok(Written::Shown(landing)), _) => landing,
-            (Err(Failure::Overtaken(landing)), _) => *landing,
+            (Err(Failure::Ended(landing)), _) => *landing,
             (Err(Failure::Write(error)), Some(view)) => self.refused(&view, &error),
             (_, view) => {
                 let facts = view.map_or_else(|| seen.clone(), |view| view.judgement.facts);
@@ -97,40 +85,9 @@ impl Shepherd<'_> {
         }
     }
 
-    /// The landing, if this fresh view allows no write.
-    fn overtaken(&self, view: &View, warrant: Warrant<'_>) -> Option<Landing> {
-        if self.options.dry_run || matches!(view.step, MergeStep::Stop(..)) {
-            return Some(self.settle(view));
-        }
-        match warrant {
-            Warrant::Step(seen) => {
-                let is_same = discriminant(&view.step) == discriminant(&seen.step)
-                    && view.judgement.facts.base_ref == seen.judgement.facts.base_ref;
-                (!is_same).then(|| view.landing(Status::Waiting, CHANGED))
-            }
-            Warrant::Approved(approved) => {
-                Difference::between(approved, &view.judgement).map(|change| Landing {
-                    changed: Some(change),
-                    ..view.landing(Status::Waiting, change.to_string())
-                })
-            }
-        }
-    }
-
     /// The landing of one whose step is not taken. If it has merged, its branch is cleared away.
     pub(crate) fn settle(&self, view: &View) -> Landing {
         self.cleared(view, view.unwritten())
-    }
-
-    fn write(&self, view: &View) -> Result<(), WriteError> {
-        let (forge, facts) = (self.forge, &view.judgement.facts);
-        match &view.step {
-            MergeStep::Merge(ready, method) => forge.merge(facts, ready.head(), *method),
-            MergeStep::Enqueue(ready) => forge.enqueue(facts, ready.head()),
-            MergeStep::UpdateBranch(head) => forge.update_branch(facts, head),
-            MergeStep::Retarget(base) => forge.retarget(facts.number, base),
-            MergeStep::Stop(..) => Ok(()),
-        }
     }
 
     /// The landing, once the forge shows the step done.
@@ -147,15 +104,27 @@ impl Shepherd<'_> {
         {
             detail += &format!(", but without {}, which was pushed meanwhile", shown.short());
         }
-        Some(self.cleared(view, Landing::of(after, status, detail)))
+        let mut landing = Landing::of(after, status, detail);
+        if status == Status::Blocked {
+            landing.blockers.clone_from(&view.judgement.readiness.blockers);
+        }
+        Some(self.cleared(view, landing))
     }
 
     fn refused(&self, view: &View, error: &WriteError) -> Landing {
+        let is_update = view.step.is_update();
+        let not_updated = || {
+            let cure = "update it by hand, or pass --allow-behind";
+            (Status::NotUpdated, format!("the forge refused: {error}; next: {cure}"))
+        };
         let (status, detail) = match error {
             WriteError::Conflict => (
                 Status::Conflict,
                 format!("{error}; next: merge the base in and resolve the conflicts"),
             ),
+            WriteError::Forge(cause) if is_update && Status::after(cause) != Status::Waiting => {
+                not_updated()
+            }
             WriteError::Forge(cause) if !cause.may_have_landed() => {
                 (Status::after(cause), error.to_string())
             }
@@ -164,7 +133,7 @@ impl Shepherd<'_> {
             }
             WriteError::Refused(_) | WriteError::OutOfDate => {
                 // A check that restarts or a base that moves is refused in a lasting rule's words.
-                match self.read_view(view.judgement.facts.number) {
+                match self.read_view(view.judgement.facts.number).and_then(|it| self.prepare(it)) {
                     Err(landing) => return *landing,
                     Ok(fresh) if fresh.step == view.step => {}
                     Ok(fresh) if matches!(fresh.step, MergeStep::Stop(..)) => {
@@ -172,41 +141,35 @@ impl Shepherd<'_> {
                     }
                     Ok(fresh) => return fresh.landing(Status::Waiting, CHANGED),
                 }
-                let cure = match view.step {
-                    MergeStep::UpdateBranch(_) => {
-                        "update the branch by hand, or pass --allow-behind"
+                let blocked =
+                    |cure| (Status::Blocked, format!("the forge refused: {error}; next: {cure}"));
+                match view.step {
+                    _ if is_update => not_updated(),
+                    MergeStep::Retarget(_) => {
+                        blocked("change its base by hand, or close it if nothing is left of it")
                     }
-                    MergeStep::Retarget(_) => "change its base by hand",
-                    _ => "clear that on the forge, and run this again",
-                };
-                (Status::Blocked, format!("the forge refused: {error}; next: {cure}"))
+                    MergeStep::Dequeue => {
+                        blocked("it is held, so take it out of the merge queue by hand")
+                    }
+                    _ => blocked("clear that on the forge, and run this again"),
+                }
             }
         };
         view.landing(status, detail)
     }
 }
 
-fn effect(before: &View, after: &PrFacts, is_ours: bool) -> Option<(Status, String)> {
-    let base = &after.base_ref;
-    match &before.step {
-        MergeStep::Merge(_, method) if after.state == PrState::Merged && is_ours => {
-            Some((Status::Merged, format!("into {base} by {}", method.as_str())))
+/// The landing, if the warrant does not cover this fresh view's write. Obeying a hold needs none.
+fn overtaken(view: &View, warrant: Warrant<'_>) -> Option<Landing> {
+    match warrant {
+        _ if matches!(view.step, MergeStep::Stop(..) | MergeStep::Dequeue) => None,
+        Warrant::Step(seen) => {
+            let is_same = discriminant(&view.step) == discriminant(&seen.step)
+                && view.judgement.facts.base_ref == seen.judgement.facts.base_ref;
+            (!is_same).then(|| view.landing(Status::Waiting, CHANGED))
         }
-        _ if after.state == PrState::Merged => Some((Status::Merged, format!("into {base}"))),
-        MergeStep::Enqueue(_) => after.queue_entry.as_ref().map(|entry| {
-            let again = before.removals.last().map(|it| queue::departure(it).1);
-            let again = again.map(|why| format!(", for a last try after it was {why}"));
-            (
-                Status::Enqueued,
-                format!("at position {}{}", entry.position, again.unwrap_or_default()),
-            )
+        Warrant::Approved(approved) => Difference::between(approved, &view.judgement).map(|it| {
+            Landing { changed: Some(it), ..view.landing(Status::Waiting, it.to_string()) }
         }),
-        MergeStep::UpdateBranch(head) if is_ours && after.head_sha.as_ref() != Some(head) => {
-            Some((Status::Updated, format!("{base} was merged in, and the checks must run again")))
-        }
-        MergeStep::Retarget(target) if base == target => {
-            Some((Status::Waiting, format!("retargeted to {base}")))
-        }
-        _ => None,
     }
 }

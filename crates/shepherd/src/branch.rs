@@ -1,6 +1,6 @@
 //! What becomes of a merged pull request's branch on the forge.
 
-use drover_facts::{PrFacts, PrNumber};
+use drover_facts::{PrFacts, PrNumber, PrState};
 use drover_forge::{ForgeError, WriteError};
 use drover_gate::{Judgement, Lasting};
 
@@ -31,15 +31,22 @@ enum Kept {
 }
 
 impl Shepherd<'_> {
-    /// If it has merged, retargets its children and deletes its branch, and notes what was done.
-    /// Trouble is only another note, since it must not hide the merge.
+    /// If it has merged, retargets its children and deletes its branch, and notes what was done or,
+    /// in a dry run, would be. Trouble is only another note, since it must not hide the merge.
     pub(crate) fn cleared(&self, view: &View, mut landing: Landing) -> Landing {
-        if let (Status::Merged, Some(merged)) = (landing.status, landing.facts.as_deref())
-            && !merged.is_fork
-            && !self.options.keep_branch
-            && let Err(reason) = self.delete_branch(&view.judgement, merged, &mut landing.notes)
-        {
-            landing.notes.push(format!("kept the branch {}: {reason}", merged.head_ref));
+        let (Status::Merged | Status::Ready, Some(merged)) =
+            (landing.status, landing.facts.as_deref())
+        else {
+            return landing;
+        };
+        let (facts, name, notes) = (&view.judgement.facts, &merged.head_ref, &mut landing.notes);
+        let has_branch_here = !facts.is_fork && !facts.has_no_branch;
+        if has_branch_here && !self.options.keep_branch {
+            let outcome = self.delete_branch(&view.judgement, merged, notes);
+            let verb = if self.options.dry_run { "would keep" } else { "kept" };
+            notes.extend(outcome.err().map(|reason| format!("{verb} the branch {name}: {reason}")));
+        } else if has_branch_here && facts.repository.deletes_merged_branches {
+            notes.push(format!("--keep-branch cannot keep {name}: this repository deletes an unprotected branch when it merges"));
         }
         landing
     }
@@ -52,9 +59,9 @@ impl Shepherd<'_> {
     ) -> Result<(), Kept> {
         let (forge, name, base) = (self.forge, &merged.head_ref, &merged.base_ref);
         let Some(mut branch) = forge.branch(name)? else { return Ok(()) };
-        branch.is_default |=
-            judgement.facts.repository.default_branch.as_ref().is_none_or(|it| it == name);
-        if let Some(lasting) = Lasting::of(Ok(Some(&branch))) {
+        // A dry run counts the merge that it foresees.
+        branch.merged_pulls += u32::from(merged.state != PrState::Merged);
+        if let Some(lasting) = judgement.lasts(name, Some(&branch)) {
             return Err(Kept::Lasts(lasting));
         }
         if Some(&branch.tip) != merged.head_sha.as_ref() {
@@ -63,13 +70,16 @@ impl Shepherd<'_> {
         if let Some(other) = forge.find_by_branch(None, name)?.filter(|it| *it != merged.number) {
             return Err(Kept::AnotherPull(other));
         }
+        let children = forge.open_pulls(Some(name))?;
         if self.options.dry_run {
+            notes.extend(
+                children.iter().map(|it| format!("would retarget #{} to {base}", it.number)),
+            );
             notes.push(format!("would delete the branch {name}"));
             return Ok(());
         }
 
         // Deleting a branch closes the pull requests into it, or sends them to the wrong base.
-        let children = forge.open_pulls(Some(name))?;
         let refusals: Vec<_> =
             children.iter().filter_map(|child| forge.retarget(child.number, base).err()).collect();
         let left = if children.is_empty() { Vec::new() } else { forge.open_pulls(Some(name))? };

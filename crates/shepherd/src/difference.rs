@@ -16,6 +16,9 @@ pub enum Difference {
     /// It was up to date, so it has been given no turn for an update.
     #[strum(to_string = "it has fallen behind its base")]
     Behind,
+    /// It was not ready, so nothing was approved.
+    #[strum(to_string = "what held it has only just gone")]
+    Unblocked,
     /// Another `sdlc.yaml` governs it.
     #[strum(to_string = "its policy has changed")]
     Policy,
@@ -33,6 +36,11 @@ impl Difference {
             (Self::Head, before.head_sha != now.head_sha),
             (Self::Base, before.base_ref != now.base_ref),
             (Self::Behind, has_fallen_behind && fresh.readiness.is_ready_once_updated()),
+            (
+                Self::Unblocked,
+                fresh.readiness.is_ready_once_updated()
+                    && !approved.readiness.is_ready_once_updated(),
+            ),
             (Self::Policy, before.policy != now.policy),
             (Self::Conversation, said(before) != said(now)),
         ];

@@ -7,6 +7,7 @@
 //! and reports only what it then reads back.
 
 mod act;
+mod bots;
 mod branch;
 mod difference;
 mod landing;
@@ -15,8 +16,10 @@ mod lease;
 mod method;
 mod options;
 mod plan;
+mod prepare;
 mod progress;
 mod queue;
+mod restack;
 mod run;
 mod shepherd;
 mod stack;
@@ -24,13 +27,16 @@ mod status;
 mod step;
 mod survey;
 mod view;
+mod write;
 
+pub use bots::DependencyBot;
 pub use difference::Difference;
 pub use landing::Landing;
 pub use lane::Lanes;
 pub use lease::{Lease, LeaseError, LeaseName, Leases};
 pub use options::{MergeOptions, Regime};
 pub use plan::{Candidate, Standing, Turn, plan_lanes};
+pub use restack::{StackGit, TakenIn};
 pub use shepherd::Shepherd;
 pub use stack::{StackEntry, StackLayout, StackPlace, place_in_stack};
 pub use status::Status;

@@ -24,6 +24,11 @@ pub enum Standing {
     Ready,
     /// It needs only an update.
     Behind,
+    /// It fails a check that the base fails too.
+    BaseRed {
+        /// Whether that and being behind are all that hold it.
+        is_behind: bool,
+    },
     /// It waits for a person, for work or for another pull request.
     Aside,
 }
@@ -35,6 +40,8 @@ pub enum Turn {
     Go,
     /// Wait for its update until this one has merged or stepped aside.
     After(PrNumber),
+    /// Wait for its update until the base is green. This one shows it to be red.
+    AfterRedBase(PrNumber),
     /// Nothing: the lane is not what holds it.
     Rest,
 }
@@ -42,7 +49,11 @@ pub enum Turn {
 impl Standing {
     /// As far as one judgement shows it.
     pub fn of(readiness: &Readiness) -> Self {
-        if readiness.is_being_tested() {
+        if readiness.has(Code::BaseRed) {
+            let is_all =
+                readiness.blockers.iter().all(|it| matches!(it.code, Code::BaseRed | Code::Behind));
+            Self::BaseRed { is_behind: is_all && readiness.has(Code::Behind) }
+        } else if readiness.is_being_tested() {
             Self::Front
         } else if !readiness.is_ready_once_updated() {
             Self::Aside
@@ -60,21 +71,28 @@ pub fn plan_lanes(candidates: &[Candidate<'_>]) -> Vec<Turn> {
 }
 
 fn turn(own: &Candidate<'_>, all: &[Candidate<'_>]) -> Turn {
-    let first = |standing| {
-        all.iter().find(|it| it.base == own.base && it.standing == standing).map(|it| it.number)
-    };
-    // 1. Whatever is ready goes at once.
+    let lane = || all.iter().filter(|it| it.base == own.base);
+    let first = |standing| lane().find(|it| it.standing == standing).map(|it| it.number);
+    // 1. Whatever is ready goes at once, also on top of a red base, which it may be the mend of.
     if own.standing == Standing::Ready {
         return Turn::Go;
     }
-    // 2. Only a branch that needs nothing but an update is given one.
+    // 2. One that is named alone is updated whatever the base's colour, so that a mend can land.
+    if all.len() == 1 && own.standing == (Standing::BaseRed { is_behind: true }) {
+        return Turn::Go;
+    }
+    // 3. Otherwise only a branch that needs nothing but an update is given one.
     if own.standing != Standing::Behind {
         return Turn::Rest;
     }
-    // 3. None is updated while another is about to merge, which would put it behind again.
+    // 4. A red base is merged into no other branch.
+    if let Some(red) = lane().find(|it| matches!(it.standing, Standing::BaseRed { .. })) {
+        return Turn::AfterRedBase(red.number);
+    }
+    // 5. None is updated while another is about to merge, which would put it behind again.
     if let Some(ahead) = first(Standing::Front).or_else(|| first(Standing::Ready)) {
         return Turn::After(ahead);
     }
-    // 4. The first in line goes. One that stands aside holds nobody up.
+    // 6. The first in line goes. One that stands aside holds nobody up.
     first(Standing::Behind).filter(|first| *first != own.number).map_or(Turn::Go, Turn::After)
 }

@@ -66,21 +66,28 @@ impl<'a> Progress<'a> {
     }
 
     pub(crate) fn turns(&self) -> BTreeMap<PrNumber, Turn> {
-        let candidate = |&number: &PrNumber| {
-            let (base, standing) = self.standings.get(&number)?;
-            Some(Candidate { number, base, standing: *standing })
+        let candidate = |&number: &PrNumber| match self.standings.get(&number) {
+            Some((base, standing)) => Candidate { number, base, standing: *standing },
+            None => Candidate { number, base: "", standing: Standing::Aside },
         };
-        let candidates: Vec<_> = self.numbers.iter().filter_map(candidate).collect();
+        let candidates: Vec<_> = self.numbers.iter().map(candidate).collect();
         candidates.iter().map(|it| it.number).zip(plan_lanes(&candidates)).collect()
     }
 
     /// The landings in the order given. Each one in line is told whom it waits for.
     pub(crate) fn finish(mut self) -> Vec<Landing> {
         for (number, turn) in self.turns() {
-            if let (Turn::After(front), Some(landing), Some((base, _))) =
-                (turn, self.landings.get_mut(&number), self.standings.get(&number))
+            let why = match turn {
+                Turn::After(front) => format!("and #{front} is ahead of it in line"),
+                Turn::AfterRedBase(red) => {
+                    format!("which is red, as #{red} shows; next: mend it, and name the mend alone")
+                }
+                Turn::Go | Turn::Rest => continue,
+            };
+            if let Some((landing, (base, _))) =
+                self.landings.get_mut(&number).zip(self.standings.get(&number))
             {
-                landing.detail = format!("behind {base}, and #{front} is ahead of it in line");
+                landing.detail = format!("behind {base}, {why}");
             }
         }
         self.numbers.iter().filter_map(|number| self.landings.remove(number)).collect()
@@ -99,7 +106,8 @@ impl<'a> Progress<'a> {
             (MergeStep::Stop(Status::Queued, _), None) => {
                 self.see_queued(number, head.clone(), view.removals.len());
             }
-            (MergeStep::Stop(Status::Queued | Status::Merged, _), _) | (_, None) => {}
+            (MergeStep::Stop(Status::Queued | Status::Merged, _) | MergeStep::Dequeue, _)
+            | (_, None) => {}
             (step, Some((_, removals))) => match view.removals.iter().skip(*removals).last() {
                 Some(removal) => {
                     let (status, detail) = queue::departure(removal);

@@ -1,8 +1,9 @@
 //! What a departure from the merge queue means.
 
-use drover_classify::{CheckPolicy, Outcome, read_checks};
-use drover_facts::{PrFacts, RemovalReason, build};
+use drover_classify::{CheckPolicy, Outcome, read_checks, says_hold};
+use drover_facts::{Change, PrFacts, RemovalReason, build};
 use drover_forge::QueueRemoval;
+use drover_gate::Judgement;
 
 use crate::status::Status;
 
@@ -44,6 +45,25 @@ pub(crate) fn departure(removal: &QueueRemoval) -> (Status, String) {
         _ if !failing.is_empty() => (Status::Red, ejected),
         _ => (Status::Blocked, ejected),
     }
+}
+
+/// Whether it was taken out by hand after a hold was placed during its stay.
+pub(crate) fn follows_a_hold(removal: &QueueRemoval, judgement: &Judgement) -> bool {
+    let (facts, holds) = (&judgement.facts, &judgement.settings.readiness.holds);
+    let is_holding =
+        |change: &Change| matches!(change, Change::Labeled(name) if holds.holds_label(name));
+    let labels = facts.timeline.seen().iter().filter(|it| is_holding(&it.change)).map(|it| it.at);
+    let words = facts
+        .activity
+        .seen()
+        .iter()
+        .filter(|it| says_hold(&it.body))
+        .filter_map(|it| it.edited_at.or(it.at));
+    let stay = removal
+        .enqueued_at
+        .zip(removal.at)
+        .filter(|_| removal.reason == Some(RemovalReason::Manual));
+    stay.is_some_and(|(from, to)| labels.chain(words).any(|at| (from..=to).contains(&at)))
 }
 
 fn is_ejection(removal: &QueueRemoval) -> bool {

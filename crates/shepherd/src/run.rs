@@ -50,8 +50,8 @@ impl Shepherd<'_> {
                     has_moved |= self.take_turn(&view, progress);
                 }
                 (_, standing) => {
-                    progress.record(view.unwritten(), standing);
-                    behind.extend((standing == Standing::Behind).then_some(view));
+                    progress.record(view.resting(), standing);
+                    behind.extend(view.step.is_update().then_some(view));
                 }
             }
         }
@@ -92,7 +92,7 @@ impl Shepherd<'_> {
         if matches!(landing.status, Status::Enqueued | Status::Queued) {
             progress.see_queued(landing.number, landing.head_sha.clone(), view.removals.len());
         }
-        let is_next = matches!(view.step, MergeStep::Merge(..) | MergeStep::UpdateBranch(_))
+        let is_next = (matches!(view.step, MergeStep::Merge(..)) || view.step.is_update())
             && (landing.status.may_move() || landing.status == Status::Ready);
         let is_retargeted = landing.facts.as_ref().is_some_and(|it| it.base_ref != *base);
         let has_moved = landing.status == Status::Merged || is_retargeted;

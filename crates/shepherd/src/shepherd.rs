@@ -1,10 +1,15 @@
 //! What merging is given to work with.
 
+use std::sync::OnceLock;
+
+use drover_facts::Actor;
 use drover_forge::Forge;
 use drover_gate::Gate;
+use drover_respond::Responder;
 
 use crate::lane::Lanes;
 use crate::options::MergeOptions;
+use crate::restack::StackGit;
 
 /// Lands the pull requests of one repository.
 pub struct Shepherd<'a> {
@@ -12,11 +17,34 @@ pub struct Shepherd<'a> {
     pub(crate) forge: &'a dyn Forge,
     pub(crate) lanes: Lanes,
     pub(crate) options: MergeOptions,
+    pub(crate) responder: Option<&'a Responder<'a>>,
+    pub(crate) git: Option<&'a dyn StackGit>,
+    pub(crate) viewer: OnceLock<Option<Actor>>,
 }
 
 impl<'a> Shepherd<'a> {
     /// A shepherd that has done nothing yet.
     pub fn new(gate: &'a Gate<'a>, lanes: Lanes, options: MergeOptions) -> Self {
-        Self { gate, forge: gate.forge(), lanes, options }
+        Self {
+            gate,
+            forge: gate.forge(),
+            lanes,
+            options,
+            responder: None,
+            git: None,
+            viewer: OnceLock::new(),
+        }
+    }
+
+    /// Lets it ask a dependency bot to rebase. Without that, a bot's branch stays behind.
+    #[must_use]
+    pub fn with_responder(self, responder: &'a Responder<'a>) -> Self {
+        Self { responder: Some(responder), ..self }
+    }
+
+    /// Lets it update the child of a squashed parent where the forge's own merge would be wrong.
+    #[must_use]
+    pub fn with_git(self, git: &'a dyn StackGit) -> Self {
+        Self { git: Some(git), ..self }
     }
 }

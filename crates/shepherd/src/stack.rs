@@ -2,7 +2,7 @@
 
 use drover_facts::{Layer, PrFacts, PrNumber, PrState, build};
 use drover_forge::{ForgeError, Scope};
-use drover_gate::{Gate, Lasting};
+use drover_gate::{Gate, GateError, Lasting};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -61,11 +61,11 @@ pub struct StackEntry {
 }
 
 /// Reads a pull request's place. A probe that is inconclusive is an error, never "not stacked".
-pub fn place_in_stack(gate: &Gate<'_>, number: PrNumber) -> Result<StackPlace, ForgeError> {
+pub fn place_in_stack(gate: &Gate<'_>, number: PrNumber) -> Result<StackPlace, GateError> {
     let forge = gate.forge();
-    let facts = forge.pull_request(number, Scope::Full)?;
+    let facts = gate.read(number)?.facts;
     if let Some(gap) = facts.stack.gap() {
-        return Err(ForgeError::Rejected(format!("the stack could not be read: {gap}")));
+        return Err(ForgeError::Rejected(format!("the stack could not be read: {gap}")).into());
     }
     let is_native = facts.stack.seen().native.is_some();
     let mut layout = StackLayout::of(&facts);

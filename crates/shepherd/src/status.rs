@@ -23,6 +23,8 @@ pub enum Status {
     Updated,
     /// Time may cure what holds it.
     Waiting,
+    /// The forge refused to update its branch, which somebody must do by hand.
+    NotUpdated,
     /// It has no checks, and should have.
     NoChecks,
     /// A lower layer of its stack is open.
@@ -46,7 +48,7 @@ pub enum Status {
 impl Status {
     /// Whether another step could change it with nobody doing anything.
     pub fn may_move(self) -> bool {
-        (Self::Enqueued..=Self::LowerOpen).contains(&self)
+        (Self::Enqueued..=Self::LowerOpen).contains(&self) && self != Self::NotUpdated
     }
 
     /// The status for a failed request.

@@ -1,12 +1,14 @@
 //! The next step towards merged.
 
-use drover_classify::{Code, Needs, Readiness, Ready, StackHold, stack_hold};
-use drover_facts::{MergeMethod, PrFacts, PrState, Sha};
+use drover_classify::{Code, Needs, Readiness, Ready, StackHold, stack_hold, unexpected_head};
+use drover_facts::{MergeMethod, Mergeable, PrFacts, PrState, Sha, SquashedParent};
 use drover_forge::QueueRemoval;
-use drover_gate::Judgement;
+use drover_gate::{Judgement, Lasting};
 
+use crate::bots::DependencyBot;
 use crate::method::method;
 use crate::options::{MergeOptions, Regime};
+use crate::plan::Standing;
 use crate::queue;
 use crate::status::Status;
 
@@ -17,12 +19,25 @@ pub enum MergeStep {
     Merge(Ready, MergeMethod),
     /// Put the head that was judged in the queue.
     Enqueue(Ready),
+    /// Take it out of the queue, since somebody has said stop.
+    Dequeue,
     /// Merge the base into this head.
     UpdateBranch(Sha),
+    /// The same, as if the base held this parent's commits.
+    TakeIn(Sha, SquashedParent),
+    /// Ask the bot whose branch it is to rebase it.
+    AskBot(DependencyBot),
     /// Give it this base, since its parent has merged.
     Retarget(String),
     /// Write nothing, and report this.
     Stop(Status, String),
+}
+
+impl MergeStep {
+    /// Whether it costs a run of CI, and so must wait for its turn.
+    pub(crate) fn is_update(&self) -> bool {
+        matches!(self, Self::UpdateBranch(_) | Self::TakeIn(..))
+    }
 }
 
 /// Decides the next step. `removals` are its departures from the queue at this head.
@@ -33,7 +48,8 @@ pub fn next_step(
 ) -> MergeStep {
     let Judgement { facts, readiness, settings, .. } = judgement;
     if facts.state == PrState::Merged {
-        let caveat = unexpected_head(facts, options).map(|words| format!(", but {words}"));
+        let caveat = unexpected_head(facts, options.expected_head.as_ref())
+            .map(|words| format!(", but {words}"));
         return MergeStep::Stop(
             Status::Merged,
             format!("already merged{}", caveat.unwrap_or_default()),
@@ -42,21 +58,19 @@ pub fn next_step(
     let hold = standing_hold(facts, readiness, options)
         .or_else(|| stack_step(facts, readiness))
         .or_else(|| regime_mismatch(facts, options))
+        .or_else(|| update(facts, readiness))
         .or_else(|| readiness_hold(readiness));
-    match (hold, readiness.proof(), &facts.head_sha) {
-        (Some(step), ..) => step,
-        (None, Some(ready), _) if facts.has_merge_queue => match queue::bar_to_entry(removals) {
+    match (hold, readiness.proof()) {
+        (Some(step), _) => step,
+        (None, Some(ready)) if facts.has_merge_queue => match queue::bar_to_entry(removals) {
             Some((status, detail)) => MergeStep::Stop(status, detail),
             None => MergeStep::Enqueue(ready.clone()),
         },
-        (None, Some(ready), _) => match method(facts, options.method.or(settings.merge.method)) {
+        (None, Some(ready)) => match method(facts, options.method.or(settings.merge.method)) {
             Ok(method) => MergeStep::Merge(ready.clone(), method),
             Err(refusal) => MergeStep::Stop(Status::Blocked, refusal.to_string()),
         },
-        (None, None, Some(head)) if readiness.has(Code::Behind) => {
-            MergeStep::UpdateBranch(head.clone())
-        }
-        (None, None, _) => MergeStep::Stop(Status::Waiting, "its head is not known".to_owned()),
+        (None, None) => MergeStep::Stop(Status::Waiting, "its head is not known".to_owned()),
     }
 }
 
@@ -66,11 +80,15 @@ fn standing_hold(
     readiness: &Readiness,
     options: &MergeOptions,
 ) -> Option<MergeStep> {
-    if facts.state != PrState::Open {
+    let is_base_dead = matches!(stack_hold(facts), Some(StackHold::ParentMerged(_)));
+    let expected = facts.head_sha.as_ref().and(options.expected_head.as_ref());
+    if readiness.has(Code::Held) && facts.queue_entry.is_some() {
+        Some(MergeStep::Dequeue)
+    } else if facts.state != PrState::Open || readiness.has(Code::Held) {
         Some(stop(Status::Blocked, readiness))
-    } else if readiness.has(Code::Conflicts) {
+    } else if readiness.has(Code::Conflicts) && !is_base_dead {
         Some(stop(Status::Conflict, readiness))
-    } else if let Some(words) = unexpected_head(facts, options) {
+    } else if let Some(words) = unexpected_head(facts, expected) {
         let detail = format!("{words}; next: look at that head, and expect it if it is right");
         Some(MergeStep::Stop(Status::UnexpectedHead, detail))
     } else {
@@ -80,10 +98,55 @@ fn standing_hold(
     }
 }
 
-fn unexpected_head(facts: &PrFacts, options: &MergeOptions) -> Option<String> {
-    let (head, expected) = facts.head_sha.as_ref().zip(options.expected_head.as_ref())?;
-    let words = || format!("the head is {}, not {}", head.short(), expected.short());
-    (!head.starts_with(expected)).then(words)
+/// The update, if that is all that it needs or all that can help it.
+fn update(facts: &PrFacts, readiness: &Readiness) -> Option<MergeStep> {
+    let (head, parent) = (facts.head_sha.clone()?, facts.stack.seen().squashed.first());
+    // A forge that sees a conflict, true or false, starts no CI.
+    let awaits_no_ci = |code| matches!(code, Code::Behind | Code::ChecksMissing);
+    let is_due = match Standing::of(readiness) {
+        Standing::Behind | Standing::BaseRed { is_behind: true } => true,
+        _ => {
+            parent.is_some()
+                && readiness.blockers.iter().all(|it| awaits_no_ci(it.code))
+                && facts.mergeable == Mergeable::Conflicting
+        }
+    };
+    is_due.then(|| match parent {
+        Some(parent) => MergeStep::TakeIn(head, parent.clone()),
+        None => MergeStep::UpdateBranch(head),
+    })
+}
+
+/// What becomes of a merge or an enqueue when its branch lasts. `is_safe` says whether the branch
+/// would outlive the forge's own clearing up.
+pub(crate) fn from_lasting_branch(
+    step: &MergeStep,
+    facts: &PrFacts,
+    options: &MergeOptions,
+    lasting: &Lasting,
+    is_safe: bool,
+) -> MergeStep {
+    let blocked = |why| {
+        MergeStep::Stop(
+            Status::Blocked,
+            format!("{} must last ({lasting}), and {why}", facts.head_ref),
+        )
+    };
+    match step {
+        _ if facts.repository.deletes_merged_branches && !is_safe => blocked(
+            "this repository deletes a branch when it merges; next: protect it from deletion, or turn that setting off",
+        ),
+        MergeStep::Merge(ready, _) if options.method.is_none() => {
+            match method(facts, Some(MergeMethod::Merge)) {
+                Ok(method) => MergeStep::Merge(ready.clone(), method),
+                Err(_) => blocked(
+                    "without a merge commit, which is not allowed here, its next release would conflict; \
+                 next: allow merge commits, or pass --method",
+                ),
+            }
+        }
+        _ => step.clone(),
+    }
 }
 
 fn stack_step(facts: &PrFacts, readiness: &Readiness) -> Option<MergeStep> {
@@ -111,11 +174,10 @@ fn regime_mismatch(facts: &PrFacts, options: &MergeOptions) -> Option<MergeStep>
 
 /// `None` when it is ready, or when being behind is its only blocker.
 fn readiness_hold(readiness: &Readiness) -> Option<MergeStep> {
-    let has_no_checks = readiness.checks.is_empty();
     let statuses = readiness.blockers.iter().filter_map(|blocker| match blocker.code {
         Code::Behind => None,
         Code::ChecksFailed | Code::ChecksBlocked => Some(Status::Red),
-        Code::ChecksMissing if has_no_checks => Some(Status::NoChecks),
+        Code::ChecksMissing if readiness.lacks_ci() => Some(Status::NoChecks),
         _ if blocker.needs == Needs::Wait => Some(Status::Waiting),
         _ => Some(Status::Blocked),
     });
@@ -124,9 +186,14 @@ fn readiness_hold(readiness: &Readiness) -> Option<MergeStep> {
 }
 
 fn stop(status: Status, readiness: &Readiness) -> MergeStep {
+    MergeStep::Stop(status, reasons(status, readiness))
+}
+
+/// Every blocker, and what to do.
+pub(crate) fn reasons(status: Status, readiness: &Readiness) -> String {
     let reasons = readiness.blockers.iter().map(|it| format!("{}: {}", it.code, it.detail));
     let next = advice(status, readiness).map(|advice| format!("next: {advice}"));
-    MergeStep::Stop(status, reasons.chain(next).collect::<Vec<_>>().join("; "))
+    reasons.chain(next).collect::<Vec<_>>().join("; ")
 }
 
 /// What to do, unless that is only to wait.

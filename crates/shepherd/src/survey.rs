@@ -1,10 +1,12 @@
 //! Asks the gate, and reads what else a step depends on.
 
-use drover_facts::{PrFacts, PrNumber, PrState, Section};
-use drover_forge::{ForgeError, Scope};
+use drover_facts::{PrFacts, PrNumber, PrState};
+use drover_forge::{ForgeError, QueueRemoval, Scope};
 use drover_gate::{CoupledPaths, Judgement};
 
 use crate::landing::Landing;
+use crate::queue;
+use crate::restack::paths;
 use crate::shepherd::Shepherd;
 use crate::status::Status;
 use crate::step::{MergeStep, next_step};
@@ -17,10 +19,12 @@ impl Shepherd<'_> {
 
     pub(crate) fn view(&self, number: PrNumber, read: Result<PrFacts, ForgeError>) -> Viewed {
         let failed = |error: ForgeError| Box::new(Landing::failed(number, &error));
-        let judgement = self.judge(read.map_err(failed)?)?;
+        let judged = self.gate.judge(read.map_err(failed)?);
+        let judgement =
+            judged.map_err(|it| Landing::unread(number, Status::Error, it.to_string()))?;
         let facts = &judgement.facts;
         let removals = match facts.has_merge_queue && facts.state == PrState::Open {
-            true => self.forge.queue_removals(facts).map_err(failed)?,
+            true => self.removals(&judgement).map_err(failed)?,
             false => Vec::new(),
         };
         let step = next_step(&judgement, &self.options, &removals);
@@ -34,14 +38,14 @@ impl Shepherd<'_> {
         Ok(View { step: objection.map_err(failed)?.unwrap_or(step), judgement, removals })
     }
 
-    fn judge(&self, mut facts: PrFacts) -> Result<Judgement, Box<Landing>> {
-        let mut judged = self.gate.judge(facts.clone());
-        // A broken policy, perhaps this very change, must not hide a merge.
-        if let (Err(error), PrState::Merged) = (&judged, facts.state) {
-            facts.policy = Section::unknown(error.to_string());
-            judged = self.gate.judge(facts.clone());
-        }
-        judged.map_err(|error| Landing::of(facts, Status::Error, error.to_string()).into())
+    /// Its departures from the queue, but for those that we made for a hold. They end with the hold.
+    fn removals(&self, judgement: &Judgement) -> Result<Vec<QueueRemoval>, ForgeError> {
+        let mut removals = self.forge.queue_removals(&judgement.facts)?;
+        let is_ours = |it: &QueueRemoval| {
+            it.actor.as_ref().is_some_and(|actor| self.viewer().is_some_and(|us| us.is_same(actor)))
+        };
+        removals.retain(|it| !(queue::follows_a_hold(it, judgement) && is_ours(it)));
+        Ok(removals)
     }
 
     /// Why a pull request must let the queue empty first. It asks the forge, so that it also sees
@@ -51,8 +55,9 @@ impl Shepherd<'_> {
         facts: &PrFacts,
         coupled: &CoupledPaths,
     ) -> Result<Option<MergeStep>, ForgeError> {
-        let touched_by =
-            |number| Ok::<_, ForgeError>(coupled.touched_by(&self.changed_paths(number)?));
+        let touched_by = |number| {
+            Ok::<_, ForgeError>(coupled.touched_by(&Vec::from_iter(paths(self.forge, number)?)))
+        };
         let ours = if coupled.is_empty() { Vec::new() } else { touched_by(facts.number)? };
         if ours.is_empty() {
             return Ok(None);
@@ -74,11 +79,6 @@ impl Shepherd<'_> {
         Ok(None)
     }
 
-    fn changed_paths(&self, number: PrNumber) -> Result<Vec<String>, ForgeError> {
-        let files = self.forge.file_changes(number)?;
-        Ok(files.iter().flat_map(|file| file.names().map(str::to_owned)).collect())
-    }
-
     /// Why a child must stay on its merged parent's branch: that branch has gained commits since, so
     /// it may be a lasting one, and retargeting could carry them into the trunk.
     fn base_has_moved_on(&self, child: &PrFacts) -> Result<Option<MergeStep>, ForgeError> {
@@ -87,7 +87,7 @@ impl Shepherd<'_> {
         let tip = self.forge.branch(&child.base_ref)?.map(|branch| branch.tip);
         Ok((tip.is_some() && tip != merged_head).then(|| {
             let detail = format!(
-                "{} has moved on since #{} merged it; protect it if it is a lasting branch, \
+                "{} has moved on since #{} merged it; list it in merge.lasting if it is a lasting branch, \
                  or retarget this pull request by hand",
                 child.base_ref, parent.number
             );

@@ -6,8 +6,9 @@ use drover_gate::Judgement;
 use crate::landing::Landing;
 use crate::plan::Standing;
 use crate::status::Status;
-use crate::step::MergeStep;
+use crate::step::{MergeStep, reasons};
 
+#[derive(Clone)]
 pub(crate) struct View {
     pub(crate) judgement: Judgement,
     pub(crate) removals: Vec<QueueRemoval>,
@@ -26,27 +27,53 @@ impl View {
         }
     }
 
-    /// The landing if nothing is written.
+    /// The landing of a dry run, or of a step that writes nothing.
     pub(crate) fn unwritten(&self) -> Landing {
+        let base = &self.judgement.facts.base_ref;
+        let waiting = |detail| (Status::Waiting, detail);
         let (status, detail) = match &self.step {
             MergeStep::Stop(status, detail) => (*status, detail.clone()),
-            MergeStep::Merge(_, method) => (Status::Ready, format!("would {}", method.as_str())),
-            MergeStep::Enqueue(_) => (Status::Ready, "would enter the merge queue".to_owned()),
-            MergeStep::UpdateBranch(_) => {
-                (Status::Waiting, "is behind, and would be updated".to_owned())
+            MergeStep::Merge(_, method) => {
+                (Status::Ready, format!("would {} into {base}", method.as_str()))
             }
-            MergeStep::Retarget(base) => {
-                (Status::Waiting, format!("would be retargeted to {base}"))
+            MergeStep::Enqueue(_) => {
+                (Status::Ready, format!("would enter the merge queue of {base}"))
             }
+            MergeStep::Dequeue => {
+                let reasons = reasons(Status::Blocked, &self.judgement.readiness);
+                (Status::Blocked, format!("would be taken out of the merge queue; {reasons}"))
+            }
+            MergeStep::UpdateBranch(_) => waiting("is behind, and would be updated".to_owned()),
+            MergeStep::TakeIn(_, parent) => waiting(format!(
+                "would be updated, since #{} landed without its commits",
+                parent.number
+            )),
+            MergeStep::AskBot(bot) => {
+                waiting(format!("is behind, and {} would be asked to rebase it", bot.name()))
+            }
+            MergeStep::Retarget(base) => waiting(format!("would be retargeted to {base}")),
         };
         self.landing(status, detail)
     }
 
-    /// Its standing in the lane. The step knows of obstacles that readiness does not.
+    /// The landing of one whose turn has not come.
+    pub(crate) fn resting(&self) -> Landing {
+        match self.step {
+            MergeStep::Stop(..) => self.unwritten(),
+            _ => self.landing(Status::Waiting, reasons(Status::Waiting, &self.judgement.readiness)),
+        }
+    }
+
+    /// Its standing in the lane. The step knows of things that readiness does not.
     pub(crate) fn standing(&self) -> Standing {
         match (&self.step, Standing::of(&self.judgement.readiness)) {
+            (MergeStep::Dequeue | MergeStep::Retarget(_), _) => Standing::Ready,
+            (MergeStep::Stop(..), Standing::BaseRed { .. }) => {
+                Standing::BaseRed { is_behind: false }
+            }
             (MergeStep::Stop(status, _), Standing::Front) if status.may_move() => Standing::Front,
             (MergeStep::Stop(..), _) => Standing::Aside,
+            (MergeStep::TakeIn(..), Standing::Front | Standing::Aside) => Standing::Behind,
             (_, standing) => standing,
         }
     }

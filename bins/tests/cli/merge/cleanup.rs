@@ -101,7 +101,8 @@ fn the_worktree_goes_with_its_branch_but_not_in_a_dry_run_or_while_dirty() {
     let notes = worktree.write("notes", "unsaved");
     assert!(merge_in(&stage, &clone, "--worktree ../feature").stderr.contains("dirty"));
     std::fs::remove_file(notes).unwrap();
-    merge_in(&stage, &clone, "--worktree ../feature --dry-run");
+    let foreseen = merge_in(&stage, &clone, "--worktree ../feature --dry-run").stderr;
+    assert!(foreseen.contains("would remove"), "{foreseen}");
     assert!(worktree.path().exists());
 
     merge_in(&stage, &clone, "--worktree ../feature");

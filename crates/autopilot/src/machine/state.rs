@@ -108,6 +108,7 @@ impl<'a> PrMachine<'a> {
         let own = self.reading.as_ref().filter(|_| self.is_ours());
         match (&self.place, own.map(|reading| Standing::of(&reading.readiness))) {
             (Place::InLine(_), Some(standing)) => standing,
+            (_, Some(Standing::BaseRed { .. })) => Standing::BaseRed { is_behind: false },
             (Place::Front(_), Some(_))
             | (Place::Due(_) | Place::Resting, Some(Standing::Front)) => Standing::Front,
             _ => Standing::Aside,

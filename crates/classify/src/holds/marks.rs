@@ -34,7 +34,7 @@ impl Default for HoldPolicy {
 
 impl HoldPolicy {
     /// Whether a label, or one of the parts of `status: blocked`, is on the list.
-    pub(crate) fn holds_label(&self, label: &str) -> bool {
+    pub fn holds_label(&self, label: &str) -> bool {
         let parts: Vec<_> =
             label.split([':', '/', '|', '(', ')', '[', ']', ',']).map(words).collect();
         let is_topic =

@@ -48,6 +48,17 @@ impl Assessment<'_> {
             let remedy = "Mark it ready for review";
             self.blockers.push(Blocker::person(Code::Draft, "it is a draft", remedy));
         }
+        // The forge takes the parent's change for this one's, so its word on conflicts is worthless.
+        if let Some(parent) = facts.stack.seen().squashed.first() {
+            let detail = format!(
+                "it must take in {base}, where #{} landed without its commits",
+                parent.number
+            );
+            let remedy = "Run pr-merge, since a plain merge of the base could undo part of it";
+            return self
+                .blockers
+                .push(Blocker::work(Code::Behind, detail, remedy).cured_by_update());
+        }
         if has_conflict(facts) {
             let detail = format!("{} conflicts with {base}", facts.head_ref);
             let remedy = "Merge the base in and resolve the conflicts";

@@ -23,6 +23,7 @@ pub use self::request::LoopRequest;
 use crate::client::Client;
 use crate::error::Error;
 use crate::input;
+use crate::restack::Restacker;
 
 const LEASE_TERM: Duration = Duration::from_mins(20);
 const EVENT_DEADLINE: Duration = Duration::from_secs(10);
@@ -84,15 +85,17 @@ fn drive(
     options.grants.assessment = request.assessment.as_deref().map(assessment);
     let gate = &client.gate(origin)?;
     let merging = MergeOptions { keep_branch, ..Default::default() };
+    let (responder, git) = (&client.responder(origin, None)?, Restacker { client, origin });
+    let shepherd = Shepherd::new(gate, client.lanes(origin, options.dry_run)?, merging.clone());
     let autopilot = Autopilot {
         gate,
-        shepherd: &Shepherd::new(gate, client.lanes(origin, options.dry_run)?, merging),
-        responder: &client.responder(origin, None)?,
+        shepherd: &shepherd.with_responder(responder).with_git(&git),
+        responder,
         fixer: fixer.as_ref().map(|fixer| fixer as &dyn Fixer),
         locks: locks(request, client, origin, &programs)?,
         quotas: Quotas::in_folder(&state),
         walkthrough: command(client, request.walkthrough.as_ref(), request.fixer_timeout),
-        tear_down: &|facts| client.after_merge(origin, facts, None, keep_branch),
+        tear_down: &|facts| client.after_merge(origin, facts, None, &merging),
         progress,
         options,
     };

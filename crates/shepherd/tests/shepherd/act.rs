@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use drover_facts::PrNumber;
 use drover_fake_github::Conclusion::{Failure, Success};
 use drover_fake_github::{Fault, Repo};
-use drover_review::note;
+use drover_review::note_on;
 use drover_shepherd::{Difference, Lanes, Status};
 
 use crate::scene::{Arrange, Edit, Scene, forbidden, ignored, on, refusal};
@@ -46,7 +46,9 @@ const TABLE: &[Row] = &[
     ("an update that is not done", |it| _ = it.behind(&[1]).fault(on("update"), ignored()), "update 1", "waiting: the forge accepted"),
     ("a push beats the update", |it| _ = it.behind(&[1]).before(on("update"), |it| _ = it.pr(1).push()), "update 1", "no-checks: "),
     ("an update conflicts", |it| _ = it.behind(&[1]).before(on("update"), |it| _ = it.pr(1).conflict()), "update 1", "conflict: the branch conflicts"),
-    ("an update is refused", |it| _ = it.behind(&[1]).fault(on("update"), refusal()), "update 1", "held: the forge refused: a rule; next: update the branch"),
+    ("an update is refused", |it| _ = it.behind(&[1]).fault(on("update"), refusal()), "update 1", "not-updated: the forge refused: a rule; next: update it by hand"),
+    ("the token may not update", |it| _ = it.behind(&[1]).fault(on("update"), forbidden()), "update 1", "not-updated: "),
+    ("the new base already holds it", |it| _ = on_merged(it).fault(on("retarget"), Fault::message(422, "There are no new commits between base branch 'main' and head branch 'b1'")), "retarget 1", "held: the forge refused"),
 
     ("a queue", |it| _ = it.queue(), "enqueue", "enqueued: at position 1"),
     ("the queue merges at once", |it| _ = it.queue().before(on("read").after(2), |it| it.advance_queue("main")), "enqueue", "merged: into main"),
@@ -96,8 +98,8 @@ fn only_what_was_approved_is_landed() {
     #[rustfmt::skip]
     let table: [(Edit, Option<Difference>); 7] = [
         (|_| (), None),
-        (|it| _ = it.pr(1).comment(drover_fake_github::VIEWER, &note("loop", "Round 2.")), None),
-        (|it| _ = it.pr(1).comment("kim", &note("loop", "Round 2.")), Some(Difference::Conversation)),
+        (|it| _ = it.pr(1).comment(drover_fake_github::VIEWER, &note_on(PrNumber(1), "loop", "Round 2.")), None),
+        (|it| _ = it.pr(1).comment("kim", &note_on(PrNumber(1), "loop", "Round 2.")), Some(Difference::Conversation)),
         (push_green, Some(Difference::Head)),
         (|it| { it.branch("other"); it.pr(1).base_branch = "other".into() }, Some(Difference::Base)),
         (|it| _ = it.commit("main"), Some(Difference::Behind)),

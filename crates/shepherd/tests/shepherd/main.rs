@@ -3,6 +3,8 @@
 
 mod act;
 mod branch;
+mod holds;
+mod lasting;
 mod leases;
 mod place;
 mod plan;
@@ -11,3 +13,4 @@ mod run;
 mod scene;
 mod stack;
 mod step;
+mod updates;

@@ -20,6 +20,8 @@ const TABLE: &[Row] = &[
     ("a fork's branch of the same name", |it| _ = it.base(2, "b1").repo(|it| it.pr(1).fork_owner = Some("sam".into())), &[]),
     ("from the default branch", |it| _ = it.base(2, "b1").repo(|it| it.default_branch = "b1".into()), &[]),
     ("from a protected branch", |it| _ = it.base(2, "b1").repo(|it| _ = it.protect("b1")), &[]),
+    ("from a branch that is listed as lasting", |it| _ = it.base(2, "b1").policy("drover: {merge: {lasting: [b1]}}"), &[]),
+    ("on such a branch", |it| _ = it.base(1, "b2").policy("drover: {merge: {lasting: [b2]}}"), &[]),
     ("a native stack of one", |it| _ = it.base(2, "b1").repo(|it| _ = it.stack(&[1])), &[(1, 1)]),
 ];
 
@@ -43,4 +45,12 @@ fn more_than_a_hundred_layers_are_cut_off_and_said_to_be() {
         let stack = place(&scene).stack.unwrap();
         assert_eq!((stack.size, stack.truncated), (100, truncated));
     }
+}
+
+#[test]
+fn the_top_of_a_chain_past_a_hundred_layers_waits_for_those_beneath() {
+    let scene = Scene::of(103);
+    (2..=103).for_each(|number| _ = scene.base(number, &format!("b{}", number - 1)));
+    let story = scene.advance(&[103]);
+    assert!(story.ending().starts_with("lower-open"), "{}", story.ending());
 }

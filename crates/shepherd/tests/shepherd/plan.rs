@@ -1,7 +1,7 @@
 //! Whose turn it is.
 
 use drover_facts::PrNumber;
-use drover_shepherd::Standing::{self, Aside, Behind, Front, Ready};
+use drover_shepherd::Standing::{self, Aside, BaseRed, Behind, Front, Ready};
 use drover_shepherd::{Candidate, Turn, plan_lanes};
 
 /// The turns of numbers 1, 2 and so on, each with its base.
@@ -13,6 +13,7 @@ fn turns(line: &[(&str, Standing)]) -> String {
             match turn {
                 Turn::Go => "go".to_owned(),
                 Turn::After(number) => format!("after {number}"),
+                Turn::AfterRedBase(number) => format!("red base of {number}"),
                 Turn::Rest => "rest".to_owned(),
             }
         });
@@ -28,6 +29,10 @@ fn each_line_has_its_turns() {
         (&[Behind, Front], "after 2, rest"),
         (&[Behind, Ready], "after 2, go"),
         (&[Ready, Front, Behind], "go, rest, after 2"),
+        (&[Behind, BaseRed { is_behind: false }, Ready], "red base of 2, rest, go"),
+        (&[BaseRed { is_behind: true }, Behind], "rest, red base of 1"),
+        (&[BaseRed { is_behind: true }], "go"),
+        (&[BaseRed { is_behind: false }], "rest"),
         (&[Aside, Behind, Behind], "rest, go, after 2"),
     ];
     for (line, expected) in table {

@@ -24,7 +24,7 @@ const LINES: &[Row] = &[
     ("one waits for a person by name", |it| _ = it.behind(&[1, 2]).policy("drover: {reviewers: ['human:maya']}").repo(|it| [1, 2].map(|pr| _ = it.pr(pr).approve("maya"))), 0, "update 1", "updated, waiting, waiting"),
     ("one is about to merge", |it| _ = it.behind(&[1, 2]).fault(on("merge"), ignored()), 0, "merge 3", "waiting, waiting, waiting"),
     ("one is refused for good", |it| _ = it.behind(&[1, 2]).fault(on("merge"), refusal()), 0, "merge 3, update 1", "updated, waiting, held"),
-    ("the first cannot be updated", |it| _ = it.behind(ALL).fault(on("update"), refusal()), 0, "update 1, update 2", "held, updated, waiting"),
+    ("the first cannot be updated", |it| _ = it.behind(ALL).fault(on("update"), refusal()), 0, "update 1, update 2", "not-updated, updated, waiting"),
     ("the front turns red", |it| _ = it.behind(ALL).next_minute(|it| _ = it.red(1)), 1, "update 1, minute, update 2", "red, updated, waiting"),
     ("the front is unread for a while", |it| _ = it.behind(ALL).next_minute(go_offline), 1, "update 1, minute", "waiting, waiting, waiting"),
     ("the front is read again, and red", |it| _ = it.behind(ALL).next_minute(go_offline).next_minute(|it| it.red(1).github.clear_faults()), 2, "update 1, minute, minute, update 2", "red, updated, waiting"),

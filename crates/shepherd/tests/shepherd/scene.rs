@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use drover_facts::{Clock, PrNumber, SystemClock, Time};
 use drover_fake_github::Conclusion::{Failure, Success};
-use drover_fake_github::{CheckStatus, FakeGitHub, Fault, PrState, Repo, Request, When};
+use drover_fake_github::{CheckStatus, FakeGitHub, Fault, PrState, Repo, Request, TokenKind, When};
 use drover_forge::{Connection, GitHub, Token};
 use drover_gate::{Gate, GateOptions};
+use drover_respond::Responder;
 use drover_shepherd::{Landing, Lanes, MergeOptions, Shepherd};
 
 const REPO: &str = "acme/widgets";
@@ -101,6 +102,13 @@ impl Scene {
         })
     }
 
+    pub(crate) fn as_actions_job(&self) {
+        self.github.edit(|world| {
+            let token = world.viewer();
+            (token.login, token.kind) = ("github-actions[bot]".into(), TokenKind::Installation);
+        });
+    }
+
     pub(crate) fn before(&self, when: When, edit: Edit) -> &Self {
         self.github.before(when, move |world| edit(world.repo(REPO)));
         self
@@ -141,7 +149,10 @@ impl Scene {
         self.github.clear_log();
         self.pauses.lock().unwrap().clear();
         let landings = self.with_gate(|gate| {
-            call(gate, &Shepherd::new(gate, self.lanes.clone(), self.options.clone()))
+            let cursors = tempfile::tempdir().unwrap();
+            let responder = Responder::new(gate.forge(), self, cursors.path());
+            let shepherd = Shepherd::new(gate, self.lanes.clone(), self.options.clone());
+            call(gate, &shepherd.with_responder(&responder))
         });
         let mut log: Vec<_> = self.github.requests().iter().map(word).collect();
         for (place, pause) in self.pauses.lock().unwrap().iter().rev() {
@@ -246,6 +257,11 @@ impl Story {
 
     pub(crate) fn statuses(&self) -> String {
         self.landings.iter().map(|it| it.status.to_string()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The ending, and the notes.
+    pub(crate) fn all_said(&self) -> String {
+        [vec![self.ending()], self.landings.last().unwrap().notes.clone()].concat().join("; ")
     }
 
     /// The status and the detail of the last one named.

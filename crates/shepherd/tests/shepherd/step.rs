@@ -63,7 +63,10 @@ fn word(step: &MergeStep) -> String {
     match step {
         MergeStep::Merge(_, method) => method.as_str().into(),
         MergeStep::Enqueue(_) => "enqueue".into(),
+        MergeStep::Dequeue => "dequeue".into(),
         MergeStep::UpdateBranch(_) => "update".into(),
+        MergeStep::TakeIn(..) => "take in".into(),
+        MergeStep::AskBot(_) => "ask".into(),
         MergeStep::Retarget(base) => format!("retarget to {base}"),
         MergeStep::Stop(status, _) => status.to_string(),
     }

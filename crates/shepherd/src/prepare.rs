@@ -1,0 +1,68 @@
+//! The last look-ups before a write. Only a pull request whose turn has come pays for them.
+
+use drover_facts::{Actor, PrFacts};
+use drover_forge::ForgeError;
+
+use crate::bots::DependencyBot;
+use crate::landing::Landing;
+use crate::shepherd::Shepherd;
+use crate::status::Status;
+use crate::step::{MergeStep, from_lasting_branch};
+use crate::view::{View, Viewed};
+
+impl Shepherd<'_> {
+    /// The same view, with the step that is really to be taken.
+    pub(crate) fn prepare(&self, mut view: View) -> Viewed {
+        let (judgement, facts) = (&view.judgement, &view.judgement.facts);
+        let step = match &view.step {
+            MergeStep::Merge(..) | MergeStep::Enqueue(_)
+                if !facts.is_fork && !facts.has_no_branch =>
+            {
+                self.forge.branch(&facts.head_ref).map(|branch| {
+                    let lasting = judgement.lasts(&facts.head_ref, branch.as_ref())?;
+                    let is_safe = branch.is_some_and(|it| it.is_default || it.resists_deletion);
+                    Some(from_lasting_branch(&view.step, facts, &self.options, &lasting, is_safe))
+                })
+            }
+            step if step.is_update() => self.other_update(facts),
+            _ => Ok(None),
+        };
+        if let Some(step) = step.map_err(|error| Landing::failed(facts.number, &error))? {
+            view.step = step;
+        }
+        Ok(view)
+    }
+
+    /// What is done in place of an update of ours, if anything is.
+    fn other_update(&self, facts: &PrFacts) -> Result<Option<MergeStep>, ForgeError> {
+        let blocked = |why: &str| {
+            Ok(Some(MergeStep::Stop(Status::Blocked, format!("behind {}, {why}", facts.base_ref))))
+        };
+        if facts.has_no_branch {
+            return blocked(
+                "and it has no branch to update (AGit); next: its author must merge the base in and push again",
+            );
+        }
+        if let Some(bot) = DependencyBot::of(facts)
+            && DependencyBot::owns(&self.forge.pull_commits(facts)?)
+        {
+            let is_caller_a_bot = self.viewer().is_some_and(|it| it.is_bot);
+            return Ok(Some(match bot.obstacle(facts, is_caller_a_bot, self.gate.clock().now()) {
+                Some((status, detail)) => MergeStep::Stop(status, detail),
+                None => MergeStep::AskBot(bot),
+            }));
+        }
+        let has_workflows = facts.checks.rows.seen().iter().any(|check| check.run_id.is_some());
+        if has_workflows && self.viewer().is_some_and(Actor::is_ci_job) {
+            return blocked(
+                "and an update by the job's own token would start no workflow; next: update it by hand, or use an app's or a person's token",
+            );
+        }
+        Ok(None)
+    }
+
+    /// Not every token may ask whose it is.
+    pub(crate) fn viewer(&self) -> Option<&Actor> {
+        self.viewer.get_or_init(|| self.forge.viewer().ok()).as_ref()
+    }
+}
