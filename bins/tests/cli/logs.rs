@@ -37,7 +37,7 @@ fn a_failed_job_shows_its_step_and_cause_and_the_token_stays_on_the_api() {
         [heading, " 3 error: no such target", " 4 Process completed with exit code 101."]
     );
     let tokens: Vec<_> = stage.github.requests().iter().map(|request| request.authorized).collect();
-    assert_eq!(tokens, [true, true, true, false]);
+    assert_eq!(tokens, [true, true, true, true, false]);
 }
 
 #[test]

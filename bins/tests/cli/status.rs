@@ -107,7 +107,8 @@ fn a_hundred_typical_pull_requests_cost_at_most_8_requests_and_20_points() {
 
     stage.repo(|repo| (1..=30).for_each(|it| _ = repo.pr(it).check("job-1", Conclusion::Failure)));
     let (requests, points) = cost_of(30);
-    assert!(requests == 6 && points <= 20, "{requests} requests, {points} points");
+    // One more for the annotations of the red jobs, and one for their base.
+    assert!(requests == 7 && points <= 20, "{requests} requests, {points} points");
 
     stage.github.edit(|world| world.max_deep_prs = Some(8));
     let (requests, _) = cost_of(30);

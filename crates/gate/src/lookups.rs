@@ -128,17 +128,22 @@ impl Lookups<'_> {
 
     /// With none of it read, a failure is taken to be the pull request's own.
     fn history(&self, tip: &Sha) -> Vec<CommitChecks> {
-        let (forge, known, name) =
-            (self.forge, &self.known, format!("the checks of the base at {}", tip.short()));
-        let warn = |error: &ForgeError| self.unread(&name, error);
-        let Ok(checks) = self
-            .recall(&known.tips, &name, TIP_KEPT_FOR, || forge.checks_of(tip).inspect_err(warn))
-        else {
-            return Vec::new();
-        };
-        let mut history = self
-            .recall(&known.histories, &name, KEPT_FOR, || forge.recent_commits(tip, HISTORY))
-            .unwrap_or_default();
+        let (forge, known) = (self.forge, &self.known);
+        let name = format!("the checks of the base at {}", tip.short());
+        let mut just_read = None;
+        let history = self.recall(&known.histories, &name, KEPT_FOR, || {
+            let history = forge.recent_commits(tip, HISTORY)?;
+            just_read = history.first().map(|it| it.checks.clone());
+            Ok(history)
+        });
+        let newest = self.recall(&known.tips, &name, TIP_KEPT_FOR, || {
+            let whole = just_read.filter(|checks| checks.rows.known().is_some());
+            whole
+                .map_or_else(|| forge.checks_of(tip), Ok)
+                .inspect_err(|error| self.unread(&name, error))
+        });
+        let Ok(checks) = newest else { return Vec::new() };
+        let mut history = history.unwrap_or_default();
         match history.first_mut() {
             Some(newest) => newest.checks = checks,
             None => history.push(build!(CommitChecks { sha: tip.clone(), checks })),

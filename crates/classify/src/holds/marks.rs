@@ -98,9 +98,13 @@ impl HoldPolicy {
         let is_subject =
             rest.first().is_some_and(|it| SUBJECTS.contains(&it.trim_end_matches('s')));
         let is_a_time = is_among(rest, &["until", "till", "yet", "before"]) && mark.len() > 1;
+        let is_of_itself = mark.len() > 1
+            && ["this", "thisone", "thispr", "thisyet", "me", "it"]
+                .contains(&rest.concat().as_str());
         let stands_out =
             is_acronym || (is_shouted && (mark.len() > 1 || title.contains(char::is_lowercase)));
-        (rest.is_empty() || is_a_time || (stands_out && !is_subject)).then_some(opening)
+        (rest.is_empty() || is_a_time || is_of_itself || (stands_out && !is_subject))
+            .then_some(opening)
     }
 
     fn is_mark(&self, text: &str) -> bool {

@@ -20,12 +20,12 @@ const PARTS: &[(&str, &str)] = &[
     ),
     (
         "<MERGE>",
-        "(?:(?:approve|review|deploy|release|squash)(?: or | and |/))?(?:auto ?)?(?:merge|merging|land|landing|ship|shipping)(?:(?: or | and |/)(?:approve|review|deploy|release))?",
+        "(?:(?:approve|review|deploy|release|squash)(?: or | and |/))?(?:(?:try|attempt) to )?(?:auto ?)?(?:merge|merging|land|landing|ship|shipping)(?:(?: or | and |/)(?:approve|review|deploy|release))?",
     ),
     ("<MERGED>", "(?:be|get) (?:auto ?)?(?:merged|landed|shipped)|merge|land|ship|go in"),
     (
         "<IT>",
-        "(?:this|that|the|my|your) (?:pr|pull request|change|changes|patch|mr|merge)|(?:this|that) (?:one|branch|fix|stack)|these changes|this|that|it|anything",
+        "(?:this|that|the|my|your) (?:pr|pull request|change|changes|patch|mr|merge)|(?:this|that) (?:one|branch|fix|stack)|these changes|this|that|it|me|anything",
     ),
     (
         "<END>",
@@ -37,7 +37,7 @@ const PARTS: &[(&str, &str)] = &[
     ),
     (
         "<REASON>",
-        r"(?:please|without|because|since|as|cause|due|if|even|under any|at all|ever|alone|on its own|by itself|like this|in (?:its|this|the) (?:current|present|state|form)|for a|a (?:bit|little|moment|day)|we|i|it|this (?:is|will|would|breaks|needs|has)|there|still|ok|okay|thanks|thx|sorry|folks|though|either|link)\b",
+        r"(?:please|without|because|since|as|cause|due|if|even|under any|at all|ever|alone|on its own|by itself|like this|in (?:its|this|the) (?:current|present|state|form)|for|a (?:bit|little|moment|day)|we|i|it|this (?:is|will|would|breaks|needs|has)|there|still|ok|okay|thanks|thx|sorry|folks|though|either|link)\b",
     ),
     ("<WE>", "we|you|one|anyone|anybody"),
     (
@@ -67,7 +67,7 @@ const STOPS: &[&str] = &[
     "<IT><QUITE> (?:should|must)<QUITE> not <MERGED><END>",
     "(?:<IT> is<QUITE> |still )?not<QUITE> (?:(?:ready|safe|ok|okay|good|meant|intended) )?(?:to|for) (?:merge|merging|be merged|land)<END>",
     // Holding and waiting.
-    "<URGE>?hold(?:ing)? (?:off|back)(?: (?:on|with|from))?(?: <MERGE_IT>| <IT><END>|<END>)",
+    "<URGE>?hold(?:ing)? (?:off|back)(?: (?:on|with|from))?(?: <MERGE_IT>| (?:<IT>|merges)<END>|<END>)",
     "<URGE>?hold(?:ing)? (?:<IT>|on (?:merging|the merge)(?: <IT>)?|merge|merging)(?: back| off)?(?:$| (?:please|<WHEN>|for a).*)",
     "<URGE>?(?:hold|holding|blocking|blocked)(?: please| (?:until|pending|for now).*)|hold",
     "(?:i am )?blocking (?:<IT>|merge)(?:$| (?:from|<WHEN>|on).*)",

@@ -63,6 +63,8 @@ const HOLDS: &[&str] = &[
     "> Is it ready?\n\nNo, do not merge.",
     "```\nboom\n```\nThat's the crash. Don't merge.",
     "It's the users' data and it's live, so don't merge",
+    "Hold off on merging this for one more round.",
+    "Do not try to merge it yet",
     "found a leak please don't merge",
     "Fix the typo and don't merge this before I'm back.",
     "This needs to wait until the release is out.",
@@ -174,7 +176,7 @@ fn a_title_holds_when_such_a_mark_opens_it() {
         "[DO NOT MERGE] Try the new runner", "WIP: cache the index", "wip cache the index", "(wip) cache", "WIP",
         "DNM - testing CI", "🚧 WIP 🚧 New parser", "[API-12][Hold] Drop v1", "feat(api): [WIP] paging", "wip(api): paging",
         "Don't merge: an experiment", "DO NOT MERGE testing hooks", "Do not merge until Friday", "Blocked: bump tokio",
-        "**WIP** paging", "Work in progress - paging", "HOLD bump the pool size",
+        "**WIP** paging", "Don't merge this one", "Work in progress - paging", "HOLD bump the pool size",
     ];
     #[rustfmt::skip]
     let look_alikes = [

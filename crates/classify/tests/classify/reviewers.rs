@@ -172,7 +172,7 @@ fn a_merge_without_a_dropped_reviewer_needs_a_persons_word() {
         ("the command", true, |it| _ = word(it)),
         ("an approval of this head", true, |it| review(it, "maya", "approved").commit_sha = it.head_sha.clone()),
         ("an approval of another", false, |it| review(it, "maya", "approved").commit_sha = Some("bbbbbbbb".into())),
-        ("a word before the drop", false, |it| word(it).at = hours_ago(2000)),
+        ("a word before the drop", false, |it| word(it).at = hours_ago(500)),
         ("a stranger's", false, |it| word(it).association = None),
         ("one for another reviewer", false, |it| word(it).body = "/merge-without copilot".into()),
     ];

@@ -132,11 +132,11 @@ impl GitHub {
         answer.problems.retain(|problem| !problem.is_under("app"));
         let convert = |commit: &Value| {
             let (sha, committed_at) = (decode(&commit["oid"])?, decode(&commit["committedDate"])?);
-            Ok(build!(CommitChecks {
-                sha,
-                committed_at,
-                checks: checks::convert(decode(commit)?).0
-            }))
+            let (mut checks, _) = checks::convert(decode(commit)?);
+            if commit["statusCheckRollup"]["contexts"]["pageInfo"]["hasNextPage"] == true {
+                checks.rows.mark_unknown("only its first checks were read");
+            }
+            Ok(build!(CommitChecks { sha, committed_at, checks }))
         };
         answer
             .whole::<Vec<Value>>("/repository/object/history/nodes")?

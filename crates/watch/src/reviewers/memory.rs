@@ -80,12 +80,15 @@ pub(super) fn occasion(
     now: Time,
 ) -> Occasion {
     let last_look = memory.and_then(|memory| memory.stalled.get(&status.name));
-    let has_stayed_dark =
-        matches!(status.state, ReviewerState::NotStarted | ReviewerState::Running)
-            && status.retriggered_at.is_some()
-            && has_stalled(status, None, deadlines, now);
-    match has_stayed_dark || last_look == Some(&Look::of(status)) {
-        true => Occasion::Stalled,
-        false => Occasion::Asked,
-    }
+    let is_due = status.retriggered_at.is_some()
+        && matches!(status.state, ReviewerState::NotStarted | ReviewerState::Running);
+    let is_stalled = match status.is_in_flight() {
+        // It is never asked again, so to give up on it is to drop it.
+        true => has_stalled(status, None, deadlines, now),
+        false => {
+            last_look == Some(&Look::of(status))
+                || (is_due && has_stalled(status, None, deadlines, now))
+        }
+    };
+    if is_stalled { Occasion::Stalled } else { Occasion::Asked }
 }

@@ -15,8 +15,8 @@ fn silence_counts_from_the_latest_sign_and_a_running_reviewer_gets_longer() {
         (NotStarted, Some(60), Some(7), None, false),
         (NotStarted, Some(60), None, Some(7), false),
         (NotStarted, None, None, None, false),
-        (Running, Some(39), None, Some(60), false),
-        (Running, Some(40), None, Some(60), true),
+        (Running, Some(19), None, Some(60), false),
+        (Running, Some(20), None, Some(60), true),
     ] {
         let mut status = ReviewerStatus::default();
         (status.state, status.since, status.retriggered_at) = (state, ago(sign), ago(asked));
