@@ -34,41 +34,21 @@ impl Gitea {
         }
         commits.sort();
         commits.dedup();
-        let sample =
-            commits.iter().filter_map(wire::known).map(|commit| self.statuses(&commit).whole());
+        let sample = commits.iter().filter_map(wire::known).map(|commit| {
+            match self.statuses(&commit).whole() {
+                // The head of an old pull request may have been pruned.
+                Err(ForgeError::Rejected(_)) => Ok(Vec::new()),
+                statuses => statuses,
+            }
+        });
         let mut recent = sample.collect::<Result<Vec<_>, _>>()?;
         recent.retain(|rows| !rows.is_empty());
         Ok(build!(CiSigns { recent, has_pull_workflows }))
     }
 
-    /// Whether a workflow is set to run on pull requests, or a recent one got a status.
-    pub(super) fn runs_ci(&self, pull: &wire::Pull) -> Result<bool, ForgeError> {
-        if pull.base.repo.has_actions && self.has_pull_workflow(&pull.head.sha)? {
-            return Ok(true);
-        }
-        // A branch that was just updated has no statuses yet, but its earlier commits have.
-        for commit in
-            self.newest_commits(&pull.head.sha, &pull.base.sha, 5)?.into_iter().map(|it| it.sha)
-        {
-            if commit != pull.head.sha && self.has_status(&commit)? {
-                return Ok(true);
-            }
-        }
-        for other in self.recent_pulls()? {
-            if other.number != pull.number && self.has_status(&other.head.sha)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     fn recent_pulls(&self) -> Result<Vec<wire::Pull>, ForgeError> {
         let recent = self.get(&["pulls"]).query("state", "all").query("limit", RECENT_PULLS + 1);
         Ok(self.counted_page::<wire::Pull>(&recent)?.rows)
-    }
-
-    fn has_status(&self, commit: &Sha) -> Result<bool, ForgeError> {
-        Ok(!self.statuses(commit).whole()?.is_empty())
     }
 
     fn has_pull_workflow(&self, commit: &Sha) -> Result<bool, ForgeError> {

@@ -93,10 +93,6 @@ impl Gitea {
         if facts.base_changed_at().is_some() {
             self.backdate(&mut facts.checks);
         }
-        let has_no_checks = facts.checks.rows.known().is_some_and(Vec::is_empty);
-        if scope == Scope::Full && has_no_checks && pull.state() == PrState::Open {
-            facts.repository_runs_ci = self.runs_ci(pull).ok();
-        }
 
         facts.by_viewer = conversation.is_by_viewer;
         facts.activity = conversation.activity;

@@ -1,11 +1,9 @@
-//! What only some pull requests need: the layers of a stack, another branch's policy, and whether
-//! CI is expected. Each answer is shared by the pull requests of one read.
+//! What only some pull requests need: the layers of a stack, another branch's policy, and hidden
+//! protection. Each answer is shared by the pull requests of one read.
 
 use std::collections::HashMap;
 
-use drover_facts::{
-    BranchRules, Layer, NativeStack, PolicyFile, PrFacts, PrState, Section, Stack, build,
-};
+use drover_facts::{BranchRules, Layer, NativeStack, PolicyFile, PrFacts, Section, Stack, build};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -20,14 +18,6 @@ const NATIVE_STACK: &str = "query NativeStack($owner: String!, $name: String!, $
     repository(owner: $owner, name: $name) { pullRequest(number: $number) { stack {
         number size baseRefName entries(first: 100) { nodes { position pullRequest { ...LayerFacts } } }
     } } }
-}";
-const RECENT_CHECKS: &str = "query RecentChecks($owner: String!, $name: String!) {
-    rateLimit { cost }
-    repository(owner: $owner, name: $name) {
-        pullRequests(first: 10, orderBy: {field: UPDATED_AT, direction: DESC}) {
-            nodes { commits(last: 5) { nodes { commit { statusCheckRollup { state } } } } }
-        }
-    }
 }";
 
 /// What the first answer says that a pull request stands on.
@@ -48,18 +38,11 @@ pub(super) struct Lookups<'a> {
     owners: HashMap<String, Result<Option<Layer>, ForgeError>>,
     policies: HashMap<String, Result<Option<String>, ForgeError>>,
     rules: HashMap<String, Section<BranchRules>>,
-    runs_ci: Option<Option<bool>>,
 }
 
 impl<'a> Lookups<'a> {
     pub(super) fn new(github: &'a GitHub) -> Self {
-        Self {
-            github,
-            owners: HashMap::new(),
-            policies: HashMap::new(),
-            rules: HashMap::new(),
-            runs_ci: None,
-        }
+        Self { github, owners: HashMap::new(), policies: HashMap::new(), rules: HashMap::new() }
     }
 
     pub(super) fn complete(
@@ -74,13 +57,6 @@ impl<'a> Lookups<'a> {
         }
 
         self.add_policy(facts, repository);
-
-        let has_no_checks =
-            facts.checks.rows.seen().is_empty() && facts.checks.runs.seen().is_empty();
-        if has_no_checks && facts.state == PrState::Open {
-            facts.repository_runs_ci =
-                *self.runs_ci.get_or_insert_with(|| self.github.runs_ci().ok());
-        }
     }
 
     pub(super) fn add_policy(&mut self, facts: &mut PrFacts, repository: &wire::RepositoryFacts) {
@@ -172,21 +148,5 @@ impl GitHub {
         let native =
             build!(NativeStack { number: stack.number, base_ref: stack.base_ref_name, above });
         Ok(build!(Stack { below, native: Some(native) }))
-    }
-
-    /// Whether Actions has ever run on a pull request, or any check on a recent one's last commits.
-    /// Earlier commits count, or a branch that was just updated would seem to have no CI.
-    fn runs_ci(&self) -> Result<bool, ForgeError> {
-        let answer = self.graphql(&Call::read("RecentChecks", RECENT_CHECKS, json!({})))?;
-        let recent: Vec<Value> = answer.whole("/repository/pullRequests/nodes")?;
-        let mut commits =
-            recent.iter().filter_map(|it| it["commits"]["nodes"].as_array()).flatten();
-        if commits.any(|node| node["commit"]["statusCheckRollup"].is_object()) {
-            return Ok(true);
-        }
-        let request = self.get(&["actions", "runs"]).query("event", "pull_request");
-        let runs: Option<Value> = self.http.fetch(&request.query("per_page", 1))?;
-        // A server without Actions has no such address.
-        runs.map_or(Ok(false), |runs| Ok(decode::<u64>(&runs["total_count"])? > 0))
     }
 }

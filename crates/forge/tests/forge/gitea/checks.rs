@@ -1,4 +1,5 @@
 use drover_facts::{CheckState, PrFacts};
+use drover_forge::ReadForge;
 use drover_testkit::Gitea;
 use serde_json::json;
 
@@ -80,10 +81,11 @@ fn a_status_on_another_pull_request_is_a_sign_of_ci() {
     let Some(gitea) = Gitea::shared() else { return };
     let (repo, forge) = fresh(gitea);
     let (other, pr) = (repo.pr("other"), repo.pr("feature"));
-    assert_eq!(read(&forge, &pr).repository_runs_ci, Some(false));
+    let signs = || forge.ci_signs(&read(&forge, &pr)).unwrap();
+    assert_eq!(signs(), Default::default());
 
     other.status("ci", "success");
-    assert_eq!(read(&forge, &pr).repository_runs_ci, Some(true));
+    assert_eq!(signs().recent[0][0].name, "ci");
 }
 
 #[test]
@@ -97,7 +99,7 @@ fn a_workflow_is_a_sign_of_ci_only_while_actions_is_on() {
 
     for is_on in [true, false] {
         repo.call("PATCH", "", json!({"has_actions": is_on}));
-        assert_eq!(read(&forge, &pr).repository_runs_ci, Some(is_on));
+        assert_eq!(forge.ci_signs(&read(&forge, &pr)).unwrap().has_pull_workflows, is_on);
     }
 }
 
@@ -108,5 +110,6 @@ fn a_workflow_is_found_in_a_subfolder_and_beside_forgejos_folder() {
     let workflow = "on: {pull_request: {branches: [other]}}\njobs: {}\n";
     repo.commit("feature", ".forgejo/workflows/README.md", "Moved.");
     repo.commit("feature", ".gitea/workflows/rust/ci.yml", workflow);
-    assert_eq!(read(&forge, &repo.open_pr("feature", "main")).repository_runs_ci, Some(true));
+    let facts = read(&forge, &repo.open_pr("feature", "main"));
+    assert!(forge.ci_signs(&facts).unwrap().has_pull_workflows);
 }
