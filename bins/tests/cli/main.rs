@@ -31,5 +31,6 @@ mod stack;
 mod stage;
 mod states;
 mod status;
+mod surprises;
 mod teardown;
 mod watch;
