@@ -94,6 +94,10 @@ impl Gitea {
             self.backdate(&mut facts.checks);
         }
 
+        // A branch answers for an account, and a job's token has rights that its account lacks.
+        if facts.viewer_can_merge == Some(false) && self.viewer().is_ok_and(|it| it.is_ci_job()) {
+            facts.viewer_can_merge = None;
+        }
         facts.by_viewer = conversation.is_by_viewer;
         facts.activity = conversation.activity;
         facts.threads = conversation.threads;
