@@ -43,6 +43,13 @@ pub(crate) struct SelectionFlags {
     /// A repository, which may be repeated; by default GH_REPO, then the checkout's remotes
     #[arg(short = 'R', long = "repo", value_name = "[HOST/]OWNER/REPO", display_order = 899)]
     repos: Vec<String>,
+    #[command(flatten)]
+    filter: FilterFlags,
+}
+
+/// The flags that narrow a choice of pull requests.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub(crate) struct FilterFlags {
     /// Only those opened by this login, or by @me
     #[arg(short = 'A', long, value_name = "LOGIN")]
     author: Option<String>,
@@ -84,9 +91,15 @@ impl PrArgument {
     }
 }
 
+impl FilterFlags {
+    pub(crate) fn over(self, prs: Vec<String>, repos: Vec<String>) -> Selection {
+        Selection { prs, repos, author: self.author, labels: self.labels, base: self.base }
+    }
+}
+
 impl From<SelectionFlags> for Selection {
-    fn from(SelectionFlags { prs, repos, author, labels, base }: SelectionFlags) -> Self {
-        Self { prs, repos, author, labels, base }
+    fn from(flags: SelectionFlags) -> Self {
+        flags.filter.over(flags.prs, flags.repos)
     }
 }
 

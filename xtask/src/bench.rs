@@ -1,4 +1,4 @@
-//! Measures the release binaries beside `gh`, against the fake GitHub, and prints one table.
+//! Measures the release binaries beside `gh`, against the fake GitHub, and prints its tables.
 
 mod rig;
 mod ticks;
@@ -48,7 +48,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 
 fn build() -> Result<()> {
     let mut cargo = cargo("build");
-    cargo.args(["--release", "--target-dir", TARGET, "-p", "drover", "-p", "xtask"]);
+    cargo.args(["--release", "--target-dir", TARGET, "--workspace", "--example", "costs"]);
     succeed(cargo.args(BINARIES.iter().flat_map(|name| ["--bin", name])))
 }
 
@@ -67,5 +67,10 @@ fn measure(options: &Options, binaries: &Path) -> Result<()> {
     row("the floor", "a bare request", floor);
     let is_chosen = |work: &&Work| options.only.is_empty() || options.only.contains(work);
     let mut chosen = Work::value_variants().iter().filter(is_chosen);
-    chosen.try_for_each(|work| work.measure(binaries, &mut row))
+    chosen.try_for_each(|work| work.measure(binaries, &mut row))?;
+    if options.only.is_empty() {
+        println!();
+        succeed(&mut Command::new(binaries.join("examples/costs")))?;
+    }
+    Ok(())
 }

@@ -5,12 +5,12 @@ inputs:
   command:
     description: >-
       ready judges one pull request and changes nothing; merge takes it one step towards merged;
-      list finds those that merge could move
+      train takes all that have the label one step, on a shared run of CI; list finds those that merge could move
     default: ready
   pr:
     description: A pull request's number; by default the one that the event is about
   label:
-    description: For list and merge, only pull requests with this label
+    description: For list, merge and train, only pull requests with this label
   args:
     description: More flags for the command, separated by white space, such as --allow-behind
   token:

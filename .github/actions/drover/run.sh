@@ -103,6 +103,14 @@ one() {
     fail_unless_answered
 }
 
+# Whatever the event is about, a train takes every pull request with the label.
+train() {
+    [[ -n $label ]] || fail "train needs a label, which says what may merge"
+    drover pr-train "--label=$label" ${flags[@]+"${flags[@]}"}
+    publish
+    fail_unless_answered
+}
+
 command -v jq >/dev/null || fail "this runner has no jq; install it"
 [[ -n ${GH_TOKEN:-} ]] || fail "token is empty; check that the secret exists and this event may read it"
 choose
@@ -110,5 +118,6 @@ case ${INPUT_COMMAND:-} in
 list) list ;;
 ready) one pr-ready ;;
 merge) one pr-merge ;;
-*) fail "command must be ready, merge or list" ;;
+train) train ;;
+*) fail "command must be ready, merge, train or list" ;;
 esac

@@ -35,6 +35,7 @@ const JOBS: &[(&str, Job)] = &[
     ("comment", job::<super::comment::Args>()),
     ("stack", job::<super::stack::Args>()),
     ("merge", job::<super::merge::Args>()),
+    ("train", job::<super::train::Args>()),
     ("teardown", job::<super::teardown::Args>()),
     ("loop", (super::drive::Args::command, run_the_loop)),
     ("mcp", job::<super::mcp::Args>()),

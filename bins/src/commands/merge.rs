@@ -3,22 +3,34 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use drover_client::{Client, Error, MergeReport, MergeRequest, input};
+use drover_client::{Client, Error, MergeReport, MergeRequest, Pull, input};
 use drover_facts::{MergeMethod, Sha};
 use drover_shepherd::{MergeOptions, Regime, Status};
 
 use crate::cli::Command;
 use crate::exit::Exit;
-use crate::flags::{Common, GateFlags, RepoFlag, word};
+use crate::flags::{Common, FilterFlags, GateFlags, RepoFlag, word};
 use crate::output;
 
 /// Take pull requests one step towards merged, never past the readiness gate
 #[derive(Debug, clap::Parser)]
-#[command(name = "pr-merge", version, after_help = AFTER_HELP)]
+#[command(name = "pr-merge", version, after_help = [AFTER_HELP, EXIT_CODES].concat())]
 pub struct Args {
+    #[command(flatten)]
+    flags: MergeFlags,
+}
+
+/// The flags of `pr-merge` and `pr-train`.
+#[derive(Debug, clap::Args)]
+pub(super) struct MergeFlags {
     /// Numbers, URLs, owner/repo#12 or branches; by default the current branch
     #[arg(value_name = "PR")]
     prs: Vec<String>,
+    /// Every open pull request; a review that is still requested then holds one
+    #[arg(long, conflicts_with_all = ["prs", "expected_head", "worktree"])]
+    all: bool,
+    #[command(flatten)]
+    filter: FilterFlags,
     /// Stop if the base has a merge queue
     #[arg(long, conflicts_with = "queue")]
     direct: bool,
@@ -51,13 +63,16 @@ pub struct Args {
     #[command(flatten)]
     repo: RepoFlag,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 const AFTER_HELP: &str = "\
 Example:
   pr-merge 38 39 40 --watch 30m
 
+";
+
+pub(super) const EXIT_CODES: &str = "\
 Exit codes, of which the gravest wins:
   0   merged (under --dry-run: would merge or enqueue)
   10  enqueued
@@ -74,6 +89,18 @@ Exit codes, of which the gravest wins:
 
 impl Command for Args {
     fn run(self, client: Client) -> Result<Exit, Error> {
+        let as_json = self.flags.common.json;
+        let (client, pulls, request) = self.flags.prepare(client)?;
+        let answer = client.merge(pulls, &request)?;
+        Ok(report(&answer.prs, as_json.then_some(&answer), None))
+    }
+}
+
+impl MergeFlags {
+    pub(super) fn prepare(
+        self,
+        client: Client,
+    ) -> Result<(Client, Vec<Pull>, MergeRequest), Error> {
         if self.prs.len() > 1 && (self.expected_head.is_some() || self.worktree.is_some()) {
             let flags = "--expected-head and --worktree are about one pull request";
             return Err(Error::Usage(format!("{flags}; name one at a time")));
@@ -81,21 +108,36 @@ impl Command for Args {
         let Self { expected_head, keep_branch, dry_run, method, worktree, interval, .. } = self;
         let regime = self.direct.then_some(Regime::Direct).or(self.queue.then_some(Regime::Queue));
         let options = MergeOptions { method, regime, expected_head, keep_branch, dry_run };
-        let request =
-            MergeRequest { options, worktree, watch: self.watch.unwrap_or_default(), interval };
-        let pulls = client.locator.pulls(&self.prs, self.repo.repo.as_deref())?;
-        let answer = client.with(self.gate).merge(pulls, &request)?;
-        let reports = &answer.prs;
-        let gravest = reports.iter().map(|report| report.landing.status).max();
-        let printed = match self.common.json {
-            true => output::json(&answer),
-            false => output::lines(reports.iter().map(|report| line(report, reports))),
+        let selection = self.filter.over(self.prs, self.repo.repo.into_iter().collect());
+        let (pulls, is_unnamed) = selection.choose(&client.locator, self.all)?;
+        let request = MergeRequest {
+            options,
+            worktree,
+            is_unnamed,
+            watch: self.watch.unwrap_or_default(),
+            interval,
         };
-        // What has been merged is merged, whether or not anyone is left to read of it.
-        printed.unwrap_or_else(|error| output::failure(&error.into()));
-        reports.iter().filter(|_| !self.common.json).for_each(say_what_was_cleaned);
-        Ok(gravest.map_or(Exit::OK, Exit::from))
+        Ok((client.with(self.gate), pulls, request))
     }
+}
+
+/// What has been merged is merged, whether or not anyone is left to read of it.
+pub(super) fn report(
+    reports: &[MergeReport],
+    json: Option<&impl serde::Serialize>,
+    total: Option<String>,
+) -> Exit {
+    let printed = match json {
+        Some(answer) => output::json(answer),
+        None if reports.is_empty() => output::lines(["No open pull request matches."]),
+        None => output::lines(reports.iter().map(|report| line(report, reports))),
+    };
+    printed.unwrap_or_else(|error| output::failure(&error.into()));
+    if json.is_none() {
+        reports.iter().for_each(say_what_was_cleaned);
+        total.iter().for_each(output::diagnostic);
+    }
+    reports.iter().map(|report| report.landing.status).max().map_or(Exit::OK, Exit::from)
 }
 
 fn line(report: &MergeReport, all: &[MergeReport]) -> String {

@@ -17,6 +17,7 @@ pub mod ship;
 pub mod stack;
 pub mod status;
 pub mod teardown;
+pub mod train;
 pub mod watch;
 
 pub use catalogue::{all, dispatch};

@@ -46,6 +46,7 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         written::<CommentAnswer>("pr-comment"),
         written::<StackPlace>("pr-stack"),
         written::<MergeAnswer>("pr-merge"),
+        written::<drover_client::TrainAnswer>("pr-train"),
         written::<drover_worktree::teardown::TeardownReport>("pr-teardown"),
         written::<LoopAnswer>("pr-loop"),
         written::<Brief>("brief"),

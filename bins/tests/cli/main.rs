@@ -33,4 +33,5 @@ mod states;
 mod status;
 mod surprises;
 mod teardown;
+mod train;
 mod watch;

@@ -12,7 +12,8 @@ use serde_json::Value;
 use self::page::Page;
 use crate::stage::drover;
 
-const SKILLS: [&str; 5] = ["pr-check", "pr-checks", "pr-loop", "pr-monitoring", "pr-shepherd"];
+const SKILLS: [&str; 6] =
+    ["pr-check", "pr-checks", "pr-loop", "pr-monitoring", "pr-shepherd", "pr-train"];
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()

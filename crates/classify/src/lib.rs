@@ -34,8 +34,8 @@ pub use drover_facts as facts;
 pub use drover_review as review;
 pub use holds::{HoldPolicy, says_hold};
 pub use readiness::{
-    Blocker, Code, FinalState, Needs, Readiness, ReadinessOptions, Ready, StackHold, assess,
-    stack_hold, unexpected_head,
+    Blocker, Code, FinalState, Needs, Readiness, ReadinessOptions, Ready, Role, StackHold, assess,
+    ejection, ejection_topic, stack_hold, unexpected_head,
 };
 pub use verdict::{Classification, Verdict, VerdictOptions, classify};
 pub use wanted::WantedFacts;

@@ -20,6 +20,7 @@ mod ship;
 mod state;
 mod status;
 mod teardown;
+mod train;
 mod verdict;
 mod watch;
 
@@ -37,6 +38,7 @@ pub use resolve::ResolveOptions;
 pub use reviewers::ReviewersAnswer;
 pub use ship::{ShipAnswer, ShipOptions};
 pub use status::StatusAnswer;
+pub use train::TrainAnswer;
 pub use verdict::{VerdictAnswer, VerdictRequest};
 pub use watch::{MonitorOptions, WatchAnswer, WatchReport, WatchRequest};
 

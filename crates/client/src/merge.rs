@@ -21,6 +21,9 @@ pub struct MergeRequest {
     pub options: MergeOptions,
     /// A worktree to remove after the merge, if all its work has landed.
     pub worktree: Option<PathBuf>,
+    /// Whether the pull requests were chosen without being named, so that an open request for a
+    /// review holds one.
+    pub is_unnamed: bool,
     /// For how long to keep stepping.
     pub watch: Duration,
     /// The pause between steps.
@@ -48,18 +51,13 @@ pub struct MergeReport {
 
 impl Client {
     /// Advances pull requests towards merged, and cleans up after those that get there.
-    pub fn merge(
-        &self,
-        mut pulls: Vec<Pull>,
-        request: &MergeRequest,
-    ) -> Result<MergeAnswer, Error> {
+    pub fn merge(&self, pulls: Vec<Pull>, request: &MergeRequest) -> Result<MergeAnswer, Error> {
         let (started, mut prs) = (Instant::now(), Vec::new());
-        while let Some(origin) = pulls.first().map(|pull| pull.origin.clone()) {
-            let here = pulls.extract_if(.., |pull| pull.origin.repo == origin.repo);
-            let numbers: Vec<_> = here.map(|pull| pull.number).collect();
+        for (origin, numbers) in by_repository(pulls) {
             let time_left = request.watch.saturating_sub(started.elapsed());
-            let landings = self.land(&origin, &numbers, request, time_left)?;
-            prs.extend(landings.into_iter().map(|it| self.clean_up(&origin, it, request)));
+            let land =
+                |shepherd: &Shepherd<'_>| Ok(shepherd.watch(&numbers, time_left, request.interval));
+            prs.extend(self.with_shepherd(&origin, request, land)?);
         }
         Ok(MergeAnswer { prs })
     }
@@ -71,14 +69,15 @@ impl Client {
         }
     }
 
-    fn land(
+    /// Lets `land` use a repository's shepherd, and cleans up after what it has merged.
+    pub(crate) fn with_shepherd(
         &self,
         origin: &RepoClient,
-        numbers: &[PrNumber],
         request: &MergeRequest,
-        limit: Duration,
-    ) -> Result<Vec<Landing>, Error> {
-        let (gate, lanes) = (self.gate(origin)?, self.lanes(origin, request.options.dry_run)?);
+        land: impl FnOnce(&Shepherd<'_>) -> Result<Vec<Landing>, Error>,
+    ) -> Result<Vec<MergeReport>, Error> {
+        let gate = self.gate(origin)?.varied(|options| options.is_unnamed = request.is_unnamed);
+        let lanes = self.lanes(origin, request.options.dry_run)?;
         let git = Restacker { client: self, origin };
         let mut shepherd = Shepherd::new(&gate, lanes, request.options.clone()).with_git(&git);
         // It makes the folder for state, which a dry run must not.
@@ -87,11 +86,11 @@ impl Client {
         if let Some(responder) = &responder {
             shepherd = shepherd.with_responder(responder);
         }
-        let landings = shepherd.watch(numbers, limit, request.interval);
+        let landings = land(&shepherd)?;
         if landings.iter().all(|it| it.status == Status::Error) {
             gate.misuse()?;
         }
-        Ok(landings)
+        Ok(landings.into_iter().map(|it| self.clean_up(origin, it, request)).collect())
     }
 
     fn clean_up(
@@ -112,4 +111,15 @@ impl Client {
         }
         MergeReport { repository: name.to_string(), landing, teardown }
     }
+}
+
+/// In the order in which each repository first appears.
+pub(crate) fn by_repository(mut pulls: Vec<Pull>) -> Vec<(RepoClient, Vec<PrNumber>)> {
+    let mut groups = Vec::new();
+    while let Some(origin) = pulls.first().map(|pull| pull.origin.clone()) {
+        let numbers =
+            pulls.extract_if(.., |it| it.origin.repo == origin.repo).map(|it| it.number).collect();
+        groups.push((origin, numbers));
+    }
+    groups
 }

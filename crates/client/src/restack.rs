@@ -1,7 +1,6 @@
 //! Git for the layers of a stack: the user's clone, or a scratch repository where there is none.
 
 use drover_facts::{PrFacts, SquashedParent};
-use drover_forge::Token;
 use drover_locate::RepoClient;
 use drover_shepherd::{StackGit, TakenIn};
 use drover_worktree::restack::{Layer, Pushed, Restack};
@@ -23,10 +22,10 @@ impl StackGit for Restacker<'_> {
             locator.checkout().ok().flatten().and_then(|_| locator.remote_for(&self.origin.repo));
         let in_clone = remote.map(|remote| take_in(&git, remote, child, parent));
         match in_clone {
-            None => self.in_scratch(&git, child, parent),
+            None => self.in_scratch(child, parent),
             // A clone may have no credentials of its own, as in a job of CI.
             Some(failed @ (TakenIn::NoAccess(_) | TakenIn::Unpushed(_))) => {
-                match self.in_scratch(&git, child, parent) {
+                match self.in_scratch(child, parent) {
                     TakenIn::NoAccess(_) => failed,
                     answered => answered,
                 }
@@ -37,16 +36,17 @@ impl StackGit for Restacker<'_> {
 }
 
 impl Restacker<'_> {
-    fn in_scratch(&self, git: &Git, child: &PrFacts, parent: &SquashedParent) -> TakenIn {
-        let scratch = self.address().map_err(no_access).and_then(|(url, token)| {
-            Scratch::new(git, &url, Some(token.expose())).map_err(no_access)
-        });
+    fn in_scratch(&self, child: &PrFacts, parent: &SquashedParent) -> TakenIn {
+        let scratch = self.client.scratch(self.origin).map_err(no_access);
         scratch.map_or_else(|failed| failed, |it| take_in(it.git(), Scratch::REMOTE, child, parent))
     }
+}
 
-    /// It is made from the API's address, so that the token goes to no other server.
-    fn address(&self) -> Result<(String, Token), Error> {
-        let (locator, repo) = (&self.client.locator, &self.origin.repo);
+impl Client {
+    /// A repository that reaches the forge with our token. Its remote is made from the API's address,
+    /// so that the token goes to no other server.
+    pub(crate) fn scratch(&self, origin: &RepoClient) -> Result<Scratch, Error> {
+        let (locator, repo) = (&self.locator, &origin.repo);
         let connection = locator.hosts()?.connection(&repo.host, &locator.environment)?;
         let api = connection.api_url.as_str().trim_end_matches('/');
         let site = match api.strip_suffix("/api/v1").or(api.strip_suffix("/api/v3")) {
@@ -54,7 +54,11 @@ impl Restacker<'_> {
             None if api == format!("https://api.{}", repo.host) => format!("https://{}", repo.host),
             None => api.to_owned(),
         };
-        Ok((format!("{site}/{}.git", repo.name), connection.token))
+        Ok(Scratch::new(
+            &Git::new(&locator.folder),
+            &format!("{site}/{}.git", repo.name),
+            Some(connection.token.expose()),
+        )?)
     }
 }
 

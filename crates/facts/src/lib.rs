@@ -44,7 +44,7 @@ pub use landing::{
     RemovalReason, Repository, RequiredCheck, SquashedParent, Stack,
 };
 pub use platform::{BranchRun, BranchRuns, Component, Incident, StatusPage};
-pub use pull_request::{Dependency, PrFacts};
+pub use pull_request::{BATCH_BRANCHES, Dependency, PrFacts};
 pub use section::Section;
 pub use text::{counted, listed, one_line};
 pub use time::{Time, format_time, parse_time};

@@ -126,7 +126,15 @@ pub struct PrFacts {
     pub read_at: Option<Time>,
 }
 
+/// How the name of each branch of a train starts.
+pub const BATCH_BRANCHES: &str = "drover/train/";
+
 impl PrFacts {
+    /// Whether it is a train's batch, which is no member of the fleet.
+    pub fn is_batch(&self) -> bool {
+        !self.is_fork && self.head_ref.starts_with(BATCH_BRANCHES)
+    }
+
     /// The branch on which this work finally lands: the base, or the base of the whole stack.
     pub fn trunk(&self) -> &str {
         let stack = self.stack.seen();

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use drover_facts::Clock;
+use drover_facts::{Clock, PrNumber, PrState};
 
-use crate::{ForgeError, WriteError};
+use crate::{Forge, ForgeError, NewPull, WriteError};
 
 /// How often a write is tried, and how long its effect is looked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -103,4 +103,28 @@ pub fn write_and_confirm<Effect, Reply, E: WriteFailure>(
             outcome => return outcome.map(Written::Accepted),
         }
     }
+}
+
+/// Opens a pull request, or gives the one that is open from that branch. A forge rejects a second,
+/// so a repeat cannot make two.
+pub fn open_pull_once(
+    forge: &dyn Forge,
+    clock: &dyn Clock,
+    pull: &NewPull,
+) -> Result<PrNumber, ForgeError> {
+    let read_back = |outcome: Result<&PrNumber, &ForgeError>| {
+        let latest =
+            outcome.err().map(|_| forge.find_by_branch(pull.fork_owner.as_deref(), &pull.branch));
+        let facts = latest
+            .transpose()?
+            .flatten()
+            .map(|it| forge.pull_request(it, crate::Scope::Conversation));
+        Ok(facts
+            .transpose()?
+            .filter(|facts| facts.state == PrState::Open)
+            .map(|facts| facts.number))
+    };
+    let written =
+        write_and_confirm(WritePolicy::IMMEDIATE, clock, || forge.open_pull(pull), read_back);
+    written.map(|(Written::Shown(number) | Written::Accepted(number))| number)
 }

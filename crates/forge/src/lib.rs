@@ -38,7 +38,7 @@ mod status_site;
 mod traits;
 mod types;
 
-pub use confirm::{WriteFailure, WritePolicy, Written, write_and_confirm};
+pub use confirm::{WriteFailure, WritePolicy, Written, open_pull_once, write_and_confirm};
 pub use connection::{Connection, Exchange, InvalidToken, Observer, Quota, Token};
 pub use error::ForgeError;
 #[cfg(feature = "gitea")]

@@ -34,6 +34,14 @@ impl<'a> Gate<'a> {
         self
     }
 
+    /// Another gate on the same forge, with some of its options changed.
+    #[must_use]
+    pub fn varied(&self, change: impl FnOnce(&mut GateOptions)) -> Self {
+        let mut options = self.options.clone();
+        change(&mut options);
+        Self::new(self.forge(), self.clock(), options).on_warning(self.lookups.warn)
+    }
+
     /// Its forge.
     pub fn forge(&self) -> &'a dyn Forge {
         self.lookups.forge

@@ -27,6 +27,6 @@ pub use judgement::Judgement;
 pub use lasting::{Lasting, LastingNames};
 pub use options::GateOptions;
 pub use settings::{
-    Block, CoupledPaths, LoopSettings, MergeSettings, OnConflict, Programs, Settings,
+    Block, CoupledPaths, LoopSettings, MergeSettings, OnConflict, Programs, Settings, TrainSettings,
 };
 pub use trust::{TRUST_FILE, TrustError, TrustLists};

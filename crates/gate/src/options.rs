@@ -1,6 +1,6 @@
 //! What the caller lays over the base's policy.
 
-use drover_classify::{Expect, OwnJob};
+use drover_classify::{Expect, OwnJob, Role};
 use drover_facts::PrFacts;
 
 use crate::error::GateError;
@@ -18,6 +18,8 @@ pub struct GateOptions {
     pub is_unnamed: bool,
     /// The caller asks a person itself before it merges without a dropped reviewer.
     pub allow_dropped_reviewers: bool,
+    /// What the pull requests are to a train. A member may be behind.
+    pub role: Role,
     /// The reviewers, in place of `drover.reviewers`.
     pub reviewers: Vec<String>,
     /// Trust lists, in place of all others.
@@ -37,7 +39,8 @@ impl GateOptions {
         facts: &PrFacts,
     ) -> Result<Settings, GateError> {
         let readiness = &mut settings.readiness;
-        readiness.allow_behind |= self.allow_behind;
+        readiness.allow_behind |= self.allow_behind || self.role == Role::Member;
+        readiness.role = self.role;
         readiness.is_unnamed = self.is_unnamed;
         readiness.allow_dropped_reviewers = self.allow_dropped_reviewers;
         readiness.is_elsewhere = self.is_elsewhere;

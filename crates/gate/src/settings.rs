@@ -1,5 +1,7 @@
 //! The `drover:` block of `sdlc.yaml`.
 
+use std::num::NonZeroUsize;
+
 use drover_classify::{CheckPolicy, HoldPolicy, ReadinessOptions};
 use drover_config::{CommandLine, Mistake, PathPattern};
 use drover_facts::{MergeMethod, build};
@@ -18,6 +20,8 @@ pub struct Settings {
     pub readiness: ReadinessOptions,
     /// How it merges.
     pub merge: MergeSettings,
+    /// How it is batched.
+    pub train: TrainSettings,
     /// How the loop works on it.
     pub rounds: LoopSettings,
 }
@@ -31,6 +35,7 @@ pub struct Block {
     trust: Trust,
     holds: HoldPolicy,
     merge: MergeSettings,
+    train: TrainSettings,
     #[serde(rename = "loop")]
     rounds: LoopSettings,
     events: EventSettings,
@@ -56,6 +61,25 @@ pub struct MergeSettings {
 /// `drover.merge.coupled`. Two pull requests are coupled when one pattern matches a path of each.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 pub struct CoupledPaths(pub Vec<PathPattern>);
+
+/// `drover.train`.
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TrainSettings {
+    /// The most members in a batch.
+    pub size: NonZeroUsize,
+    /// How many prefixes of a batch are tested at once.
+    pub parallel: NonZeroUsize,
+}
+
+impl Default for TrainSettings {
+    fn default() -> Self {
+        Self {
+            size: NonZeroUsize::new(25).unwrap_or(NonZeroUsize::MIN),
+            parallel: NonZeroUsize::MIN,
+        }
+    }
+}
 
 /// `drover.loop`. Its commands are private, since a pull request's base may be another's head.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -137,7 +161,7 @@ impl Settings {
             review,
             allow_behind
         });
-        Ok(Self { readiness, merge: block.merge, rounds: block.rounds })
+        Ok(Self { readiness, merge: block.merge, train: block.train, rounds: block.rounds })
     }
 }
 

@@ -5,7 +5,7 @@ use drover_forge::PrSummary;
 
 use crate::error::LocateError;
 use crate::locator::Locator;
-use crate::repo::{Repo, RepoClient};
+use crate::repo::{Pull, Repo, RepoClient};
 
 /// Some pull requests of one repository.
 pub struct Group {
@@ -57,6 +57,21 @@ impl Selection {
         Ok(groups.chain(misses.into_iter().map(Err)).collect())
     }
 
+    /// For a command that writes: those named, else the current branch's; and every open one only
+    /// with `all` or a filter. It also says whether they were chosen without being named.
+    pub fn choose(&self, locator: &Locator, all: bool) -> Result<(Vec<Pull>, bool), LocateError> {
+        if !all && self.filters().is_empty() {
+            return Ok((locator.pulls(&self.prs, self.repos.first().map(String::as_str))?, false));
+        }
+        let mut chosen = Vec::new();
+        for group in self.groups(locator)? {
+            let Group { origin, pulls } = group?;
+            chosen
+                .extend(pulls.iter().map(|it| Pull { origin: origin.clone(), number: it.number }));
+        }
+        Ok((chosen, self.prs.is_empty()))
+    }
+
     /// The repositories of `--repo`, each once, or else the usual one.
     pub fn repositories(&self, locator: &Locator) -> Result<Vec<Repo>, LocateError> {
         let flags = self.repos.iter().map(|flag| Some(flag.as_str()));
@@ -100,7 +115,7 @@ impl Selection {
             };
             // gh takes a list, and a label's own name may hold a comma.
             let has = |label: &String| bears(label) || label.split(',').all(bears);
-            author.as_ref().is_none_or(is_by) && self.labels.iter().all(has)
+            !pull.is_batch() && author.as_ref().is_none_or(is_by) && self.labels.iter().all(has)
         });
         Ok(Group { origin, pulls })
     }

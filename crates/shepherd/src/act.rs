@@ -155,7 +155,8 @@ impl Shepherd<'_> {
                 }
             }
         };
-        view.landing(status, detail)
+        let changed = (*error == WriteError::OutOfDate).then_some(Difference::Behind);
+        Landing { changed, ..view.landing(status, detail) }
     }
 }
 

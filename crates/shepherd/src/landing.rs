@@ -37,7 +37,8 @@ pub struct Landing {
 }
 
 impl Landing {
-    pub(crate) fn of(facts: PrFacts, status: Status, detail: impl Into<String>) -> Self {
+    /// Where a pull request with these facts stands.
+    pub fn of(facts: PrFacts, status: Status, detail: impl Into<String>) -> Self {
         let unread = Self::unread(facts.number, status, detail);
         Self {
             url: Some(facts.url.clone()),
@@ -48,7 +49,8 @@ impl Landing {
         }
     }
 
-    pub(crate) fn unread(number: PrNumber, status: Status, detail: impl Into<String>) -> Self {
+    /// The same for one that was not read.
+    pub fn unread(number: PrNumber, status: Status, detail: impl Into<String>) -> Self {
         Self {
             number,
             url: None,

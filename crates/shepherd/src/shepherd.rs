@@ -36,6 +36,25 @@ impl<'a> Shepherd<'a> {
         }
     }
 
+    /// Its gate.
+    pub fn gate(&self) -> &'a Gate<'a> {
+        self.gate
+    }
+
+    /// What its caller asks for.
+    pub fn options(&self) -> &MergeOptions {
+        &self.options
+    }
+
+    /// Another that shares its lanes, and judges through `gate`.
+    pub fn through<'b>(&'b self, gate: &'b Gate<'b>, options: MergeOptions) -> Shepherd<'b> {
+        Shepherd {
+            responder: self.responder,
+            git: self.git,
+            ..Shepherd::new(gate, self.lanes.clone(), options)
+        }
+    }
+
     /// Lets it ask a dependency bot to rebase. Without that, a bot's branch stays behind.
     #[must_use]
     pub fn with_responder(self, responder: &'a Responder<'a>) -> Self {

@@ -52,7 +52,7 @@ impl Status {
     }
 
     /// The status for a failed request.
-    pub(crate) fn after(error: &ForgeError) -> Self {
+    pub fn after(error: &ForgeError) -> Self {
         match error {
             _ if error.is_transient() => Self::Waiting,
             ForgeError::Forbidden(_) | ForgeError::Unsupported(_) => Self::Blocked,

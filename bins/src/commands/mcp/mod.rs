@@ -21,7 +21,7 @@ use crate::flags::{Common, GateFlags, RepoFlag, interval};
 #[command(name = "pr-mcp", version, after_help = AFTER_HELP)]
 #[command(mut_arg("json", |flag| flag.hide(true)))]
 pub struct Args {
-    /// Also offer the tool `merge`
+    /// Also offer the tools `merge` and `train`
     #[arg(long)]
     allow_merge: bool,
     /// The pause between the ticks of `wait`
@@ -60,7 +60,9 @@ impl Command for Args {
             Offer::of::<writing::Resolve>(),
             Offer::of::<writing::Comment>(),
         ];
-        offers.extend(self.allow_merge.then(Offer::of::<writing::Merge>));
+        if self.allow_merge {
+            offers.extend([Offer::of::<writing::Merge>(), Offer::of::<writing::Train>()]);
+        }
         let Self { interval, gate, repo, common, .. } = self;
         Server { offers, interval, gate, repo: repo.repo, is_verbose: common.verbose }
             .serve()

@@ -108,7 +108,9 @@ impl Drop for StopOnDrop {
 
 fn unknown(name: &str) -> ErrorData {
     let message = match name {
-        "merge" => "merging is off; the user can start pr-mcp with --allow-merge".to_owned(),
+        "merge" | "train" => {
+            "merging is off; the user can start pr-mcp with --allow-merge".to_owned()
+        }
         _ => format!("there is no tool `{name}`; ask for tools/list"),
     };
     ErrorData::invalid_params(message, None)

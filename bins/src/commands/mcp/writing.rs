@@ -1,6 +1,6 @@
 //! The tools that write to the forge. Each must be told its pull request.
 
-use drover_client::{CommentAnswer, Error, MergeAnswer, MergeRequest, ResolveOptions};
+use drover_client::{CommentAnswer, Error, MergeAnswer, MergeRequest, ResolveOptions, TrainAnswer};
 use drover_facts::MergeMethod;
 use drover_respond::Receipt;
 use drover_review::Disposition;
@@ -113,5 +113,29 @@ impl Tool for Merge {
     fn problems(answer: &Self::Answer) -> Vec<String> {
         let landings = answer.prs.iter().map(|report| &report.landing);
         landings.filter(|it| it.status == Status::Error).map(|it| it.detail.clone()).collect()
+    }
+}
+
+/// Take many ready pull requests one step towards merged on a shared run of CI. While any has the
+/// `status` `waiting`, call it again with the same ones after a pause.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Train {
+    /// Two or more, with spaces between.
+    pr: Pr,
+    /// Say what the batches would be, and change nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+impl Tool for Train {
+    const NAME: &str = "train";
+    const EFFECT: Effect = Effect::Destroys;
+    type Answer = TrainAnswer;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
+        let options = MergeOptions { dry_run: self.dry_run, ..Default::default() };
+        let (pulls, _) = call.selection(Some(self.pr), None).choose(&call.client.locator, false)?;
+        call.client.train(pulls, &MergeRequest { options, ..Default::default() }, &|_| ())
     }
 }

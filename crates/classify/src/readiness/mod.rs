@@ -12,6 +12,7 @@ mod reviewers;
 mod reviews;
 mod stack;
 mod state;
+mod train;
 
 use drover_facts::{PrFacts, PrState, Time};
 
@@ -19,9 +20,10 @@ pub use self::answer::{Readiness, Ready};
 use self::assessment::Assessment;
 pub use self::blocker::{Blocker, Code, Needs};
 pub use self::branch::unexpected_head;
-pub use self::options::ReadinessOptions;
+pub use self::options::{ReadinessOptions, Role};
 pub use self::stack::{StackHold, stack_hold};
 pub use self::state::FinalState;
+pub use self::train::{ejection, ejection_topic};
 use crate::checks::{CheckReading, JudgedCheck, read_checks};
 
 /// Judges whether a pull request may merge. Whatever is unread or unrecognised blocks.
@@ -39,6 +41,7 @@ pub fn assess(facts: &PrFacts, options: &ReadinessOptions, now: Time) -> Readine
             it.judge_reviews();
             it.judge_reviewers(&reading);
             it.judge_refusals();
+            it.judge_train();
             // Last, because it asks whether anything above explains what the forge says.
             it.judge_merge_state(&reading);
         }

@@ -21,9 +21,23 @@ pub struct ReadinessOptions {
     pub allow_dropped_reviewers: bool,
     /// Whether a head that trails its base may merge, where the forge allows it.
     pub allow_behind: bool,
+    /// What it is to a train.
+    pub role: Role,
     /// The commit that the head must be, or the start of its id.
     pub expected_head: Option<Sha>,
     /// Whether a bare number would mean another repository's pull request to the caller, so that
     /// the commands that are suggested must give its URL.
     pub is_elsewhere: bool,
+}
+
+/// What a pull request is being judged as.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    /// One that would merge by itself.
+    #[default]
+    Alone,
+    /// A member of a batch, which will be tested against the base there.
+    Member,
+    /// A batch.
+    Batch,
 }

@@ -56,7 +56,13 @@ impl Client {
         let flag = request.repo.as_deref();
         if request.all {
             let origin = self.locator.repo_client(flag)?;
-            let numbers = origin.forge.open_pulls(None)?.iter().map(|pull| pull.number).collect();
+            let numbers = origin
+                .forge
+                .open_pulls(None)?
+                .iter()
+                .filter(|it| !it.is_batch())
+                .map(|pull| pull.number)
+                .collect();
             return Ok((origin, numbers));
         }
         let pulls = self.locator.pulls(&request.prs, flag)?;

@@ -6,7 +6,7 @@ mod merged;
 use std::path::PathBuf;
 
 use drover_facts::{PrFacts, PrState, SystemClock};
-use drover_forge::{Forge, ForgeError, NewPull, Scope, WritePolicy, Written, write_and_confirm};
+use drover_forge::{Forge, ForgeError, NewPull, Scope, open_pull_once};
 use drover_locate::{Locator, RepoClient};
 use drover_worktree::Git;
 use drover_worktree::ship::{ShipPlan, ShipRequest};
@@ -137,20 +137,8 @@ fn latest(forge: &dyn Forge, pull: &NewPull) -> Result<Option<PrFacts>, ForgeErr
     number.map(|number| forge.pull_request(number, Scope::Conversation)).transpose()
 }
 
-/// A forge rejects a second pull request from the branch, so a repeat cannot make two.
 fn open_pull(forge: &dyn Forge, pull: &NewPull) -> Result<PrFacts, Error> {
-    let read_back = |outcome: Result<&_, &_>| match outcome {
-        Ok(_) => Ok(None),
-        Err(_) => Ok(latest(forge, pull)?.filter(|facts| facts.state == PrState::Open)),
-    };
-    match write_and_confirm(
-        WritePolicy::IMMEDIATE,
-        &SystemClock,
-        || forge.open_pull(pull),
-        read_back,
-    ) {
-        Ok(Written::Shown(facts)) => Ok(facts),
-        Ok(Written::Accepted(number)) => Ok(forge.pull_request(number, Scope::Conversation)?),
-        Err(error) => Err(Error::NotOpened(pull.branch.clone(), error)),
-    }
+    let opened = open_pull_once(forge, &SystemClock, pull);
+    let number = opened.map_err(|error| Error::NotOpened(pull.branch.clone(), error))?;
+    Ok(forge.pull_request(number, Scope::Conversation)?)
 }

@@ -34,6 +34,13 @@ pub struct PrSummary {
     pub thread_count: Option<u32>,
 }
 
+impl PrSummary {
+    /// Whether it is a train's batch, which is no member of the fleet.
+    pub fn is_batch(&self) -> bool {
+        self.branch.as_ref().is_some_and(|it| it.starts_with(drover_facts::BATCH_BRANCHES))
+    }
+}
+
 impl From<PrNumber> for PrSummary {
     fn from(number: PrNumber) -> Self {
         Self { number, ..Self::default() }

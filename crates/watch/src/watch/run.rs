@@ -159,6 +159,10 @@ impl Board<'_> {
     fn update(&mut self, update: Update, now: Time) -> Result<bool, WatchError> {
         let key = (update.source, update.number);
         let (mut row, is_in_doubt) = match update.facts {
+            Ok(facts) if facts.is_batch() && self.repositories[key.0].is_whole => {
+                self.unread.remove(&key);
+                return Ok(false);
+            }
             Ok(mut facts) => {
                 // The clock that says when a state has lapsed must be the one that judges it.
                 facts.read_at = facts.read_at.max(Some(now));

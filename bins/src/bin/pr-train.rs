@@ -1,0 +1,3 @@
+//! The `pr-train` binary.
+
+include!("../launcher.rs");

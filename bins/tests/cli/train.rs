@@ -1,0 +1,174 @@
+//! `pr-train`, on the fake GitHub with real git behind it, and on a real Gitea.
+
+mod site;
+
+use std::process::Stdio;
+
+use drover_fake_github::{Conclusion, Repo};
+use drover_testkit::{Run, eventually};
+
+use self::site::{Forge, Site, files};
+use crate::stage::json;
+
+const ALL: &str = "pr-train --all";
+
+fn sixteen_good_ones_cost_one_run(forge: Option<Forge>, is_strict: bool) {
+    let Some(site) = forge.map(|it| Site::new(it, &files(16, &[]), is_strict)) else { return };
+    site.to_the_end(ALL).success();
+    site.assert_landed_all_but(&[]);
+    assert_eq!(site.runs(), 1);
+}
+
+fn one_culprit_in_sixteen_costs_seven(forge: Option<Forge>, is_strict: bool) {
+    let Some(site) = forge.map(|it| Site::new(it, &files(16, &[(11, "bad")]), is_strict)) else {
+        return;
+    };
+    assert_eq!(site.to_the_end(ALL).code, 20);
+    site.assert_landed_all_but(&[11]);
+    assert_eq!(site.runs(), 7);
+    assert_eq!(json(&site.run("pr-ready 11 --json"))["state"], "needs-work");
+}
+
+fn two_in_eight_that_break_together_cost_six(forge: Option<Forge>, is_strict: bool) {
+    let files = files(8, &[(2, "left"), (5, "right")]);
+    let Some(site) = forge.map(|it| Site::new(it, &files, is_strict)) else { return };
+    assert_eq!(site.to_the_end(ALL).code, 20);
+    site.assert_landed_all_but(&[5]);
+    assert_eq!(site.runs(), 6);
+}
+
+macro_rules! goals {
+    ($($name:ident: $forge:ident, $is_strict:literal;)*) => {$(
+        mod $name {
+            #[test]
+            fn sixteen_good_ones_cost_one_run() {
+                super::sixteen_good_ones_cost_one_run(super::Forge::$forge(), $is_strict);
+            }
+
+            #[test]
+            fn one_culprit_in_sixteen_costs_seven() {
+                super::one_culprit_in_sixteen_costs_seven(super::Forge::$forge(), $is_strict);
+            }
+
+            #[test]
+            fn two_in_eight_that_break_together_cost_six() {
+                super::two_in_eight_that_break_together_cost_six(super::Forge::$forge(), $is_strict);
+            }
+        }
+    )*};
+}
+
+goals! {
+    on_github: github, false;
+    on_github_up_to_date: github, true;
+    on_gitea: gitea, false;
+    on_gitea_up_to_date: gitea, true;
+}
+
+fn on_github(files: &[String]) -> Site {
+    Site::new(Forge::github().unwrap(), files, false)
+}
+
+fn edit<T>(site: &Site, change: impl FnOnce(&mut Repo) -> T) -> T {
+    let Forge::GitHub(hosted) = &site.forge else { unreachable!() };
+    hosted.repo(change)
+}
+
+#[test]
+fn a_dry_run_names_the_batch_who_is_left_out_and_the_runs_saved() {
+    let site = on_github(&files(5, &[(2, ".github/workflows/ci.yml"), (4, "later")]));
+    let run = site.run("pr-train --all --dry-run");
+    let lines: Vec<_> = run.stdout.lines().collect();
+    assert!(
+        [0, 2, 4].iter().all(|it| lines[*it].contains("would be tested in batch 1")),
+        "{run:?}"
+    );
+    assert!(lines[1].contains("it goes alone: it changes .github/workflows/ci.yml"), "{run:?}");
+    assert!(lines[3].starts_with("#4 conflict"), "{run:?}");
+    assert_eq!(run.stderr, "3 would land on 1 run of CI, which saves 2\n");
+    let Forge::GitHub(hosted) = &site.forge else { unreachable!() };
+    assert!(hosted.github.writes().is_empty());
+    assert_eq!(
+        site.clones[0].git(&["ls-remote", "origin", "refs/heads/drover/*", "refs/drover/*"]),
+        ""
+    );
+}
+
+#[test]
+fn a_member_that_is_held_or_closed_after_the_run_does_not_land_and_the_rest_is_tested_again() {
+    let site = on_github(&files(4, &[]));
+    site.run(ALL);
+    site.run_ci();
+    edit(&site, |repo| {
+        repo.pr(1).label("do-not-merge");
+        repo.pr(3).close();
+    });
+    assert_eq!(site.run(ALL).code, 26);
+    assert!(site.merged_and_open().0.is_empty());
+    site.to_the_end(ALL);
+    assert_eq!((site.merged_and_open(), site.runs()), ((vec![2, 4], vec![1]), 2));
+}
+
+#[test]
+fn a_base_that_moves_is_tested_again_and_a_batch_is_no_member_of_the_fleet() {
+    let site = on_github(&files(2, &[]));
+    site.run(ALL);
+    site.run_ci();
+    assert_eq!(site.run("pr-status").stdout.lines().count(), 2);
+    assert_ne!(site.run("pr-merge 3").code, 0);
+    site.clones[0].commit("another", "");
+    site.clones[0].push();
+    site.to_the_end(ALL).success();
+    site.assert_landed_all_but(&[]);
+    assert_eq!(site.runs(), 2);
+}
+
+#[test]
+fn a_red_base_pauses_the_train_and_blames_nobody() {
+    let site = on_github(&files(3, &[]));
+    site.clones[0].commit("bad", "");
+    site.clones[0].push();
+    edit(&site, |repo| _ = repo.new_run("main", "CI").check("build", Conclusion::Failure));
+    for _ in 0..3 {
+        site.run(ALL);
+        site.run_ci();
+    }
+    let run = site.run(ALL);
+    assert!(run.code == 11 && run.stdout.contains("the train is paused"), "{run:?}");
+    assert_eq!(site.runs(), 1);
+}
+
+#[test]
+fn an_ejected_one_gets_one_comment_with_the_log_and_its_partner_and_rides_again_when_named() {
+    let site = on_github(&files(2, &[(1, "left"), (2, "right")]));
+    site.to_the_end(ALL);
+    let runs = site.runs();
+    assert_eq!((site.run(ALL).code, site.runs()), (20, runs));
+    assert_eq!(site.to_the_end("pr-train 2").code, 20);
+    assert!(site.runs() > runs);
+    let comments = edit(&site, |repo| repo.pr(2).comments.clone());
+    assert_eq!(comments.len(), 1);
+    assert!(
+        ["has just merged: #1.", "    error: it broke"]
+            .iter()
+            .all(|it| comments[0].body.contains(it))
+    );
+}
+
+#[test]
+fn a_second_train_waits_and_after_a_kill_the_first_goes_on_to_the_end() {
+    let site = on_github(&files(3, &[]));
+    let line = "pr-train --all --watch 60 --interval 200ms";
+    let start =
+        || site.command(0, line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut first = start();
+    eventually("the batch is open", || site.merged_and_open().1.len() == 4);
+    assert_eq!(Run::of(&mut site.command(1, ALL)).code, 11);
+    site.run_ci();
+    eventually("one has merged", || !site.merged_and_open().0.is_empty());
+    first.kill().unwrap();
+    first.wait().unwrap();
+    site.run(line).success();
+    site.assert_landed_all_but(&[]);
+    assert_eq!(site.runs(), 1);
+}

@@ -1,0 +1,205 @@
+//! What one run knows: where each pull request stands, and who may ride.
+
+use std::collections::BTreeMap;
+
+use drover_classify::ejection;
+use drover_facts::{PrNumber, Sha, listed};
+use drover_gate::{Judgement, TrainSettings};
+use drover_shepherd::{Landing, MergeStep, Status, next_step};
+
+use crate::error::TrainError;
+use crate::git::{Commit, Merged};
+use crate::membership::{self, Alone};
+use crate::record::Memory;
+use crate::report::{BatchReport, BatchResult};
+use crate::search::Member;
+use crate::train::Train;
+
+/// What one run has found out. The forge holds all that a later run needs.
+#[derive(Default)]
+pub(crate) struct Board {
+    pub(crate) landings: BTreeMap<PrNumber, Landing>,
+    pub(crate) batches: Vec<BatchReport>,
+    /// By base.
+    pub(crate) memories: BTreeMap<String, Memory>,
+    /// The commits of the batches whose results have been acted on.
+    pub(crate) spent: Vec<Sha>,
+    /// The trees that have passed.
+    pub(crate) passed: Vec<Sha>,
+    /// Those whose last reading failed in a way that may pass.
+    pub(crate) unread: Vec<PrNumber>,
+}
+
+/// The pull requests into one base, as they stand at one tip.
+pub(crate) struct Fleet<'a> {
+    pub(crate) base: &'a str,
+    pub(crate) tip: Commit,
+    pub(crate) judgements: &'a [Judgement],
+    pub(crate) limits: TrainSettings,
+    pub(crate) is_strict: bool,
+    /// Those that may ride, in order.
+    pub(crate) queue: Vec<Member>,
+    /// The paths that each of those changes.
+    pub(crate) paths: BTreeMap<PrNumber, Vec<String>>,
+    pub(crate) alone: Vec<(PrNumber, Alone)>,
+}
+
+impl Board {
+    pub(crate) fn memory(&mut self, base: &str) -> &mut Memory {
+        self.memories.entry(base.to_owned()).or_default()
+    }
+
+    pub(crate) fn report(
+        &mut self,
+        judgement: &Judgement,
+        status: Status,
+        detail: impl Into<String>,
+    ) {
+        let mut landing = Landing::of(judgement.facts.clone(), status, detail);
+        landing.blockers.clone_from(&judgement.readiness.blockers);
+        self.landings.insert(landing.number, landing);
+    }
+
+    pub(crate) fn can_move(&self, number: PrNumber) -> bool {
+        self.landings.get(&number).is_none_or(|landing| landing.status.may_move())
+    }
+
+    pub(crate) fn note_batch(
+        &mut self,
+        number: Option<PrNumber>,
+        base: &str,
+        members: &[Member],
+        result: BatchResult,
+    ) {
+        let members = members.iter().map(|member| member.number).collect();
+        let report = BatchReport { number, base: base.to_owned(), members, result };
+        let is_same =
+            |it: &&mut BatchReport| it.number == number && it.result == BatchResult::Testing;
+        match self.batches.iter_mut().find(is_same) {
+            Some(known) => *known = report,
+            None if result == BatchResult::Dropped => {}
+            None => self.batches.push(report),
+        }
+    }
+}
+
+impl Fleet<'_> {
+    pub(crate) fn judgement(&self, number: PrNumber) -> Option<&Judgement> {
+        self.judgements.iter().find(|judgement| judgement.facts.number == number)
+    }
+
+    /// Says the same of each of these.
+    pub(crate) fn report(
+        &self,
+        board: &mut Board,
+        members: &[Member],
+        status: Status,
+        detail: &str,
+    ) {
+        let judgements = members.iter().filter_map(|member| self.judgement(member.number));
+        judgements.for_each(|judgement| board.report(judgement, status, detail));
+    }
+}
+
+impl Train<'_> {
+    /// Sorts a base's pull requests, and reports each that no batch will hold.
+    pub(crate) fn sort<'a>(
+        &self,
+        board: &mut Board,
+        base: &'a str,
+        judgements: &'a [Judgement],
+    ) -> Result<Fleet<'a>, TrainError> {
+        let memory = board.memory(base).clone();
+        let is_strict = memory.is_strict
+            || judgements
+                .iter()
+                .any(|it| membership::candidate(it).is_some() && membership::is_strict(it));
+        let limits = judgements.first().map(|it| it.settings.train).unwrap_or_default();
+        let (tip, (queue, paths, alone)) = (self.git.tip(base)?, Default::default());
+        let mut fleet = Fleet { base, tip, judgements, limits, is_strict, queue, paths, alone };
+        let mut candidates = Vec::new();
+        for judgement in judgements {
+            let (facts, ejected) = (&judgement.facts, ejection(&judgement.facts));
+            let is_approved =
+                |member: &Member| self.options.approved.is_none_or(|it| it.contains(member));
+            let Some(member) = membership::candidate(judgement).filter(is_approved) else {
+                match next_step(judgement, self.lane.options(), &[]) {
+                    // The lane has the last word on one that has merged or is in a queue.
+                    MergeStep::Stop(status, detail) if status > Status::Queued => {
+                        board.report(judgement, status, detail)
+                    }
+                    _ => board.report(judgement, Status::Waiting, "it waits for the batch to end"),
+                }
+                continue;
+            };
+            let is_excluded = memory.search.is_excluded(&member);
+            if ejected.is_some() && (is_excluded || !self.options.are_named) {
+                board.report(judgement, Status::Red, EJECTED);
+            } else if is_excluded {
+                board.report(
+                    judgement,
+                    Status::Blocked,
+                    "the forge refused to merge it; next: ask pr-merge why",
+                );
+            } else if let Some(reason) = membership::by_facts(facts, is_strict) {
+                fleet.alone.push((member.number, reason));
+            } else {
+                candidates.push((member, judgement));
+            }
+        }
+        let members: Vec<_> = candidates.iter().map(|(member, _)| member.clone()).collect();
+        let changes = self.git.changed_paths(&fleet.tip, &members)?;
+        for ((member, judgement), paths) in candidates.into_iter().zip(changes) {
+            match membership::by_paths(&paths).or_else(|| coupling(&fleet, judgement, &paths)) {
+                Some(reason) => fleet.alone.push((member.number, reason)),
+                None => {
+                    fleet.paths.insert(member.number, paths);
+                    fleet.queue.push(member);
+                }
+            }
+        }
+        for (number, reason) in &fleet.alone {
+            let detail = format!("it goes alone, after the batches: {reason}");
+            fleet
+                .judgement(*number)
+                .into_iter()
+                .for_each(|it| board.report(it, Status::Waiting, &detail));
+        }
+        Ok(fleet)
+    }
+
+    /// Takes those of `members` that conflict with the base itself out of the queue, and reports them.
+    pub(crate) fn drop_conflicts(
+        &self,
+        board: &mut Board,
+        fleet: &mut Fleet<'_>,
+        members: &[Member],
+    ) -> Result<(), TrainError> {
+        for member in members {
+            if let Merged::Conflict(paths) = self.git.merge(&fleet.tip, member)? {
+                let cure = "merge the base in and resolve the conflicts";
+                let detail = format!(
+                    "conflicts: with {} in {}; next: {cure}",
+                    fleet.base,
+                    listed(&paths, 5)
+                );
+                fleet.report(board, std::slice::from_ref(member), Status::Conflict, &detail);
+                fleet.queue.retain(|other| other != member);
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) const EJECTED: &str = "it failed twice by itself on top of the base, and has a comment with the log; next: push a fix";
+
+/// The earlier member that it is coupled to.
+fn coupling(fleet: &Fleet<'_>, judgement: &Judgement, paths: &[String]) -> Option<Alone> {
+    let coupled = &judgement.settings.merge.coupled;
+    let ours = Some(coupled.touched_by(paths)).filter(|patterns| !patterns.is_empty())?;
+    fleet.paths.iter().find_map(|(number, theirs)| {
+        let shared =
+            coupled.touched_by(theirs).into_iter().find(|pattern| ours.contains(pattern))?;
+        Some(Alone::Coupled(*number, shared.to_owned()))
+    })
+}
