@@ -206,3 +206,36 @@ fn on_gitea_a_finding_is_reviewed_listed_fixed_pushed_and_answered() {
     let again = json(&resolve());
     assert_eq!((&again["replied"], &again["comment"]), (&json!([]), &Value::Null));
 }
+
+#[test]
+fn a_bug_told_in_prose_stops_the_merge_until_a_comment_cites_its_key() {
+    let stage = Stage::green();
+    stage.pr(|pr| {
+        pr.comment("claude[bot]", "The second caller reads the pool after it has been closed.");
+        pr.comment("claude[bot]", "I read the migration too, and found no problems.");
+        pr.comment("vercel[bot]", "Your preview is ready: https://38.example.com");
+    });
+    let key = "claude:second-caller-reads-pool-after-has";
+    assert_eq!(open_keys(&stage), json!([key]));
+    assert!(stage.run("pr-merge 38").code != 0 && writes(&stage).is_empty());
+    Run::of(stage.command("pr-comment 38").arg(format!("{key}: it holds a clone."))).success();
+    stage.run("pr-merge 38").success();
+}
+
+#[test]
+fn on_gitea_a_deferral_does_not_close_the_issue_that_it_defers_to() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (sandbox, repo) = (Sandbox::new(), gitea.repo());
+    repo.call("POST", "/issues", json!({"title": "Benchmark the pool"}));
+    let pr = repo.pr("pool");
+    pr.comment(&gitea.reviewer, "Add a benchmark.");
+    let clone = repo.clone_in(&sandbox);
+    let command = |line| on_gitea(&sandbox, &clone, &gitea.owner, line);
+    let key = &column(&Run::of(&mut command("pr-feedback 2")), "dedup_key")[0];
+    let rows = json!([{"dedup_key": key, "verdict": "deferred", "reply_draft": "We fix #1 next."}]);
+    Run::with_stdin(&mut command("pr-resolve 2 --disposition -"), rows.to_string()).success();
+    pr.wait_until_mergeable();
+    pr.merge();
+    assert!(pr.get()["merged"] == true && pr.get()["body"].as_str().unwrap().contains("#1"));
+    assert_eq!(repo.get("/issues/1")["state"], "open");
+}

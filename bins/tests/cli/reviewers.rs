@@ -288,3 +288,12 @@ fn on_gitea_a_reviewer_is_asked_once_awaited_and_wanted_again_after_a_push() {
     assert_eq!(look(&format!("{named} --head {reviewed}"))["verdict"], "HEAD_CHANGED");
     assert_eq!(look(&named)["reviewers"][0]["state"], "not_started");
 }
+
+#[test]
+fn a_bot_whose_check_still_runs_is_neither_asked_nor_dropped_when_one_wait_gives_up() {
+    let stage = Stage::green();
+    stage.pr(|pr| _ = pr.status("CodeRabbit", drover_fake_github::StatusState::Pending));
+    assert_eq!(rabbit(&stage, "--soft-timeout 50ms --grace 1ms"), "STALL_DIED_MIDWAY");
+    rabbit(&stage, "--once --retrigger");
+    assert!(comments(&stage).is_empty());
+}

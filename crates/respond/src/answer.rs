@@ -8,12 +8,13 @@ use drover_review::{
     AnswerPlan, Commit, Disposition, FindingVerdict, PlanError, Policy, Resolving,
 };
 
+use crate::conversation::{expect_no_draft, gap};
 use crate::delivery;
 use crate::error::RespondError;
 use crate::races::is_forestalled;
 use crate::receipt::{Posted, Receipt, Replied};
 use crate::responder::Responder;
-use crate::turn::{Turn, expect_no_draft, gap};
+use crate::turn::Turn;
 
 /// The pauses in which a forge may catch up with a push.
 const CATCH_UP: [u64; 5] = [250, 500, 1_000, 2_000, 4_000];

@@ -3,9 +3,10 @@
 use drover_facts::{PrFacts, Time};
 use drover_review::{Occasion, Policy, Retrigger, ReviewerStatus, retrigger};
 
+use crate::conversation::Place;
 use crate::error::RespondError;
 use crate::responder::Responder;
-use crate::turn::{Place, Turn};
+use crate::turn::Turn;
 
 impl Responder<'_> {
     /// Does what [`drover_review::retrigger`] decides about one reviewer, and returns that.

@@ -4,11 +4,12 @@ use drover_facts::{Activity, PrFacts};
 use drover_forge::ForgeError;
 use drover_review::{AnswerPlan, PlanError, ThreadReply, reopening};
 
+use crate::conversation::{Place, is_published, is_same_text};
 use crate::error::RespondError;
 use crate::races::{has_news, thread};
 use crate::receipt::{Failure, Posted, Receipt, Replied};
 use crate::responder::Responder;
-use crate::turn::{Place, Turn, is_published, is_same_text};
+use crate::turn::Turn;
 
 const DESCRIPTION: &str = "the `Left undone` list";
 const COMMENT: &str = "the answer to findings with no thread";

@@ -7,6 +7,7 @@
 mod answer;
 mod ask;
 mod comment;
+mod conversation;
 mod delivery;
 mod error;
 mod note;

@@ -3,9 +3,10 @@
 use drover_facts::{Activity, PrFacts};
 use drover_review::{find_note, note_on};
 
+use crate::conversation::{Place, expect_no_draft, is_same_text};
 use crate::error::RespondError;
 use crate::responder::Responder;
-use crate::turn::{Place, Turn, expect_no_draft, is_same_text};
+use crate::turn::Turn;
 
 /// What [`Responder::upsert_note`] did.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,7 +3,8 @@
 use drover_facts::{Activity, PrFacts, Thread};
 use drover_review::AnswerPlan;
 
-use crate::turn::{Place, Turn, is_published};
+use crate::conversation::{Place, is_published};
+use crate::turn::Turn;
 
 /// Whether a post of the plan would follow an answer in other words that `judged` did not hold,
 /// such as one from another machine.

@@ -4,10 +4,11 @@ use std::cell::{Ref, RefCell};
 use std::time::Duration;
 
 use drover_cursor::CursorFile;
-use drover_facts::{Activity, ActivityKind, PrFacts, PrNumber, Thread, build};
+use drover_facts::{Activity, ActivityKind, PrFacts, PrNumber, build};
 use drover_forge::{ForgeError, Scope, WriteFailure, WritePolicy, Written, write_and_confirm};
 use drover_review::{PlanError, is_signed};
 
+use crate::conversation::{Place, gap, is_published, is_same_text, marker_lines};
 use crate::error::RespondError;
 use crate::responder::Responder;
 
@@ -16,25 +17,6 @@ const READINGS: u32 = 3;
 const POSTING: WritePolicy = WritePolicy { pause: Duration::ZERO, ..WritePolicy::IMMEDIATE };
 /// A request that timed out may still be on its way through the forge.
 const PAUSE: Duration = Duration::from_millis(500);
-
-/// Where a post goes.
-#[derive(Clone, Copy)]
-pub(crate) enum Place<'a> {
-    Conversation,
-    Thread(&'a Thread),
-    /// A new thread on this file.
-    File(&'a str),
-}
-
-impl Place<'_> {
-    pub(crate) fn holds(self, entry: &Activity) -> bool {
-        match self {
-            Self::Conversation => entry.kind == ActivityKind::Comment,
-            Self::Thread(thread) => entry.thread_id.as_ref() == Some(&thread.id),
-            Self::File(path) => entry.location.as_ref().is_some_and(|place| place.path == path),
-        }
-    }
-}
 
 pub(crate) struct Turn<'a> {
     responder: &'a Responder<'a>,
@@ -249,31 +231,6 @@ impl<'a> Turn<'a> {
     fn is_ours(&self, entry: &Activity) -> bool {
         entry.by_viewer || self.responder.forge.viewer().is_err()
     }
-}
-
-/// Refuses while the caller has an unsent review, into which an inline comment would vanish.
-pub(crate) fn expect_no_draft(live: &PrFacts) -> Result<(), PlanError> {
-    let has_draft = live.activity.seen().iter().any(|entry| entry.is_draft() && entry.by_viewer);
-    if has_draft { Err(PlanError::UnsentReview) } else { Ok(()) }
-}
-
-/// Why the conversation is not whole, if it is not.
-pub(crate) fn gap(facts: &PrFacts) -> Option<&str> {
-    facts.activity.gap().or(facts.threads.gap())
-}
-
-pub(crate) fn is_published(facts: &PrFacts, posted: &Activity) -> bool {
-    let mut entries = facts.activity.seen().iter();
-    entries.any(|entry| entry.kind == posted.kind && entry.id == posted.id && !entry.is_draft())
-}
-
-/// Forges trim a text and may change its line ends.
-pub(crate) fn is_same_text(left: &str, right: &str) -> bool {
-    left.trim().lines().eq(right.trim().lines())
-}
-
-fn marker_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.trim().lines().rev().take(2)
 }
 
 fn in_doubt(cause: impl ToString) -> RespondError {

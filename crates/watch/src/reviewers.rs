@@ -118,8 +118,9 @@ impl<'a> Waiter<'a> {
         let mut poller = Poller::new(self.gate.clock(), self.meter.clone());
         poller.add(self.gate.forge(), Targets::Named(vec![options.number]));
         let mut is_just_read = true;
+        let mut first_look = Some(now);
         loop {
-            let now = self.gate.clock().now();
+            let now = first_look.take().unwrap_or_else(|| self.gate.clock().now());
             let statuses = reviewer_states(&facts, &policy, now);
             let outcome = memory.wait.observe(&facts, &statuses, options.deadlines, now);
             let waiting = options.interval.filter(|_| outcome.verdict == WaitVerdict::StillWaiting);

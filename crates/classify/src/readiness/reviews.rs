@@ -166,9 +166,9 @@ impl Assessment<'_> {
         );
         hold(
             Standing::Stranger,
-            "from outside the project",
+            "from outside the project, or from a review that does not stand",
             Blocker::person,
-            "Read the outsiders' threads",
+            "Read those threads, then answer or resolve them",
         );
 
         if let settled @ [_, ..] = with(Standing::Settled).as_slice() {

@@ -56,7 +56,11 @@ pub(super) fn agent(
     }
     // One that nobody named, and that has shown nothing yet, is awaited only while it is due.
     let is_silent = !is_named && deciding.is_none() && state == ReviewerState::NotStarted;
-    let follows_pushes = is_silent && agent.trigger.on_push && traces.has_reviewed_before(facts);
+    // A shared account's earlier review may have been any workflow's.
+    let follows_pushes = is_silent
+        && agent.trigger.on_push
+        && !agent.shared_account
+        && traces.has_reviewed_before(facts);
     let after_push = arrival.latest.filter(|_| follows_pushes).map(|at| (at, PUSH_GRACE));
     let due_until = (retriggered_at.filter(|_| is_silent).map(|at| (at, ANNOUNCED)).or(after_push))
         .and_then(|(at, wait)| at.checked_add_signed(wait))

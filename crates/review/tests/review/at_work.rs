@@ -74,7 +74,7 @@ fn a_bot_that_is_only_due_is_awaited_for_a_few_minutes() {
 fn a_bot_that_is_not_at_work_holds_nothing() {
     let stories: [Story; 9] = [
         |pull| reviewed_then_pushed(pull, COPILOT, "## Pull request overview"),
-        |pull| reviewed_then_pushed(pull, ACTIONS, "Outcome: skipped"),
+        |pull| reviewed_then_pushed(pull, ACTIONS, "Auto-approved."),
         |pull| {
             reviewed_then_pushed(pull, RABBIT, "**Actionable comments posted: 0**");
             pull.comment(RABBIT, "## Reviews paused");

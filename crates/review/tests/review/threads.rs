@@ -1,6 +1,6 @@
 use drover_facts::ReviewState;
 use drover_review::Standing::{Answered, Settled, Stranger, Unanswered};
-use drover_review::{note, standing_verdicts};
+use drover_review::{note_on, standing_verdicts};
 use serde_json::json;
 
 use crate::pull::{ACTIONS, Pull, RABBIT};
@@ -42,7 +42,7 @@ fn where_the_reviewer_shares_our_login_only_a_marked_reply_answers() {
         ("stranger", marked.clone()),
         (RABBIT, marked.clone()),
         ("maya", marked.clone()),
-        ("me", note("report", "Round one is over.")),
+        ("me", note_on(Default::default(), "report", "Round one is over.")),
     ] {
         pull.reply(&thread, who, &body);
         assert_eq!(pull.standings(), [Unanswered], "{who}");
