@@ -1,8 +1,10 @@
 //! `pr-loop`, with real git and fixers that are real scripts.
 
 mod authority;
+mod ci;
 mod fleet;
 mod guards;
+mod people;
 mod restarts;
 mod reviews;
 mod stories;

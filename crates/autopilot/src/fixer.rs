@@ -21,7 +21,7 @@ mod script;
 mod setup;
 mod split;
 
-pub use self::git_fixer::{GitFixer, GitFixer as GitWorkshop};
+pub use self::git_fixer::GitFixer;
 pub use self::guards::{Change, Conflict, judge_changes};
 pub use self::ledger::judge_ledger;
 pub use self::screening::risky_paths;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use chrono::TimeDelta;
-use drover_gate::{Authority, Settings};
+use drover_gate::{Authority, Dollars, Settings};
 use drover_review::Deadlines;
 
 use crate::authority::Grants;
@@ -31,6 +31,10 @@ pub struct LoopOptions {
     pub authority: Option<Authority>,
     /// In place of `drover.loop.max_rounds`.
     pub max_rounds: Option<usize>,
+    /// In place of `drover.loop.budget`.
+    pub budget_usd: Option<Dollars>,
+    /// Under `ask`, publish no walkthrough.
+    pub skip_walkthrough: bool,
     /// How long a quiet reviewer is waited for.
     pub deadlines: Deadlines,
     /// Approvals and evidence for the merge.
@@ -48,6 +52,8 @@ impl Default for LoopOptions {
             jobs: 1,
             authority: None,
             max_rounds: None,
+            budget_usd: None,
+            skip_walkthrough: false,
             deadlines: Deadlines::default(),
             grants: Grants::default(),
         }

@@ -23,7 +23,7 @@ pub(crate) fn bar_to_round(
         (Guard::Oscillation, format!("`{}` was fixed, and is raised again", finding.dedup_key))
     } else if alternates(&done, failing) {
         (Guard::Oscillation, format!("{} failed, passed and fails again", failing.join(", ")))
-    } else if is_stuck(&done, failing.len() + work.len()) {
+    } else if is_stuck(&done, (failing.len(), work.len())) {
         (Guard::NoProgress, format!("{FRUITLESS_ROUNDS} rounds in a row left as much to do"))
     } else if rounds.len() >= max_rounds {
         (Guard::RoundLimit, format!("the limit is {max_rounds}, which --max-rounds raises"))
@@ -48,8 +48,10 @@ fn alternates(done: &[&Round], failing: &[String]) -> bool {
             && before.failing == failing && last.failing != failing)
 }
 
-fn is_stuck(done: &[&Round], left: usize) -> bool {
+/// A round that lessens either the failed checks or the findings is progress.
+fn is_stuck(done: &[&Round], left: (usize, usize)) -> bool {
     done.last_chunk::<FRUITLESS_ROUNDS>().is_some_and(|last| {
-        last.iter().map(|round| round.failing.len() + round.findings).chain([left]).is_sorted()
+        let counts = last.iter().map(|round| (round.failing.len(), round.findings)).chain([left]);
+        counts.is_sorted_by(|before, after| before.0 <= after.0 && before.1 <= after.1)
     })
 }

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::ops::Deref;
 
-use drover_classify::Outcome;
-use drover_facts::{PrFacts, Time};
+use drover_classify::{JudgedCheck, Outcome, says_hold};
+use drover_facts::{PrFacts, Time, listed};
 use drover_gate::Judgement;
-use drover_review::{Finding, Policy, findings};
+use drover_review::{Finding, Policy, Risk, Strictness, findings, is_signed, preflight};
+use serde_json::json;
 
 use crate::authority::is_decision;
 
@@ -48,18 +49,44 @@ impl Reading {
 
     /// The findings that a fixer may be given.
     pub(crate) fn work(&self) -> Vec<Finding> {
-        let decisions = self.facts.activity.seen().iter().filter(|entry| is_decision(&entry.body));
-        let not_work: HashSet<_> = decisions.filter_map(|entry| entry.url.as_ref()).collect();
+        let words = self.facts.activity.seen().iter().filter(|entry| {
+            let is_bots = entry.author.as_ref().is_some_and(|it| self.review_policy().is_bot(it));
+            entry.thread_id.is_none() && !is_bots && is_about_the_merge(&entry.body)
+        });
+        let not_work: HashSet<_> = words.filter_map(|entry| entry.url.as_ref()).collect();
         let work = (self.findings.iter())
             .filter(|it| it.is_work() && it.url.as_ref().is_none_or(|url| !not_work.contains(url)));
         work.cloned().collect()
     }
 
-    /// The names of the failed checks that belong to no reviewer, in order.
+    /// The failed checks that are neither a reviewer's nor the base's doing, in order.
+    pub(crate) fn failed(&self) -> impl Iterator<Item = &JudgedCheck> {
+        self.readiness.checks.iter().filter(|it| {
+            it.outcome == Outcome::Failed && !it.waived && it.reviewer.is_none() && !it.is_bases
+        })
+    }
+
     pub(crate) fn failing(&self) -> Vec<String> {
-        let failed = (self.readiness.checks.iter())
-            .filter(|it| it.outcome == Outcome::Failed && !it.waived && it.reviewer.is_none());
-        failed.map(|check| check.name.clone()).collect()
+        self.failed().map(|check| check.name.clone()).collect()
+    }
+
+    /// How many comments and reviews this account has written.
+    pub(crate) fn words_by(&self, login: &str) -> usize {
+        let entries = self.facts.activity.seen().iter();
+        entries.filter(|entry| entry.author_name() == login && !is_signed(&entry.body)).count()
+    }
+
+    /// What the preflight says of the conversation. The fixer screens the diff.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let risks = preflight(
+            &self.facts,
+            self.review_policy(),
+            &Vec::new().into(),
+            &Strictness::default(),
+        );
+        let warning =
+            |risk: Risk| format!("preflight {}: {}", json!(risk.id), listed(&risk.subjects, 5));
+        risks.into_iter().map(warning).collect()
     }
 }
 
@@ -88,4 +115,13 @@ fn cut_strangers_words(findings: &mut [Finding], facts: &PrFacts, policy: &Polic
             dup.body.take_if(|_| strangers.contains(dup.reviewer.as_str()));
         }
     }
+}
+
+/// A decision, a hold or a bare command such as `/unhold`. No reply can settle one.
+fn is_about_the_merge(body: &str) -> bool {
+    let mut words = body.split_whitespace();
+    let command = words.next().and_then(|word| word.strip_prefix('/'));
+    let is_command =
+        command.is_some_and(|name| name.chars().all(|it| it.is_alphabetic() || it == '-'));
+    (is_command && words.count() <= 1) || is_decision(body) || says_hold(body)
 }

@@ -1,62 +1,50 @@
 //! What the loop has done on a pull request. It is kept in the loop's one comment there, so that it
 //! outlives a kill and a machine.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use drover_facts::{PrFacts, Sha, Time};
-use drover_review::find_note;
 use serde::{Deserialize, Serialize};
 
+use crate::authority::Update;
+use crate::reading::Reading;
 use crate::round::{Round, Stage};
 use crate::stop::Guard;
 
-/// The topic of the loop's comment.
-pub(crate) const TOPIC: &str = "loop";
-const OPENING: &str = "<!-- drover-record:";
-const CLOSING: &str = " -->";
-const VERSION: &str = "1";
-/// What is left of GitHub's 65,536 characters once the comment's text has had its share.
-const ROOM: usize = 48_000;
-/// The lengths to which replies are cut, in turn, until the record fits.
-const REPLY_LENGTHS: [usize; 4] = [usize::MAX, 1000, 200, 40];
+/// How many of the loop's updates are remembered.
+const UPDATES_KEPT: usize = 20;
 
 /// The loop's history on one pull request.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
     /// Grows with each change, so that a reading which trails our own write is known as the older.
     serial: u64,
-    rounds: Vec<Round>,
+    pub(crate) rounds: Vec<Round>,
     /// How many of the first rounds no longer count, since a person has pushed after a stop.
     forgiven: usize,
     /// The head at which a guard last stopped the loop, until it goes on.
     stopped_at: Option<Sha>,
     /// The latest head, and when the loop first saw it. A commit's own date may be far older.
     arrival: Option<(Sha, Time)>,
+    /// The loop's own updates of the branch, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    updates: Vec<Update>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rerun: Option<Rerun>,
+    /// The head that the caller has declined to merge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    declined: Option<Sha>,
 }
 
-/// The loop's comment holds a record that this version cannot read.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "the record in the loop's comment is damaged or from a later Drover; upgrade, or delete that \
-     comment to count the rounds afresh"
-)]
-pub struct UnreadableRecord;
+/// The one re-run that a head gets.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Rerun {
+    head: Option<Sha>,
+    at: Time,
+    /// The page of a job that was started again. Its next attempt has another.
+    job: Option<String>,
+}
 
 impl Record {
-    /// The record in the caller's own comment, or an empty one.
-    pub fn of(facts: &PrFacts) -> Result<Self, UnreadableRecord> {
-        let lines = find_note(facts, TOPIC).into_iter().flat_map(|note| note.body.lines());
-        let Some(line) = lines.filter_map(|line| line.trim().strip_prefix(OPENING)).next_back()
-        else {
-            return Ok(Self::default());
-        };
-        (line.strip_suffix(CLOSING).and_then(|line| line.split_once(' ')))
-            .filter(|(version, _)| *version == VERSION)
-            .and_then(|(_, encoded)| serde_json::from_slice(&STANDARD.decode(encoded).ok()?).ok())
-            .ok_or(UnreadableRecord)
-    }
-
     /// Every round, oldest first.
     pub fn rounds(&self) -> &[Round] {
         &self.rounds
@@ -115,67 +103,47 @@ impl Record {
         }
     }
 
-    /// The hidden line that [`of`](Self::of) reads. Finished rounds give up their details first.
-    pub(crate) fn line(&self) -> String {
-        let mut record = self.clone();
-        let mut encoded = record.encoded();
-        for stage_is_made in [false, true] {
-            for length in REPLY_LENGTHS.into_iter().chain((!stage_is_made).then_some(0)) {
-                if encoded.len() > ROOM {
-                    let rounds = record.rounds.iter_mut();
-                    rounds
-                        .filter(|round| (round.stage == Stage::Made) == stage_is_made)
-                        .for_each(|round| round.shorten(length));
-                    encoded = record.encoded();
-                }
-            }
-        }
-        format!("{OPENING}{VERSION} {encoded}{CLOSING}")
+    pub(crate) fn updates(&self) -> &[Update] {
+        &self.updates
     }
 
-    fn encoded(&self) -> String {
-        STANDARD.encode(serde_json::to_vec(self).unwrap_or_default())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    fn round(stage: &str, findings: usize, reply: &str) -> Round {
-        let row = |key: usize| {
-            json!({"dedup_key": key.to_string(), "reviewer": "bot", "verdict": "pushed-back",
-                   "reply_draft": reply, "read": ""})
-        };
-        let rows: Vec<_> = (0..findings).map(row).collect();
-        let round = json!({"kind": "review", "from": "a", "failing": [], "findings": findings,
-                           "rows": rows, "stage": stage});
-        serde_json::from_value(round).unwrap()
+    pub(crate) fn add_update(&mut self, update: Update) {
+        self.updates.drain(..self.updates.len().saturating_sub(UPDATES_KEPT - 1));
+        self.updates.push(update);
+        self.serial += 1;
     }
 
-    fn posted(record: &Record, by_viewer: bool) -> Record {
-        let body = drover_review::note(TOPIC, &record.line());
-        let facts = json!({"activity": [{"author": "sam", "byViewer": by_viewer, "body": body}]});
-        Record::of(&PrFacts::from_json(&facts.to_string()).unwrap()).unwrap()
+    /// Takes in the caller's yes or no to this head, if there is one.
+    pub(crate) fn decide(&mut self, head: &Sha, approves: Option<bool>) {
+        let declined = approves.map_or(self.declined.clone(), |yes| (!yes).then(|| head.clone()));
+        self.serial += u64::from(declined != self.declined);
+        self.declined = declined;
     }
 
-    #[test]
-    fn it_is_read_back_from_our_own_comment_only() {
-        let mut record = Record::default();
-        record.add(round("made", 2, "No --> marker\nends it."));
-        assert_eq!(posted(&record, true), record);
-        assert_eq!(posted(&record, false), Record::default());
+    pub(crate) fn is_declined(&self, facts: &PrFacts) -> bool {
+        self.declined.is_some() && self.declined == facts.head_sha
     }
 
-    #[test]
-    fn a_large_one_fits_a_comment_and_keeps_every_answer_that_is_still_owed() {
-        let mut record = Record::default();
-        (0..4).for_each(|_| record.add(round("done", 150, &"é".repeat(2000))));
-        record.add(round("made", 150, &"é".repeat(2000)));
-        assert!(record.line().len() < ROOM + 100);
-        let read = posted(&record, true);
-        assert_eq!((read.rounds().len(), read.unfinished().unwrap().rows.len()), (5, 150));
+    pub(crate) fn may_rerun(&self, reading: &Reading) -> bool {
+        self.rerun.as_ref().is_none_or(|rerun| rerun.head != reading.facts.head_sha)
+            && reading.failed().any(|check| check.run_id.is_some())
+    }
+
+    pub(crate) fn begin_rerun(&mut self, reading: &Reading, at: Time) {
+        let job = reading.failed().find_map(|check| check.run_id.and(check.url.clone()));
+        self.rerun = Some(Rerun { head: reading.facts.head_sha.clone(), at, job });
+        self.serial += 1;
+    }
+
+    /// No new attempt is to be waited for, and none is asked for again.
+    pub(crate) fn abandon_rerun(&mut self) {
+        self.rerun.iter_mut().for_each(|rerun| rerun.job = None);
+        self.serial += 1;
+    }
+
+    /// Whether the reading still shows the attempt before a re-run that was asked for `since`.
+    pub(crate) fn trails_rerun(&self, reading: &Reading, since: Time) -> bool {
+        let recent = self.rerun.as_ref().filter(|rerun| rerun.at > since && rerun.job.is_some());
+        recent.is_some_and(|rerun| reading.failed().any(|check| check.url == rerun.job))
     }
 }

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::brief::{Brief, BriefKind};
 use crate::fix::Fix;
+use crate::reading::Reading;
 use crate::stop::{Guard, Stop};
 
 /// One call of the fixer.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Round {
     /// What it was chiefly about.
     pub kind: BriefKind,
@@ -26,6 +27,23 @@ pub struct Round {
     pub rows: Vec<Row>,
     /// How far it came.
     pub stage: Stage,
+    /// How long it took.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<u64>,
+    /// What it cost, if the fixer said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost_usd: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) questions: Vec<Question>,
+}
+
+/// A person's finding that the fixer deferred with a question, rather than guess at its meaning.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Question {
+    pub(crate) dedup_key: String,
+    pub(crate) reviewer: String,
+    /// How many comments and reviews they had written by then.
+    pub(crate) words: usize,
 }
 
 /// How far a round came.
@@ -62,7 +80,7 @@ pub struct Row {
 }
 
 impl Round {
-    pub(crate) fn new(brief: &Brief, failing: Vec<String>, result: &Result<Fix, Stop>) -> Self {
+    pub(crate) fn new(brief: &Brief, reading: &Reading, result: &Result<Fix, Stop>) -> Self {
         let fix = result.as_ref().ok();
         let rows = fix.iter().flat_map(|fix| &fix.ledger).filter_map(|row| {
             let finding = brief.findings.iter().find(|it| it.dedup_key == row.dedup_key)?;
@@ -76,11 +94,25 @@ impl Round {
                 read: Shown::of(finding),
             })
         });
+        let questions = fix.iter().flat_map(|fix| &fix.ledger).filter_map(|row| {
+            let finding = brief.findings.iter().find(|it| it.dedup_key == row.dedup_key)?;
+            let asks = row.reply_draft.as_ref()?.trim_end().ends_with(['?', '？']);
+            (asks && row.verdict == FindingVerdict::Deferred && !finding.author_is_bot).then(|| {
+                Question {
+                    dedup_key: row.dedup_key.clone(),
+                    reviewer: finding.reviewer.clone(),
+                    words: reading.words_by(&finding.reviewer),
+                }
+            })
+        });
         Self {
+            seconds: None,
+            cost_usd: None,
+            questions: questions.collect(),
             kind: brief.kind,
-            from: brief.head_sha.clone(),
+            from: fix.and_then(|fix| fix.took_in.clone()).unwrap_or_else(|| brief.head_sha.clone()),
             commit: fix.and_then(|fix| fix.commit.clone()),
-            failing: if brief.kind == BriefKind::Ci { failing } else { Vec::new() },
+            failing: if brief.kind == BriefKind::Ci { reading.failing() } else { Vec::new() },
             findings: brief.findings.len(),
             rows: rows.collect(),
             stage: result.as_ref().map_or_else(|stop| Stage::Stopped(stop.guard), |_| Stage::Made),

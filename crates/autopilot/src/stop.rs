@@ -55,6 +55,10 @@ pub enum Guard {
     Unanswered,
     /// The lock or the lease could not be taken, although nobody else has it.
     NoLock,
+    /// A person's finding can be read in more than one way, and the fixer has asked which.
+    AmbiguousFinding,
+    /// The run has spent its budget.
+    BudgetSpent,
 }
 
 impl Stop {

@@ -99,7 +99,7 @@ impl Client {
         Some(OwnJob { run_id, key: self.variable("GITHUB_JOB")?.to_owned() })
     }
 
-    fn gate_options(&self, repository: &str) -> Result<GateOptions, GateError> {
+    pub(crate) fn gate_options(&self, repository: &str) -> Result<GateOptions, GateError> {
         let lists = |path: &Path| TrustLists::parse(&path.display().to_string(), input::text(path));
         let environment = &self.locator.environment;
         let at_home = environment.path("HOME").map(|home| home.join(TRUST_FILE));

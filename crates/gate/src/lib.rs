@@ -12,6 +12,7 @@ mod gate;
 mod judgement;
 mod lasting;
 mod lookups;
+mod loop_rules;
 mod options;
 mod policy;
 mod settings;
@@ -25,6 +26,7 @@ pub use error::GateError;
 pub use gate::Gate;
 pub use judgement::Judgement;
 pub use lasting::{Lasting, LastingNames};
+pub use loop_rules::{Changelog, Dollars, HostedCi, InvalidDollars};
 pub use options::GateOptions;
 pub use settings::{
     Block, CoupledPaths, LoopSettings, MergeSettings, OnConflict, Programs, Settings, TrainSettings,

@@ -3,6 +3,7 @@
 use drover_classify::{Expect, OwnJob, Role};
 use drover_facts::PrFacts;
 
+use crate::authority::Authority;
 use crate::error::GateError;
 use crate::settings::Settings;
 use crate::trust::{TrustError, TrustLists};
@@ -16,6 +17,8 @@ pub struct GateOptions {
     pub allow_behind: bool,
     /// Nobody named these pull requests, so a review that is still requested holds each.
     pub is_unnamed: bool,
+    /// The same, but only where `drover.merge.authority` is `auto`.
+    pub is_unnamed_under_auto: bool,
     /// The caller asks a person itself before it merges without a dropped reviewer.
     pub allow_dropped_reviewers: bool,
     /// What the pull requests are to a train. A member may be behind.
@@ -41,7 +44,8 @@ impl GateOptions {
         let readiness = &mut settings.readiness;
         readiness.allow_behind |= self.allow_behind || self.role == Role::Member;
         readiness.role = self.role;
-        readiness.is_unnamed = self.is_unnamed;
+        readiness.is_unnamed = self.is_unnamed
+            || (self.is_unnamed_under_auto && settings.merge.authority == Authority::Auto);
         readiness.allow_dropped_reviewers = self.allow_dropped_reviewers;
         readiness.is_elsewhere = self.is_elsewhere;
         readiness.checks.own_job.clone_from(&self.own_job);

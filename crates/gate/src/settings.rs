@@ -12,6 +12,7 @@ use serde::Deserialize;
 use crate::authority::Authority;
 use crate::eligibility::Eligibility;
 use crate::lasting::LastingNames;
+use crate::loop_rules::{Changelog, Dollars, HostedCi};
 
 /// The policy that governs one pull request.
 #[derive(Debug, Clone, Default)]
@@ -93,6 +94,13 @@ pub struct LoopSettings {
     pub resolve_threads: Resolving,
     /// What to do about a conflict.
     pub on_conflict: OnConflict,
+    /// What one run's fixers may spend, in US dollars.
+    pub budget: Option<Dollars>,
+    /// When a change needs an entry in the changelog.
+    pub changelog: Option<Changelog>,
+    /// CI that runs only when a comment asks for it.
+    pub hosted_ci: Option<HostedCi>,
+    merge_ledger: Option<CommandLine>,
 }
 
 /// What the loop does about a conflict with the base.
@@ -123,6 +131,10 @@ pub struct Programs {
     pub verify: Option<CommandLine>,
     /// `drover.events.command`.
     pub events: Option<CommandLine>,
+    /// `drover.loop.merge_ledger`.
+    pub merge_ledger: Option<CommandLine>,
+    /// `drover.loop.budget`, which goes with the fixer.
+    pub budget: Option<Dollars>,
 }
 
 impl Block {
@@ -141,6 +153,8 @@ impl Programs {
             fixer: named(rounds.fixer),
             verify: named(rounds.verify),
             events: named(events.command),
+            merge_ledger: named(rounds.merge_ledger),
+            budget: rounds.budget,
         })
     }
 }

@@ -11,7 +11,7 @@ use drover_autopilot::authority::Grants;
 use drover_client::{Client, Error, LoopRequest, input};
 use drover_config::CommandLine;
 use drover_facts::Sha;
-use drover_gate::Authority;
+use drover_gate::{Authority, Dollars};
 
 use crate::cli::Command;
 use crate::exit::Exit;
@@ -46,6 +46,9 @@ pub struct Args {
     /// How often the fixer may be called for one pull request; by default drover.loop.max_rounds
     #[arg(long, value_name = "N")]
     max_rounds: Option<usize>,
+    /// What this run's fixers may spend; by default drover.loop.budget
+    #[arg(long, value_name = "DOLLARS")]
+    budget: Option<Dollars>,
     /// The pause between two looks
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = input::duration)]
     interval: Duration,
@@ -67,6 +70,12 @@ pub struct Args {
     /// Under ask: merge this head
     #[arg(long = "approve", value_name = "SHA", value_parser = input::commit)]
     approved: Vec<Sha>,
+    /// Record that this head is not to be merged, so that nobody is asked again
+    #[arg(long = "decline", value_name = "SHA", value_parser = input::commit)]
+    declined: Vec<Sha>,
+    /// Under ask: publish no walkthrough
+    #[arg(long, conflicts_with = "walkthrough")]
+    skip_walkthrough: bool,
     /// Under ask: the command that turns the outline on its input into the walkthrough
     #[arg(long, value_name = "COMMAND")]
     walkthrough: Option<CommandLine>,
@@ -108,7 +117,12 @@ Exit codes, of which the gravest wins:
 impl Command for Args {
     fn run(self, client: Client) -> Result<Exit, Error> {
         let Self { once, dry_run, adopt, keep_branch, interval, timeout, jobs, .. } = self;
-        let grants = Grants { approved: self.approved, qa_runs: self.qa_runs, ..Grants::default() };
+        let grants = Grants {
+            approved: self.approved,
+            declined: self.declined,
+            qa_runs: self.qa_runs,
+            ..Grants::default()
+        };
         let request = LoopRequest {
             prs: self.prs,
             all: self.all,
@@ -119,6 +133,8 @@ impl Command for Args {
                 adopt,
                 authority: self.authority,
                 max_rounds: self.max_rounds,
+                budget_usd: self.budget,
+                skip_walkthrough: self.skip_walkthrough,
                 deadlines: LoopOptions::deadlines_from(self.reviewer_timeout),
                 interval,
                 timeout,

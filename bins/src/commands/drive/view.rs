@@ -63,6 +63,10 @@ fn history(summary: &LoopSummary) -> Vec<String> {
         "Rounds: {rounds}{verified}; threads: {} resolved, {} open; authority: {authority}",
         threads.resolved, threads.unresolved
     )];
+    for (spent, round) in summary.spending.iter().zip(1..) {
+        let cost = spent.cost_usd.map(|cost| format!(", ${cost:.2}")).unwrap_or_default();
+        lines.extend(spent.seconds.map(|seconds| format!("  round {round}: {seconds} s{cost}")));
+    }
     lines.extend(summary.fixes.iter().chain(&summary.left).map(row));
     lines.extend(summary.dropped_reviewers.iter().map(|name| format!("  dropped {name}")));
     lines

@@ -120,10 +120,13 @@ fn events_are_emitted_only_under_coordinate() {
     let yard = Yard::with(&[("sdlc.yaml", policy)], passes);
     yard.pr(|pr| _ = pr.draft());
     let events = yard.0.clone.path().join(".git/events");
-    assert_eq!(yard.ends("1", "blocked-user-input", 26)["report"]["coordination"], json!(null));
+    assert_eq!(
+        yard.ends("1 --once", "blocked-user-input", 26)["report"]["coordination"],
+        json!(null)
+    );
     assert!(!events.exists());
 
-    let report = yard.ends("1 --coordinate", "blocked-user-input", 26);
+    let report = yard.ends("1 --once --coordinate", "blocked-user-input", 26);
     assert_eq!(report["report"]["events"], json!(["event help_requested: sent"]));
     let event: Value = serde_json::from_slice(&std::fs::read(events).unwrap()).unwrap();
     assert_eq!((&event["reason"], &event["target"]), (&json!("blocked-user-input"), &json!("1")));

@@ -119,10 +119,9 @@ fn a_policy_can_leave_conflicts_to_a_person() {
 fn a_draft_is_fixed_and_never_merged_or_undrafted() {
     let yard = Yard::story();
     yard.pr(|pr| _ = pr.draft());
-    assert_eq!(
-        yard.ends("1 --authority auto", "blocked-user-input", 26)["blockers"][0]["code"],
-        "draft"
-    );
+    yard.ends("1 --authority auto --once", "needs-work", 20);
+    let report = yard.ends("1 --authority auto --once", "blocked-user-input", 26);
+    assert_eq!(report["blockers"][0]["code"], "draft");
     assert_eq!((yard.calls(), yard.pr(|pr| pr.draft)), (2, true));
 }
 

@@ -54,8 +54,6 @@ pub enum RefusalReason {
     Edited,
     #[error("it is not the marker, then one block from `---` to `...`, alone")]
     NotAlone,
-    #[error("it has carriage returns, which a browser may add; post it with pr-comment")]
-    CarriageReturns,
     #[error("it has a YAML anchor, or a word that starts with `&`")]
     Anchor,
     #[error("it is not YAML with each of the seven keys once")]
@@ -104,7 +102,7 @@ pub(super) struct Decisions {
 
 /// Whether a comment is meant as a decision, and so is no feedback for a fixer.
 pub(crate) fn is_decision(body: &str) -> bool {
-    body.trim_start().starts_with(MARKER)
+    body.trim_start().get(..MARKER.len()).is_some_and(|start| start.eq_ignore_ascii_case(MARKER))
 }
 
 /// The comment to post, with blanks in capitals.
@@ -119,13 +117,14 @@ pub(super) fn template(head: &Sha, gates: &[String], rollback: Option<Rollback>)
 }
 
 /// The logins whose permission is worth asking for.
-pub(super) fn deciders(facts: &PrFacts) -> impl Iterator<Item = &str> {
-    attempts(facts).filter(|comment| read(comment, facts).is_ok()).map(Activity::author_name)
+pub(super) fn deciders<'a>(facts: &'a PrFacts, heads: &[&Sha]) -> Vec<&'a str> {
+    attempts(facts).filter(|it| read(it, heads).is_ok()).map(Activity::author_name).collect()
 }
 
 /// Finds the newest decision that counts for exactly these gates.
 pub(super) fn judge(
     facts: &PrFacts,
+    heads: &[&Sha],
     gates: &[String],
     writers: &BTreeMap<String, Result<bool, ForgeError>>,
     policy: &Policy,
@@ -137,10 +136,18 @@ pub(super) fn judge(
         let (comment_id, author) = (comment.id.clone(), comment.author_name().to_owned());
         let account = Actor::person(&author);
         let is_bot = policy.is_bot(&account) || policy.reviewer_of_account(&account).is_some();
-        let reason = match (read(comment, facts), writers.get(&author)) {
+        let reason = match (read(comment, heads), writers.get(&author)) {
             (Err(reason), _) => reason,
             _ if is_bot => RefusalReason::NotAPerson,
-            (Ok(document), _) if document.triggered_gates != gates => RefusalReason::OtherGates,
+            (Ok(document), _)
+                if !document
+                    .triggered_gates
+                    .iter()
+                    .map(|it| it.to_lowercase())
+                    .eq(gates.iter().map(|it| it.to_lowercase())) =>
+            {
+                RefusalReason::OtherGates
+            }
             (Ok(_), Some(Ok(false))) => RefusalReason::MayNotWrite,
             (Ok(document), Some(Ok(true))) => {
                 found.unverified = None;
@@ -168,7 +175,7 @@ fn attempts(facts: &PrFacts) -> impl Iterator<Item = &Activity> {
     comments.filter(|entry| entry.kind == ActivityKind::Comment && is_decision(&entry.body))
 }
 
-fn read(comment: &Activity, facts: &PrFacts) -> Result<Document, RefusalReason> {
+fn read(comment: &Activity, heads: &[&Sha]) -> Result<Document, RefusalReason> {
     let person = comment.author.as_ref().filter(|it| !it.is_bot && !it.login.ends_with("[bot]"));
     let person = person.ok_or(RefusalReason::NotAPerson)?;
     // Anyone who may write can edit another's comment, and Gitea does not say who did.
@@ -176,15 +183,17 @@ fn read(comment: &Activity, facts: &PrFacts) -> Result<Document, RefusalReason> 
         return Err(RefusalReason::Edited);
     }
     let document = parse(&comment.body)?;
-    let is_blank = |text: &str| ["", ROLLBACK_BLANK, EVIDENCE_BLANK].contains(&text.trim());
+    let is_blank = |text: &str| {
+        ["", ROLLBACK_BLANK, EVIDENCE_BLANK].contains(&text.trim().to_uppercase().as_str())
+    };
     let sources = ["direct-user-task", "human-pr-review", "human-pr-comment"];
-    if Some(&document.head_sha) != facts.head_sha.as_ref() {
+    if !heads.iter().any(|head| head.as_str().eq_ignore_ascii_case(document.head_sha.as_str())) {
         Err(RefusalReason::OtherHead)
-    } else if document.decision != "approve" {
+    } else if !document.decision.eq_ignore_ascii_case("approve") {
         Err(RefusalReason::NoApproval)
-    } else if !person.is_named(&document.approved_by) {
+    } else if !person.is_named(document.approved_by.trim().trim_start_matches('@')) {
         Err(RefusalReason::OtherApprover)
-    } else if !sources.contains(&document.source.as_str()) {
+    } else if !sources.contains(&document.source.to_lowercase().as_str()) {
         Err(RefusalReason::OtherSource)
     } else if is_blank(&document.rollback_disposition) || is_blank(&document.evidence) {
         Err(RefusalReason::Blank)
@@ -194,10 +203,13 @@ fn read(comment: &Activity, facts: &PrFacts) -> Result<Document, RefusalReason> 
 }
 
 fn parse(body: &str) -> Result<Document, RefusalReason> {
-    if body.contains('\r') {
-        return Err(RefusalReason::CarriageReturns);
-    }
-    let yaml = body.trim_end().strip_prefix(MARKER).and_then(|rest| rest.strip_prefix("\n---\n"));
+    let body = tidy(body);
+    let yaml = body.strip_prefix(MARKER).and_then(|rest| {
+        rest.trim_start().strip_prefix(
+            "---
+",
+        )
+    });
     let yaml = yaml.and_then(|rest| rest.strip_suffix("\n..."));
     let yaml =
         yaml.filter(|it| !it.contains(MARKER) && !it.contains(['\u{85}', '\u{2028}', '\u{2029}']));
@@ -211,4 +223,17 @@ fn parse(body: &str) -> Result<Document, RefusalReason> {
     let nested = format!("drover:\n  {}\n", yaml.replace('\n', "\n  "));
     let document = drover_config::drover_block::<Option<Document>>(&nested).ok().flatten();
     document.ok_or(RefusalReason::Malformed)
+}
+
+/// Without what a browser or a phone adds: carriage returns, spaces at the ends of lines, and
+/// capitals in the marker or a key.
+fn tidy(body: &str) -> String {
+    let line = |line: &str| match line.split_once(':') {
+        _ if is_decision(line) => line.trim().to_ascii_lowercase(),
+        Some((key, rest)) if key.chars().all(|it| it.is_ascii_alphabetic() || it == '_') => {
+            format!("{}:{}", key.to_ascii_lowercase(), rest.trim_end())
+        }
+        _ => line.trim_end().to_owned(),
+    };
+    body.trim().lines().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -8,10 +8,7 @@ use super::evidence::Evidence;
 use super::gates::Grants;
 use super::report::{EligibilityReport, EligibilityVerdict, Repair};
 use super::withheld::Withheld;
-use super::{comment, qa};
-
-/// The fewest characters of a commit id that approve it.
-const SHORTEST_APPROVAL: usize = 7;
+use super::{comment, requirements};
 
 /// What to do with a pull request.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,15 +37,12 @@ pub fn authorise(
     evidence: &Evidence,
     grants: &Grants,
 ) -> Decision {
-    let (Judgement { facts, readiness, settings, .. }, number) =
-        (judgement, judgement.facts.number);
+    let (Judgement { facts, readiness, .. }, number) = (judgement, judgement.facts.number);
     let Some(head) = facts.head_sha.as_ref().filter(|_| readiness.is_ready_once_updated()) else {
         let unready = Withheld::new(readiness.state, "it is not ready", &readiness.next);
         return Decision::Withhold(unready.needing(&readiness.action_needed));
     };
-    let runs = settings.merge.eligibility.rules().hosted_qa.iter().chain(&grants.qa_runs);
-    let unmet = runs.filter_map(|name| qa::withhold(name, facts, readiness));
-    if let Some(withheld) = unmet.min_by_key(|withheld| withheld.is_transient) {
+    if let Some(withheld) = requirements::unmet(judgement, evidence, grants) {
         return Decision::Withhold(withheld);
     }
     let state = FinalState::ReadyNoMergeAuthority;
@@ -59,10 +53,15 @@ pub fn authorise(
                 true => "the merge authority is none",
                 false => "the merge authority is none, and --approve counts only under ask",
             },
-            format!("Merge it with pr-merge {number}"),
+            match readiness.dropped_reviewers().next() {
+                Some(dropped) => {
+                    format!("Comment /merge-without {}, then run pr-merge {number}", dropped.name)
+                }
+                None => format!("Merge it with pr-merge {number}"),
+            },
         )
         .needing("Review it, and decide whether to merge"),
-        Authority::Ask if grants.approved.iter().any(|given| approves(given, head)) => {
+        Authority::Ask if evidence.heads(facts).any(|head| grants.word_on(head) == Some(true)) => {
             return Decision::Merge(None);
         }
         Authority::Ask => {
@@ -87,10 +86,6 @@ pub fn authorise(
             Withheld { eligibility: Some(report), ..withheld }
         }
     })
-}
-
-fn approves(given: &Sha, head: &Sha) -> bool {
-    given.as_str().len() >= SHORTEST_APPROVAL && head.starts_with(given)
 }
 
 fn for_a_maintainer(facts: &PrFacts, head: &Sha, report: &EligibilityReport) -> Withheld {

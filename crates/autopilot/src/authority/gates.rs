@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use drover_facts::{ActivityKind, PrFacts, Sha, one_line};
 use drover_gate::{EligibilityRules, Judgement};
-use drover_review::{Policy, findings};
+use drover_review::{Finding, Policy, findings, is_ci_config};
 
 use super::assessment::{Assessment, InvalidAssessment, SafeClass};
 use super::comment;
@@ -12,6 +12,10 @@ use super::evidence::Evidence;
 use super::report::{EligibilityReport, EligibilityVerdict, Metrics, PathMatch, Repair};
 
 const POLICY_CHANGE: &str = "autonomous-merge-policy-change";
+const CI_CHANGE: &str = "ci-configuration-change";
+/// The fewest characters that name a commit.
+const SHORTEST_ID: usize = 7;
+const DISPUTED: &str = "finding-disputed";
 const DEFERRED: &str = "finding-deferred";
 /// The gravest rank of a nit, which a fixer may defer on its own word.
 const NIT: u8 = 1;
@@ -21,10 +25,21 @@ const NIT: u8 = 1;
 pub struct Grants {
     /// The heads approved under `ask`, each whole or as seven characters or more.
     pub approved: Vec<Sha>,
+    /// The heads that the caller declines to merge, given in the same way.
+    pub declined: Vec<Sha>,
     /// The assessment, if one was named, or why it cannot be used.
     pub assessment: Option<Result<Assessment, InvalidAssessment>>,
     /// Checks, workflows or run ids that must succeed at the head, besides the policy's.
     pub qa_runs: Vec<String>,
+}
+
+impl Grants {
+    /// Whether the caller approves this head or declines it. A no outranks a yes.
+    pub(crate) fn word_on(&self, head: &Sha) -> Option<bool> {
+        let names = |given: &Sha| given.as_str().len() >= SHORTEST_ID && head.starts_with(given);
+        let declines = self.declined.iter().any(names);
+        (declines || self.approved.iter().any(names)).then_some(!declines)
+    }
 }
 
 impl EligibilityReport {
@@ -43,7 +58,12 @@ impl EligibilityReport {
         report.apply_assessment(rules, evidence, grants);
         let dropped = readiness.dropped_reviewers();
         report.triggered_gates.extend(dropped.map(|it| format!("reviewer-dropped:{}", it.name)));
-        report.triggered_gates.extend(has_grave_deferral(facts, policy).then(|| DEFERRED.into()));
+        for finding in findings(facts, policy) {
+            report
+                .triggered_gates
+                .extend(is_grave_deferral(&finding, facts).then(|| DEFERRED.into()));
+            report.triggered_gates.extend(finding.is_disputed().then(|| DISPUTED.into()));
+        }
         report.triggered_gates.sort();
         report.triggered_gates.dedup();
         if !report.triggered_gates.is_empty() {
@@ -98,7 +118,8 @@ impl EligibilityReport {
         let metrics = Metrics {
             changed_files: totals.files,
             changed_lines: evidence.lines(),
-            commits: totals.commits,
+            // The loop's own updates are no part of the change.
+            commits: totals.commits.saturating_sub(evidence.earlier_heads.len() as u64),
             reviewed_heads: heads.iter().flatten().count() as u64,
         };
         let limits = &rules.thresholds;
@@ -126,6 +147,9 @@ impl EligibilityReport {
             if is_policy(path) || rules.policy_paths.iter().any(|it| it.matches(path)) {
                 add(Some(POLICY_CHANGE.to_owned()), "policy".to_owned());
             }
+            if is_ci_config(path) {
+                add(Some(CI_CHANGE.to_owned()), "infrastructure".to_owned());
+            }
             for rule in rules.human_review_paths.iter().filter(|it| it.pattern.matches(path)) {
                 add(Some(format!("repo-path:{}", rule.id)), rule.reason());
             }
@@ -140,7 +164,11 @@ impl EligibilityReport {
             None if !rules.require_assessment => return,
             None => "the policy demands an assessment, and none was given".to_owned(),
             Some(Err(fault)) => format!("the assessment cannot be used: {fault}"),
-            Some(Ok(found)) if found.head.is_some() && found.head != self.head_sha => {
+            Some(Ok(found))
+                if found.head.as_ref().is_some_and(|it| {
+                    Some(it) != self.head_sha.as_ref() && !evidence.earlier_heads.contains(it)
+                }) =>
+            {
                 "the assessment's `head_sha` is not the whole id of this head".to_owned()
             }
             Some(Ok(found)) => {
@@ -167,7 +195,13 @@ impl EligibilityReport {
             let repair = Repair::unless(!facts.activity.is_refused());
             self.fail(repair, &format!("the comments could not be read: {gap}"));
         }
-        let found = comment::judge(facts, &self.triggered_gates, &evidence.writers, policy);
+        let found = comment::judge(
+            facts,
+            &Vec::from_iter(evidence.heads(facts)),
+            &self.triggered_gates,
+            &evidence.writers,
+            policy,
+        );
         if let Some((login, error)) = found.unverified {
             let repair = Repair::unless(error.as_ref().is_none_or(|error| error.is_transient()));
             let cause = error.map_or("it was not asked".to_owned(), |error| error.to_string());
@@ -178,11 +212,9 @@ impl EligibilityReport {
 }
 
 /// Such a finding no longer holds readiness if it has no thread, or the forge cannot resolve one.
-fn has_grave_deferral(facts: &PrFacts, policy: &Policy) -> bool {
-    findings(facts, policy).iter().any(|it| {
-        let is_grave = it.author_is_bot && it.trusted && it.severity_rank > NIT;
-        is_grave && !it.is_resolved && facts.body.contains(&format!("- `{}`:", it.dedup_key))
-    })
+fn is_grave_deferral(finding: &Finding, facts: &PrFacts) -> bool {
+    let is_grave = finding.author_is_bot && finding.trusted && finding.severity_rank > NIT;
+    is_grave && !finding.is_resolved && facts.body.contains(&format!("- `{}`:", finding.dedup_key))
 }
 
 /// Case is ignored, since some file systems ignore it.

@@ -1,5 +1,6 @@
 //! The outline of a change, for the person who is asked to approve it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use drover_facts::{PrFacts, Sha, counted};
@@ -11,6 +12,7 @@ use crate::wording::code;
 
 /// This keeps the outline well within the 65,536 characters of a comment.
 const MAX_FILES: usize = 80;
+const MAX_THREADS: usize = 10;
 
 /// Which diff a walkthrough explains.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -66,23 +68,45 @@ pub fn walkthrough(facts: &PrFacts, evidence: &Evidence) -> String {
         lines.push(format!("\nThis outline may not be whole: {}", code(&gap.to_string())));
     }
 
-    let mut files: Vec<_> = evidence.files.iter().collect();
-    files.sort_by_key(|file| std::cmp::Reverse(file.additions.saturating_add(file.deletions)));
-    let mut folders = BTreeMap::<_, Vec<_>>::new();
-    for file in files.iter().take(MAX_FILES) {
-        let folder = file.path.rsplit_once('/').map(|(folder, _)| folder);
-        folders.entry(folder).or_default().push(row(file));
-    }
-    for (folder, rows) in folders {
-        lines.push(format!("\n### {}\n", folder.map_or("Top level".to_owned(), code)));
-        lines.extend(rows);
-    }
-    if files.len() > MAX_FILES {
-        let rest = counted(files.len() - MAX_FILES, "file");
+    lines.extend(sections(evidence).into_iter().map(|section| format!("\n{}", section.text)));
+    if evidence.files.len() > MAX_FILES {
+        let rest = counted(evidence.files.len() - MAX_FILES, "file");
         lines.push(format!("\nNot shown: {rest} with smaller changes."));
     }
     lines.push("\nA reply here does not approve the merge.".to_owned());
     lines.join("\n")
+}
+
+/// The changes in one folder.
+pub(crate) struct Section<'a> {
+    /// Its most changed file.
+    pub(crate) anchor: &'a FileChange,
+    pub(crate) text: String,
+}
+
+/// The sections that get a thread of their own, most changed first.
+pub(crate) fn inline_sections(evidence: &Evidence) -> Vec<Section<'_>> {
+    let mut sections = sections(evidence);
+    sections.sort_by_key(|section| Reverse(size(section.anchor)));
+    sections.truncate(MAX_THREADS);
+    sections
+}
+
+fn sections(evidence: &Evidence) -> Vec<Section<'_>> {
+    let mut files: Vec<_> = evidence.files.iter().collect();
+    files.sort_by_key(|file| Reverse(size(file)));
+    let mut folders = BTreeMap::new();
+    for file in files.into_iter().take(MAX_FILES) {
+        let folder = file.path.rsplit_once('/').map(|(folder, _)| folder);
+        let text = format!("### {}\n", folder.map_or("Top level".to_owned(), code));
+        folders.entry(folder).or_insert(Section { anchor: file, text }).text +=
+            &format!("\n{}", row(file));
+    }
+    folders.into_values().collect()
+}
+
+fn size(file: &FileChange) -> u64 {
+    file.additions.saturating_add(file.deletions)
 }
 
 fn row(file: &FileChange) -> String {

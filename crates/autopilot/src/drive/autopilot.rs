@@ -28,6 +28,8 @@ pub struct Autopilot<'a> {
     pub quotas: Quotas,
     /// Turns the built-in outline into the walkthrough.
     pub walkthrough: Option<UserCommand>,
+    /// Must succeed before a merge, or a hand-off as ready.
+    pub merge_ledger: Option<UserCommand>,
     /// Cleans up locally after a merge.
     pub tear_down: &'a dyn Fn(&PrFacts) -> Option<TeardownReport>,
     /// Hears of each step that has been taken, such as `pushed 1a2b3c4d`.

@@ -1,23 +1,24 @@
 //! Carries out one machine's effects, and tells it what came of each. It decides nothing.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use drover_facts::{Actor, PrFacts, Sha};
 use drover_forge::ForgeError;
 use drover_respond::RespondError;
-use drover_review::Disposition;
+use drover_review::{Disposition, inert};
+use serde_json::json;
 
 use super::autopilot::Autopilot;
-use super::jobs::complete;
+use super::jobs::{complete, red_checks};
 use super::locks::PrLock;
-use crate::authority::{Evidence, walkthrough};
+use crate::authority::{Evidence, Section, inline_sections, walkthrough};
+use crate::command::UserCommand;
 use crate::fix::Push;
 use crate::machine::{Effect, Event, Job, Look, PrMachine};
 use crate::reading::{Permissions, Reading};
-use crate::record;
+use crate::record_line::TOPIC;
 use crate::stop::{Guard, Stop};
-
-const ACTIONS_LOGINS: [&str; 2] = ["github-actions", "gitea-actions"];
 
 pub(super) struct PrDriver<'a> {
     autopilot: &'a Autopilot<'a>,
@@ -72,8 +73,7 @@ impl<'a> PrDriver<'a> {
         let permissions = Permissions {
             is_author: viewer.zip(author.as_ref()).is_some_and(|(us, author)| us.is_same(author)),
             has_fixer: fixer.is_some(),
-            is_actions_token: viewer
-                .is_some_and(|us| ACTIONS_LOGINS.iter().any(|it| us.is_named(it))),
+            is_actions_token: viewer.is_some_and(Actor::is_ci_job),
             quotas: reviewers.iter().filter_map(|reviewer| quota(&reviewer.name)).collect(),
         };
         Look::Read(Box::new(Reading::new(judgement, permissions)))
@@ -117,7 +117,39 @@ impl<'a> PrDriver<'a> {
                     ));
                 }
             }
-            Effect::Gather => tell(Event::Gathered(Evidence::gather(gate.forge(), facts))),
+            Effect::Rerun { comment } => {
+                self.save(facts, &comment)?;
+                let mut red = red_checks(gate, reading);
+                red.rerun(gate, false);
+                tell(Event::Reran(red.reruns.iter().any(|rerun| !rerun.was_refused())));
+            }
+            Effect::Fold(threads) => {
+                gate.forge().resolve_threads(facts, &threads)?;
+                tell(Event::Answered(Ok(0)));
+            }
+            Effect::Trigger(topic, text) => {
+                responder.upsert_note(facts, &topic, &text)?;
+                tell(Event::Triggered);
+            }
+            Effect::Gather(updates) => {
+                let gather = |updates: Vec<_>| Evidence::gather(gate.forge(), facts, &updates);
+                let mut evidence = updates.map(gather).unwrap_or_default();
+                let ask = |ledger: &UserCommand| {
+                    ledger
+                        .run(
+                            &format!(
+                                "{}
+",
+                                json!(reading.readiness)
+                            ),
+                            &variables(facts),
+                        )
+                        .err()
+                };
+                evidence.ledger_refusal =
+                    self.autopilot.merge_ledger.as_ref().and_then(ask).map(Arc::new);
+                tell(Event::Gathered(evidence));
+            }
             Effect::Explain(topic, evidence) => tell(self.explain(facts, &topic, &evidence)?),
             Effect::Land(approved) => {
                 let landing = self.autopilot.shepherd.land(&approved);
@@ -137,7 +169,7 @@ impl<'a> PrDriver<'a> {
     }
 
     fn save(&self, facts: &PrFacts, comment: &str) -> Result<(), RespondError> {
-        self.autopilot.responder.upsert_note(facts, record::TOPIC, comment).map(drop)
+        self.autopilot.responder.upsert_note(facts, TOPIC, comment).map(drop)
     }
 
     fn answer(
@@ -179,15 +211,24 @@ impl<'a> PrDriver<'a> {
         topic: &str,
         evidence: &Evidence,
     ) -> Result<Event, RespondError> {
-        let (outline, head) =
-            (walkthrough(facts, evidence), facts.head_sha.clone().unwrap_or_default());
-        let variables =
-            [("DROVER_PR", facts.number.to_string()), ("DROVER_HEAD", head.to_string())];
-        let written = self.autopilot.walkthrough.as_ref().map(|it| it.write(&outline, &variables));
-        match written.unwrap_or(Ok(outline)) {
-            Ok(text) => self.autopilot.responder.upsert_note(facts, topic, &text)?,
+        let outline = walkthrough(facts, evidence);
+        let written =
+            self.autopilot.walkthrough.as_ref().map(|it| it.write(&outline, &variables(facts)));
+        let text = match written.unwrap_or(Ok(outline)) {
+            Ok(text) => inert(&text),
             Err(error) => return Ok(Event::Explained(Err(error))),
         };
+        // The comment goes last, so that it shows the walkthrough to be whole.
+        let responder = self.autopilot.responder;
+        for (place, Section { anchor, text }) in inline_sections(evidence).iter().enumerate() {
+            responder.open_note_thread(facts, &format!("{topic}-{place}"), &anchor.path, text)?;
+        }
+        responder.upsert_note(facts, topic, &text)?;
         Ok(Event::Explained(Ok(())))
     }
+}
+
+fn variables(facts: &PrFacts) -> [(&'static str, String); 2] {
+    let head = facts.head_sha.clone().unwrap_or_default();
+    [("DROVER_PR", facts.number.to_string()), ("DROVER_HEAD", head.to_string())]
 }

@@ -12,6 +12,7 @@ use drover_gate::Gate;
 use crate::brief::{Brief, BriefKind, CheckFailure};
 use crate::fix::Fixer;
 use crate::machine::{Event, Job};
+use crate::reading::Reading;
 use crate::stop::{Guard, Stop};
 
 const LINES_IN_A_BRIEF: usize = 40;
@@ -46,10 +47,6 @@ impl<'a> Jobs<'a> {
             });
             self.finish(place, end);
         });
-    }
-
-    pub(super) fn running(&self) -> usize {
-        self.board().running
     }
 
     pub(super) fn take_results(&self) -> Vec<(usize, Event)> {
@@ -95,15 +92,13 @@ impl Clock for Jobs<'_> {
 pub(super) fn complete(gate: &Gate<'_>, Job { reading, brief }: &Job) -> Box<Brief> {
     let (mut brief, mut facts) = (Box::new(brief.clone()), reading.facts.clone());
     if brief.kind == BriefKind::Ci {
-        let failing = reading.failing();
-        let red = RedChecks::of(gate, reading, LINES_IN_A_BRIEF, |it| failing.contains(&it.name));
         let failure = |it: Failure| CheckFailure {
             excerpt: it.excerpt(),
             name: it.name,
             url: it.url,
             step: it.step,
         };
-        brief.failures = red.failures.into_iter().map(failure).collect();
+        brief.failures = red_checks(gate, reading).failures.into_iter().map(failure).collect();
     }
     // A reading may leave out the author's tie to the repository.
     if !brief.is_own
@@ -114,4 +109,11 @@ pub(super) fn complete(gate: &Gate<'_>, Job { reading, brief }: &Job) -> Box<Bri
     }
     brief.trusted_author = brief.is_own || brief.policy.trusts_author(&facts);
     brief
+}
+
+/// The failed checks that are the pull request's own doing.
+pub(super) fn red_checks(gate: &Gate<'_>, reading: &Reading) -> RedChecks {
+    RedChecks::of(gate, reading, LINES_IN_A_BRIEF, |check| {
+        reading.failed().any(|it| it.name == check.name)
+    })
 }

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use drover_facts::{PrFacts, PrNumber, Time};
 use drover_forge::{Forge, ForgeError, Targets};
-use drover_shepherd::{Candidate, Turn, plan_lanes};
+use drover_shepherd::{Candidate, plan_lanes};
 use drover_watch::{Meter, Poller};
 
 use super::autopilot::Autopilot;
 use super::driver::PrDriver;
 use super::jobs::Jobs;
-use crate::machine::{Event, Look, Place, PrMachine};
+use crate::machine::{Event, Fixers, Look, PrMachine};
 use crate::report::LoopReport;
 
 /// How long a run that is ending lets the forge make it wait.
@@ -40,12 +40,16 @@ impl Autopilot<'_> {
         let mut drivers: Vec<_> =
             numbers.iter().map(|it| PrDriver::new(self, machine(it))).collect();
         let jobs = Jobs::new(self.gate, self.fixer);
+        let mut fixers = Fixers::default();
         let mut poller = Poller::new(&jobs, meter);
         poller.add(forge, Targets::Named(numbers.to_vec()));
 
         thread::scope(|scope| {
             loop {
                 for (place, event) in jobs.take_results() {
+                    if let Event::Fixed(_, attempt) = &event {
+                        fixers.end(attempt, options, clock.now());
+                    }
                     drivers[place].step(event);
                 }
                 let began = clock.now();
@@ -68,13 +72,14 @@ impl Autopilot<'_> {
                         Some(Err(error)) => Look::Failed(error.into()),
                         None => outage.clone().map_or(Look::Unchanged, Look::Outage),
                     };
-                    let has_slot = jobs.running() < options.jobs.max(1);
-                    if let Some(job) = driver.step(Event::Tick(look, has_slot)) {
+                    let slot = fixers.slot(options, clock.now());
+                    if let Some(job) = driver.step(Event::Tick(look, slot)) {
+                        fixers.begin();
                         jobs.start(place, *job, (options.jobs > 0).then_some(scope));
                     }
                 }
                 give_turns(&mut drivers);
-                release_layers(&mut drivers);
+                release_waiters(&mut drivers);
 
                 let machines = || drivers.iter().map(|driver| &driver.machine);
                 machines()
@@ -110,7 +115,7 @@ fn look(
     (reads, ticked.err().or_else(|| poller.fault().cloned()))
 }
 
-/// Tells each one in line what the shepherd's plan has for it.
+/// Tells each one what the shepherd's plan has for it.
 fn give_turns(drivers: &mut [PrDriver<'_>]) {
     let candidates = drivers.iter().map(|PrDriver { machine, .. }| Candidate {
         number: machine.number(),
@@ -119,19 +124,17 @@ fn give_turns(drivers: &mut [PrDriver<'_>]) {
     });
     let turns = plan_lanes(&candidates.collect::<Vec<_>>());
     for (driver, turn) in drivers.iter_mut().zip(turns) {
-        if matches!(driver.machine.place(), Place::InLine(_)) {
-            driver.step(if turn == Turn::Go { Event::Turn } else { Event::NoTurn });
-        }
+        driver.step(Event::Turn(turn));
     }
 }
 
-/// A layer cannot land while one beneath it has stopped short, so it does not wait for that.
-fn release_layers(drivers: &mut [PrDriver<'_>]) {
+/// None waits for a layer or a dependency that has stopped short in this very run.
+fn release_waiters(drivers: &mut [PrDriver<'_>]) {
     let stopped = drivers.iter().filter(|driver| driver.machine.has_stopped_short());
     let stopped: HashSet<_> = stopped.map(|driver| driver.machine.number()).collect();
     for driver in drivers {
-        if driver.machine.waits_for_layer().is_some_and(|layer| stopped.contains(&layer)) {
-            driver.step(Event::LayerStopped);
+        if driver.machine.awaited().iter().any(|other| stopped.contains(other)) {
+            driver.step(Event::AwaitedStopped);
         }
     }
 }

@@ -6,12 +6,14 @@ use drover_classify::{Code, FinalState};
 use drover_facts::{PrState, Time};
 use drover_gate::Authority;
 use drover_review::find_note;
-use drover_shepherd::{Landing, Status};
+use drover_shepherd::{Landing, Status, Turn};
 use drover_worktree::teardown::TeardownReport;
 
 use super::messages::Effect;
 use super::state::{Place, PrMachine};
-use crate::authority::{Decision, DiffIdentity, Evidence, EvidenceGap, Withheld, authorise};
+use crate::authority::{
+    Decision, DiffIdentity, Evidence, EvidenceGap, Update, Withheld, authorise,
+};
 use crate::reading::Reading;
 use crate::report::{Ending, Merge};
 use crate::step::actions_token;
@@ -25,10 +27,14 @@ impl PrMachine<'_> {
             self.place = next_to_merge(reading, second_look);
         } else if !self.is_ours() {
             self.end(reading, Ending::not_ours(&reading.readiness));
-        } else if self.summary.authority == Authority::None {
-            self.authorise(reading, Evidence::default());
+        } else if self.record.is_declined(&reading.facts) {
+            self.summary
+                .note("the merge of this head was declined; --approve takes that back".into());
+            self.end(reading, Ending::declined(&reading.readiness));
         } else {
-            self.act(Effect::Gather);
+            let has_changelog = reading.settings.rounds.changelog.is_some();
+            let reads_change = has_changelog || self.summary.authority != Authority::None;
+            self.act(Effect::Gather(reads_change.then(|| self.record.updates().to_vec())));
         }
     }
 
@@ -45,7 +51,10 @@ impl PrMachine<'_> {
             Decision::Merge(_) if is_behind && reading.permissions.is_actions_token => {
                 self.stop(reading, actions_token());
             }
-            Decision::Merge(_) => self.place = Place::InLine(Arc::clone(reading)),
+            Decision::Merge(_) => {
+                self.approved_diff = evidence.digest();
+                self.place = Place::InLine(Arc::clone(reading));
+            }
         }
     }
 
@@ -53,13 +62,17 @@ impl PrMachine<'_> {
         if withheld.is_transient && !self.is_closing() {
             return self.look_after(self.options.interval);
         }
+        self.summary.decision_comment.clone_from(&withheld.decision_comment);
         if !reading.readiness.ready {
             self.summary.note(format!("its branch was left as it is, since {}", withheld.detail));
+            if self.summary.authority != Authority::None {
+                self.summary.note(format!("to have it updated and merged: {}", withheld.next));
+            }
             return self.end(reading, Ending::judged(&reading.readiness));
         }
         let asks = self.summary.authority == Authority::Ask
             && withheld.state == FinalState::ReadyNoMergeAuthority;
-        if asks && !self.options.dry_run {
+        if asks && !self.options.dry_run && !self.options.skip_walkthrough {
             let Some(identity) = DiffIdentity::of(&reading.facts, &evidence) else {
                 return match evidence.gap.unwrap_or(EvidenceGap::Moved) {
                     gap if gap.is_transient() => self.settle(Some(&gap.to_string())),
@@ -73,13 +86,28 @@ impl PrMachine<'_> {
             }
         }
         self.summary.note(withheld.detail.clone());
-        self.summary.decision_comment.clone_from(&withheld.decision_comment);
         self.end(reading, Ending::withheld(&reading.readiness, withheld));
+    }
+
+    pub(super) fn on_turn(&mut self, turn: Turn) {
+        let Place::InLine(approved) = &self.place else { return };
+        match turn {
+            Turn::Go => self.act(Effect::Land(Arc::clone(approved))),
+            Turn::After(ahead) => {
+                self.wait(Some(&format!(
+                    "it is behind its base, and #{ahead} is ahead of it in line"
+                )));
+            }
+            Turn::AfterRedBase(red) => {
+                self.wait(Some(&format!("it is behind its base, which is red, as #{red} shows")));
+            }
+            Turn::Rest => self.wait(None),
+        }
     }
 
     pub(super) fn on_landed(&mut self, reading: &Reading, landing: Landing) {
         let is_news = landing.blockers.iter().any(|blocker| blocker.code != Code::Behind);
-        let Landing { status, detail, notes, .. } = landing;
+        let Landing { status, detail, notes, head_sha, .. } = landing;
         notes.into_iter().for_each(|note| self.summary.note(note));
         match status {
             Status::Merged if reading.facts.state == PrState::Merged => {
@@ -88,6 +116,15 @@ impl PrMachine<'_> {
             Status::Merged | Status::Enqueued | Status::Updated => {
                 self.say(format!("{status}: {detail}"));
                 self.place = Place::Front(self.now);
+                let heads = reading.facts.head_sha.clone().zip(head_sha);
+                if let Some((from, to)) = heads.filter(|_| status == Status::Updated) {
+                    self.record.add_update(Update { from, to, diff: self.approved_diff.clone() });
+                    // Only a person's word needs carrying over to a later run.
+                    let report = self.summary.eligibility.as_ref();
+                    if report.is_none_or(|it| it.human_decision_evidence.is_some()) {
+                        self.effects.push(Effect::Save(self.comment(reading, None)));
+                    }
+                }
             }
             // The next reading may show the conflict, which is then the fixer's.
             _ if is_news

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use drover_classify::Readiness;
+use drover_classify::{Code, Readiness};
 use drover_facts::{PrFacts, build};
 
 use super::messages::Effect;
@@ -10,7 +10,7 @@ use super::state::{Place, PrMachine, QUICK_LOOKS};
 use crate::coordinate::Notice;
 use crate::reading::Reading;
 use crate::report::{self, Ending, LoopReport, LoopSummary};
-use crate::stop::Stop;
+use crate::stop::{Guard, Stop};
 
 impl PrMachine<'_> {
     /// The report, once it is done.
@@ -29,7 +29,12 @@ impl PrMachine<'_> {
     }
 
     pub(super) fn wait(&mut self, cause: Option<&str>) {
-        if let Some(reading) = self.reading.clone().filter(|_| self.is_closing()) {
+        let Some(reading) = self.reading.clone() else { return };
+        // What ends these waits happens elsewhere, and no probe of this pull request shows it.
+        if reading.readiness.has(Code::DependsOn) || reading.readiness.has(Code::BaseRed) {
+            self.look_after(self.options.interval);
+        }
+        if self.is_closing() {
             self.summary.notes.extend(cause.map(str::to_owned));
             self.end(&reading, Ending::waiting(&reading.readiness));
         }
@@ -45,6 +50,10 @@ impl PrMachine<'_> {
     /// Ends with the round unfinished, so that the next run completes it and does not redo it.
     pub(super) fn pause(&mut self, reading: &Reading, stop: Stop) {
         let ending = Ending::stopped(&reading.readiness, &stop);
+        if matches!(stop.guard, Guard::RoundLimit | Guard::NoProgress | Guard::Oscillation) {
+            let (from_route, to_route, evidence) = ("fixer", "maintainer", stop.to_string());
+            self.emit(Notice::EscalationRequested { from_route, to_route, evidence }, "stopped");
+        }
         self.summary.stop = Some(stop);
         self.end(reading, ending);
     }

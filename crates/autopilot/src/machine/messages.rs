@@ -7,11 +7,11 @@ use drover_forge::ForgeError;
 use drover_gate::GateError;
 use drover_respond::RespondError;
 use drover_review::{Disposition, Occasion, Retrigger};
-use drover_shepherd::Landing;
-use drover_shepherd::Lease;
+use drover_shepherd::{Landing, Lease, Turn};
 use drover_worktree::teardown::TeardownReport;
 
-use crate::authority::Evidence;
+use super::fixers::Slot;
+use crate::authority::{Evidence, Update};
 use crate::brief::Brief;
 use crate::command::CommandError;
 use crate::coordinate::{Emission, Notice};
@@ -37,8 +37,8 @@ pub enum Look {
 /// Something that has happened to a pull request.
 #[derive(Debug)]
 pub enum Event {
-    /// Time has passed. The flag says whether a fixer could start now.
-    Tick(Look, bool),
+    /// Time has passed.
+    Tick(Look, Slot),
     /// The lock is ours, with this lease in a coordinated run.
     Locked(Option<Lease>),
     /// The lock could not be taken, or kept.
@@ -53,24 +53,26 @@ pub enum Event {
     Answered(Result<usize, Stop>),
     /// This was done about that reviewer.
     Asked(String, Retrigger),
+    /// Whether any failed job was started again.
+    Reran(bool),
+    /// The hosted CI has been asked for.
+    Triggered,
     /// The change has been read.
     Gathered(Evidence),
     /// The walkthrough was published, unless the user's command failed.
     Explained(Result<(), CommandError>),
     /// Something could not be written on the pull request.
     WriteFailed(RespondError),
-    /// The lane's plan lets it go now.
-    Turn,
-    /// The lane's plan has another ahead of it.
-    NoTurn,
+    /// The plan of its lane has this for it.
+    Turn(Turn),
     /// The shepherd has taken a step.
     Landed(Box<Landing>),
     /// The checkout has been cleaned up, if there is one.
     TornDown(Option<TeardownReport>),
     /// The coordinator has been told something.
     Emitted(Emission),
-    /// The layer that it stands on has ended without a merge.
-    LayerStopped,
+    /// A pull request that it waits for has ended without a merge.
+    AwaitedStopped,
     /// The forge will answer nothing more in this run.
     QuotaSpent,
 }
@@ -90,10 +92,17 @@ pub enum Effect {
     /// Reply and resolve, if the commit is in the pull request.
     #[expect(missing_docs, reason = "the names say it")]
     Answer { comment: String, commit: Option<Sha>, rows: Vec<Disposition> },
+    /// Resolve these threads of our own.
+    Fold(Vec<String>),
     /// Ask this reviewer again, or go on without it.
     Ask(String, Occasion),
-    /// Read the change.
-    Gather,
+    /// Start the failed jobs again.
+    #[expect(missing_docs, reason = "the name says it")]
+    Rerun { comment: String },
+    /// Post this text under this topic, which starts the hosted CI.
+    Trigger(String, String),
+    /// Ask the merge ledger. Given the loop's own updates, read the change too.
+    Gather(Option<Vec<Update>>),
     /// Publish the walkthrough of this change under this topic.
     Explain(String, Evidence),
     /// Have the shepherd take its step, unless the pull request differs from this reading.

@@ -6,25 +6,49 @@ use std::time::Duration;
 use drover_facts::counted;
 use drover_respond::RespondError;
 
+use super::fixers::{Slot, passes};
 use super::messages::{Effect, Job};
 use super::state::{Place, PrMachine};
 use crate::brief::Brief;
 use crate::coordinate::Notice;
-use crate::fix::{Attempt, FixError, Push};
+use crate::fix::{Attempt, FixError, ModelFault, Push};
 use crate::reading::Reading;
+use crate::report::Ending;
 use crate::round::{Round, Stage};
 use crate::step::Task;
 use crate::stop::{Guard, Stop};
 
 impl PrMachine<'_> {
-    pub(super) fn may_begin_round(&self) -> bool {
+    /// Whether a round is worth waiting for.
+    pub(super) fn awaits(&self, slot: &Slot) -> bool {
+        match slot {
+            Slot::Free(_) => false,
+            Slot::Busy => self.may_begin_round(),
+            Slot::Paused(fault) => passes(fault) && !self.is_closing(),
+        }
+    }
+
+    fn may_begin_round(&self) -> bool {
         self.now < self.deadline && !(self.options.once && self.has_fixed)
     }
 
-    pub(super) fn begin_round(&mut self, reading: &Arc<Reading>, task: Task) {
+    pub(super) fn try_round(&mut self, reading: &Arc<Reading>, task: Task, slot: &Slot) {
+        let spent = match slot {
+            Slot::Paused(fault) => return self.end_without_model(reading, fault),
+            Slot::Free(spent) if self.may_begin_round() => *spent,
+            _ => return self.act(Effect::Brief(self.job(reading, task))),
+        };
+        let budget = self.options.budget_usd.or(reading.settings.rounds.budget).map(f64::from);
+        if let Some(budget) = budget.filter(|budget| spent >= *budget) {
+            let detail = format!("this run has spent ${spent:.2}, and its budget is ${budget:.2}");
+            return self.pause(reading, Stop::new(Guard::BudgetSpent, detail));
+        }
+        reading.warnings().into_iter().for_each(|warning| self.summary.note(warning));
         self.say(format!("round {}: {task}", self.record.rounds().len() + 1));
-        self.effects.push(Effect::Fix(self.job(reading, task)));
-        (self.place, self.has_fixed, self.has_retried) = (Place::Fixing, true, false);
+        let mut job = self.job(reading, task);
+        job.brief.budget_usd = budget.map(|budget| budget - spent);
+        self.effects.push(Effect::Fix(job));
+        (self.place, self.has_fixed, self.has_retried) = (Place::Fixing(self.now), true, false);
     }
 
     pub(super) fn job(&self, reading: &Arc<Reading>, task: Task) -> Box<Job> {
@@ -39,11 +63,24 @@ impl PrMachine<'_> {
     }
 
     pub(super) fn on_fixed(&mut self, reading: &Reading, brief: &Brief, attempt: Attempt) {
-        let outcome = attempt.outcome.map_err(|error| match error {
-            FixError::Stopped(stop) => stop,
-            FixError::Model(fault) => Stop::new(Guard::FixerFailed, fault.to_string()),
-        });
-        let round = Round::new(brief, reading.failing(), &outcome);
+        let outcome = match attempt.outcome {
+            Ok(fix) => Ok(fix),
+            Err(FixError::Stopped(stop)) => Err(stop),
+            Err(FixError::Model(fault)) if passes(&fault) && !self.is_closing() => {
+                self.say(format!("{}, so every fixer pauses", fault.kind));
+                return self.look_after(Duration::ZERO);
+            }
+            Err(FixError::Model(fault)) => return self.end_without_model(reading, &fault),
+        };
+        let mut round = Round::new(brief, reading, &outcome);
+        if let Place::Fixing(since) = self.place {
+            round.seconds = (self.now - since).num_seconds().try_into().ok();
+        }
+        round.cost_usd = attempt.cost_usd;
+        if brief.budget_usd.is_some() && round.cost_usd.is_none() {
+            self.summary
+                .note("the fixer did not say what it cost, so the budget cannot count it".into());
+        }
         match outcome {
             Ok(fix) => {
                 let is_fixed =
@@ -59,9 +96,40 @@ impl PrMachine<'_> {
                 if !matches!(stop.guard, Guard::UntrustedHead | Guard::GitFailed) {
                     self.record.add(round);
                 }
-                self.stop(reading, stop);
+                // A fixer that has read the logs and finds nothing to change suggests a flaky job.
+                let is_idle = stop.guard == Guard::EmptyCommit && stop.kept.is_none();
+                match is_idle && self.has_lock && self.record.may_rerun(reading) {
+                    true => self.rerun(reading, Some(stop)),
+                    false => self.stop(reading, stop),
+                }
             }
         }
+    }
+
+    fn end_without_model(&mut self, reading: &Reading, fault: &ModelFault) {
+        self.summary.model_fault = Some(fault.kind.to_string());
+        self.summary.note(fault.to_string());
+        self.end(reading, Ending::without_model(&reading.readiness, fault.kind));
+    }
+
+    /// The record goes first, so that no kill buys a head a second re-run.
+    pub(super) fn rerun(&mut self, reading: &Reading, otherwise: Option<Stop>) {
+        self.record.begin_rerun(reading, self.now);
+        self.effects.push(Effect::Rerun { comment: self.comment(reading, None) });
+        self.place = Place::Rerunning(otherwise);
+    }
+
+    pub(super) fn on_reran(&mut self, reading: &Reading, has_started: bool) {
+        if has_started {
+            self.summary.note("its failed jobs were started again, once".to_owned());
+            self.say("started its failed jobs again".to_owned());
+        } else {
+            self.record.abandon_rerun();
+            if let Place::Rerunning(Some(stop)) = self.place.clone() {
+                return self.stop(reading, stop);
+            }
+        }
+        self.look_after(Duration::ZERO);
     }
 
     pub(super) fn on_pushed(&mut self, reading: &Reading, push: Result<Push, Stop>) {
@@ -98,6 +166,9 @@ impl PrMachine<'_> {
     /// Tries again after a passing failure. A lasting one ends the run, and the next one resumes.
     /// It gets one more try first, since a forge that is slow to show a write seems to have lost it.
     pub(super) fn on_write_error(&mut self, reading: &Reading, error: &RespondError) {
+        if matches!(self.place, Place::Rerunning(_)) {
+            self.record.abandon_rerun();
+        }
         if error.is_transient() || !std::mem::replace(&mut self.has_retried, true) {
             return self.settle(Some(&error.to_string()));
         }

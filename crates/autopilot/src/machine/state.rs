@@ -14,6 +14,7 @@ use crate::reading::Reading;
 use crate::record::Record;
 use crate::report::{Ending, LoopSummary};
 use crate::step::LoopStep;
+use crate::stop::Stop;
 
 /// How many quick second looks something gets before it is left to the usual interval.
 pub(super) const QUICK_LOOKS: u32 = 6;
@@ -31,8 +32,10 @@ pub enum Place {
     InLine(Arc<Reading>),
     /// The driver is carrying out its step.
     Acting,
-    /// The fixer is at work on it.
-    Fixing,
+    /// Its failed jobs are being started again. If none can be, this stop stands.
+    Rerunning(Option<Stop>),
+    /// The fixer has been at work on it since this time.
+    Fixing(Time),
     /// The run is over for it.
     Done(Box<Ending>),
 }
@@ -58,6 +61,8 @@ pub struct PrMachine<'a> {
     pub(super) record: Record,
     pub(super) summary: LoopSummary,
     pub(super) streak: Option<Streak>,
+    /// The digest of the diff that the authority last let through.
+    pub(super) approved_diff: String,
     pub(super) has_lock: bool,
     pub(super) has_fixed: bool,
     /// Whether this round has had its second try at a write that seemed to fail for good.
@@ -86,6 +91,7 @@ impl<'a> PrMachine<'a> {
             record: Record::default(),
             summary: LoopSummary { coordination, ..LoopSummary::default() },
             streak: None,
+            approved_diff: String::new(),
             has_lock: false,
             has_fixed: false,
             has_retried: false,
@@ -108,7 +114,10 @@ impl<'a> PrMachine<'a> {
         let own = self.reading.as_ref().filter(|_| self.is_ours());
         match (&self.place, own.map(|reading| Standing::of(&reading.readiness))) {
             (Place::InLine(_), Some(standing)) => standing,
-            (_, Some(Standing::BaseRed { .. })) => Standing::BaseRed { is_behind: false },
+            // One that is no longer read would never show the base to be mended.
+            (_, Some(Standing::BaseRed { .. })) if self.is_watching() || self.is_closing() => {
+                Standing::BaseRed { is_behind: false }
+            }
             (Place::Front(_), Some(_))
             | (Place::Due(_) | Place::Resting, Some(Standing::Front)) => Standing::Front,
             _ => Standing::Aside,
@@ -125,7 +134,7 @@ impl<'a> PrMachine<'a> {
 
     /// Whether a reading is of any use to it.
     pub(crate) fn is_watching(&self) -> bool {
-        !matches!(self.place, Place::Fixing | Place::Done(_))
+        !matches!(self.place, Place::Fixing(_) | Place::Done(_))
     }
 
     pub(crate) fn is_done(&self) -> bool {
@@ -136,14 +145,25 @@ impl<'a> PrMachine<'a> {
         matches!(&self.place, Place::Done(ending) if ending.readiness.state != FinalState::Merged)
     }
 
-    /// The open layer that it stands on, if that is what it is waiting for.
-    pub(crate) fn waits_for_layer(&self) -> Option<PrNumber> {
-        let is_waiting = self.is_watching() && self.streak.as_ref()?.step == LoopStep::Wait;
-        let reading = self.reading.as_ref().filter(|it| !it.readiness.waits_for_machines())?;
-        match stack_hold(&reading.facts)? {
-            StackHold::LowerOpen(layer) if is_waiting => Some(layer.number),
+    /// The other pull requests that it is waiting for, if it waits for nothing sooner.
+    pub(crate) fn awaited(&self) -> Vec<PrNumber> {
+        let is_waiting = self.streak.as_ref().is_some_and(|streak| streak.step == LoopStep::Wait);
+        let reading = self.reading.as_ref().filter(|it| !it.readiness.waits_for_machines());
+        let Some(facts) = reading.filter(|_| is_waiting && self.is_watching()).map(|it| &it.facts)
+        else {
+            return Vec::new();
+        };
+        let layer = match stack_hold(facts) {
+            Some(StackHold::LowerOpen(layer)) => Some(layer.number),
             _ => None,
-        }
+        };
+        let own = |name: &str| {
+            let (repository, number) = name.split_once('#')?;
+            let is_here = repository.is_empty()
+                || repository.eq_ignore_ascii_case(&facts.repository.name_with_owner);
+            number.parse().ok().filter(|_| is_here).map(PrNumber)
+        };
+        facts.dependencies.iter().filter_map(|it| own(&it.name)).chain(layer).collect()
     }
 
     pub(super) fn is_ours(&self) -> bool {

@@ -8,8 +8,9 @@ use drover_forge::ForgeError;
 use drover_gate::GateError;
 use drover_review::Retrigger;
 
+use super::fixers::Slot;
 use super::messages::{Effect, Event, Look};
-use super::state::{Place, PrMachine, Streak};
+use super::state::{Place, PrMachine, QUICK_LOOKS, Streak};
 use crate::coordinate::{Declaration, Notice};
 use crate::reading::Reading;
 use crate::record::Record;
@@ -26,7 +27,7 @@ impl PrMachine<'_> {
                 self.summary.note(format!("the report's comment was not written: {error}"));
             }
             _ if self.is_done() => {}
-            (Event::Tick(look, has_slot), _) if self.is_watching() => self.on_tick(look, has_slot),
+            (Event::Tick(look, slot), _) if self.is_watching() => self.on_tick(look, &slot),
             (Event::QuotaSpent, _) if self.is_watching() => {
                 self.give_up(&"the quota is spent, or kept for others; run it again later", true);
             }
@@ -68,34 +69,29 @@ impl PrMachine<'_> {
                 Retrigger::Drop { .. } => Some(format!("going on without {name}")),
                 Retrigger::Leave { .. } => None,
             }),
+            Event::Reran(has_started) => self.on_reran(reading, has_started),
+            Event::Triggered => self.go_on(Some("asked for the hosted CI".to_owned())),
             Event::Gathered(evidence) => self.authorise(reading, evidence),
             Event::Explained(Ok(())) => self.settle(None),
             Event::Explained(Err(error)) => {
                 self.give_up(&format_args!("--walkthrough: {error}; mend it"), false);
             }
             Event::WriteFailed(error) => self.on_write_error(reading, &error),
-            Event::Turn => {
-                if let Place::InLine(approved) = &self.place {
-                    self.act(Effect::Land(Arc::clone(approved)));
-                }
-            }
-            Event::NoTurn => {
-                self.wait(Some("it is behind its base, and another is ahead of it in line"))
-            }
+            Event::Turn(turn) => self.on_turn(turn),
             Event::Landed(landing) => self.on_landed(reading, *landing),
             Event::TornDown(teardown) => self.end_merged(reading, teardown),
-            Event::LayerStopped => self.end(reading, Ending::waiting(&reading.readiness)),
+            Event::AwaitedStopped => self.end(reading, Ending::waiting(&reading.readiness)),
             Event::Tick(..) | Event::QuotaSpent | Event::Emitted(_) => {}
         }
     }
 
-    fn on_tick(&mut self, look: Look, has_slot: bool) {
+    fn on_tick(&mut self, look: Look, slot: &Slot) {
         let can_wait = !self.is_closing();
         match look {
-            Look::Read(reading) => self.on_read(reading.into(), has_slot),
+            Look::Read(reading) => self.on_read(reading.into(), slot),
             Look::Unchanged => {
                 if let Some(reading) = self.reading.clone().filter(|_| self.due_at().is_none()) {
-                    self.decide(&reading, false, has_slot);
+                    self.decide(&reading, false, slot);
                 }
             }
             Look::Stale => self.look_after(self.options.settling()),
@@ -116,7 +112,7 @@ impl PrMachine<'_> {
         }
     }
 
-    fn on_read(&mut self, reading: Arc<Reading>, has_slot: bool) {
+    fn on_read(&mut self, reading: Arc<Reading>, slot: &Slot) {
         let facts = &reading.facts;
         match Record::of(facts) {
             Ok(record) => self.record.keep_later(record),
@@ -124,22 +120,23 @@ impl PrMachine<'_> {
         }
         if let (Some(head), Some(_)) = (&facts.head_sha, facts.activity.known()) {
             self.record.see_head(head, self.now);
+            self.record.decide(head, self.options.grants.word_on(head));
         }
         self.summary.authority = self.options.authority_under(&reading.settings);
         self.reading = Some(Arc::clone(&reading));
         match self.is_ours() && !self.options.dry_run && !self.has_lock {
             true => self.act(Effect::Lock),
-            false => self.decide(&reading, true, has_slot),
+            false => self.decide(&reading, true, slot),
         }
     }
 
     /// Nothing is written on the word of a reading from an earlier tick.
-    fn decide(&mut self, reading: &Arc<Reading>, is_fresh: bool, has_slot: bool) {
+    fn decide(&mut self, reading: &Arc<Reading>, is_fresh: bool, slot: &Slot) {
         let step = next_step(reading, &self.record, self.options, self.now);
         let head = &reading.facts.head_sha;
         let keeps_turn = step == LoopStep::Land
             && matches!(&self.place, Place::InLine(approved) if approved.is_like(reading));
-        let awaits_slot = matches!(step, LoopStep::Fix(_)) && !has_slot && self.may_begin_round();
+        let awaits_slot = matches!(step, LoopStep::Fix(_)) && self.awaits(slot);
         if !(is_fresh
             || keeps_turn
             || awaits_slot
@@ -162,12 +159,23 @@ impl PrMachine<'_> {
         }
         match step {
             LoopStep::Fix(_) if awaits_slot => {}
-            LoopStep::Fix(task) if self.may_begin_round() => self.begin_round(reading, task),
-            LoopStep::Fix(task) | LoopStep::HandOver(task) => {
-                self.act(Effect::Brief(self.job(reading, task)));
-            }
+            LoopStep::Fix(task) => self.try_round(reading, task, slot),
+            LoopStep::HandOver(task) => self.act(Effect::Brief(self.job(reading, task))),
+            LoopStep::Rerun => self.rerun(reading, None),
+            LoopStep::Trigger(topic, text) => self.act(Effect::Trigger(topic, text)),
+            LoopStep::Dequeue => self.act(Effect::Land(Arc::clone(reading))),
             LoopStep::Push { from, commit } => {
                 self.act(Effect::Push { comment: self.comment(reading, None), from, commit });
+            }
+            LoopStep::Resolve(rows) if self.repeats() < QUICK_LOOKS => {
+                self.act(Effect::Answer {
+                    comment: self.comment(reading, None),
+                    commit: None,
+                    rows,
+                });
+            }
+            LoopStep::Fold(threads) if self.repeats() < QUICK_LOOKS => {
+                self.act(Effect::Fold(threads))
             }
             LoopStep::Answer => self.answer(reading),
             LoopStep::Ask(name, occasion) => self.act(Effect::Ask(name, occasion)),
@@ -176,7 +184,9 @@ impl PrMachine<'_> {
             LoopStep::CloseOut => self.end_merged(reading, None),
             LoopStep::Settle => self.settle(None),
             LoopStep::Wait => self.wait(None),
-            LoopStep::HandOff => self.end(reading, Ending::handed_off(&reading.readiness)),
+            LoopStep::HandOff | LoopStep::Resolve(_) | LoopStep::Fold(_) => {
+                self.end(reading, Ending::handed_off(&reading.readiness))
+            }
             LoopStep::Stop(stop) => self.stop(reading, stop),
         }
     }

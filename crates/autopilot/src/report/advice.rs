@@ -44,6 +44,12 @@ pub(super) fn advice(number: PrNumber, stop: &Stop) -> (String, &'static str) {
         Guard::Unanswered => {
             ("Mend what the forge reports", "See that the token may write on the pull request")
         }
+        Guard::AmbiguousFinding => {
+            ("Get the fixer's question answered", "Answer the fixer's question on the pull request")
+        }
+        Guard::BudgetSpent => {
+            ("Raise --budget or drover.loop.budget", "Decide whether the fixer may spend more")
+        }
         Guard::NoLock => {
             ("Mend what keeps the lock from being taken", "Make the lock or lease writable")
         }

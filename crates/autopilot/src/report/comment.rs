@@ -29,6 +29,12 @@ pub(crate) fn comment(
     parts.extend(summary.stop.as_ref().map(|stop| {
         format!("The guard `{}` stopped it. The run's own report has the details.", stop.guard)
     }));
+    parts.extend(
+        summary.model_fault.as_ref().map(|fault| format!("There is work left, but {fault}.")),
+    );
+    if record.is_declined(facts) {
+        parts.push("The merge of this head was declined.".to_owned());
+    }
     if ending.is_some_and(|it| it.readiness.state != FinalState::Merged)
         && !readiness.blockers.is_empty()
     {

@@ -8,8 +8,10 @@ use super::advice::advice;
 use super::summary::{LoopReport, LoopSummary, Merge};
 use crate::authority::Withheld;
 use crate::coordinate::HelpReason;
+use crate::fix::ModelFaultKind;
 use crate::stop::{Guard, Stop};
 
+const ARCHIVE: &str = "Archive this task";
 const NOBODY: &str = "none";
 
 /// How a run ended for one pull request.
@@ -42,7 +44,7 @@ impl Ending {
 
     pub(crate) fn merged(readiness: &Readiness, merge: &Merge) -> Self {
         let next = match merge.teardown.iter().all(|teardown| teardown.held.is_empty()) {
-            true => "Archive this task",
+            true => ARCHIVE,
             false => {
                 "See to what the clean-up held, then run pr-teardown --sweep in the main checkout"
             }
@@ -110,10 +112,42 @@ impl Ending {
     pub(crate) fn stopped(readiness: &Readiness, stop: &Stop) -> Self {
         let (next, action) = advice(readiness.number, stop);
         let lacks = match stop.guard {
-            Guard::UntrustedHead | Guard::ActionsToken => HelpReason::Permission,
+            Guard::UntrustedHead | Guard::ActionsToken | Guard::BudgetSpent => {
+                HelpReason::Permission
+            }
+            Guard::AmbiguousFinding => HelpReason::Question,
             _ => HelpReason::BlockedUserInput,
         };
         Self { lacks, ..Self::for_a_person(readiness, &next, action) }
+    }
+
+    /// The decision is made, so nobody is asked for it again.
+    pub(crate) fn declined(readiness: &Readiness) -> Self {
+        match readiness.ready {
+            true => Self::new(readiness, FinalState::ReadyNoMergeAuthority, None, ARCHIVE, NOBODY),
+            false => Self::judged(readiness),
+        }
+    }
+
+    /// There is work, and the fixer's model does not answer.
+    pub(crate) fn without_model(readiness: &Readiness, fault: ModelFaultKind) -> Self {
+        let again = format!("run pr-loop {} again", readiness.number);
+        let action = match fault {
+            ModelFaultKind::NoLogin => "Log the fixer's program in, or give it a key",
+            ModelFaultKind::NoCredit => "Add credit to the fixer's account",
+            ModelFaultKind::UsageLimit | ModelFaultKind::Outage => {
+                let (state, next) = (
+                    FinalState::WaitingOnChecksOrReview,
+                    format!("Wait, since {fault}, then {again}"),
+                );
+                return Self::new(readiness, state, Some(Needs::Wait), &next, NOBODY);
+            }
+        };
+        let (state, next) = (FinalState::ExternalGateFailing, format!("{action}, then {again}"));
+        Self {
+            lacks: HelpReason::Permission,
+            ..Self::new(readiness, state, Some(Needs::Person), &next, action)
+        }
     }
 
     pub(crate) fn no_pull_request(number: PrNumber, cause: &str) -> Self {
@@ -128,10 +162,9 @@ impl Ending {
             FinalState::ReadyHumanReviewRequired | FinalState::ReadyGatesClean => {
                 Some(HelpReason::Permission)
             }
-            FinalState::BlockedUserInput => Some(self.lacks),
-            FinalState::ExternalGateFailing | FinalState::AutonomousMergeEvidenceUnknown => {
-                Some(HelpReason::BlockedUserInput)
-            }
+            FinalState::BlockedUserInput
+            | FinalState::ExternalGateFailing
+            | FinalState::AutonomousMergeEvidenceUnknown => Some(self.lacks),
             _ => None,
         }
     }

@@ -7,4 +7,4 @@ mod summary;
 
 pub(crate) use self::comment::comment;
 pub use self::ending::Ending;
-pub use self::summary::{LoopReport, LoopSummary, Merge, Threads};
+pub use self::summary::{LoopReport, LoopSummary, Merge, Spending, Threads};

@@ -14,7 +14,7 @@ use crate::coordinate::{Declaration, Emission};
 use crate::fix::Fix;
 use crate::reading::Reading;
 use crate::record::Record;
-use crate::round::{Row, Stage};
+use crate::round::{Round, Row, Stage};
 use crate::stop::Stop;
 
 /// A readiness answer whose state, next step and action are the loop's, with its summary.
@@ -37,6 +37,10 @@ pub struct LoopSummary {
     pub rounds: usize,
     /// How many of this run's rounds made commits that passed the guards and the verify command.
     pub verified: usize,
+    /// The time and cost of each round.
+    pub spending: Vec<Spending>,
+    /// Why the fixer's model did not answer, if that is what ended the run.
+    pub model_fault: Option<String>,
     /// The findings that were fixed, by file.
     pub fixes: Vec<Row>,
     /// The findings that were pushed back or deferred, by reviewer.
@@ -67,6 +71,15 @@ pub struct LoopSummary {
     pub events: Vec<String>,
     /// Anything else worth knowing. It may quote the forge.
     pub notes: Vec<String>,
+}
+
+/// What one round took.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+pub struct Spending {
+    /// Its time, if it was recorded.
+    pub seconds: Option<u64>,
+    /// Its cost, if the fixer said.
+    pub cost_usd: Option<f64>,
 }
 
 /// A count of threads.
@@ -116,6 +129,9 @@ impl LoopSummary {
             rows.clone().filter(|row| wanted.contains(&row.verdict)).cloned().collect()
         };
         self.rounds = record.rounds().len();
+        let spending =
+            |round: &Round| Spending { seconds: round.seconds, cost_usd: round.cost_usd };
+        self.spending = record.rounds().iter().map(spending).collect();
         self.fixes = those(&[FindingVerdict::Fixed, FindingVerdict::Upgraded]);
         self.fixes.sort_by(|a, b| a.path.cmp(&b.path));
         self.left = those(&[FindingVerdict::PushedBack, FindingVerdict::Deferred]);

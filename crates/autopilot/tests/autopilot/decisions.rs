@@ -58,7 +58,6 @@ fn a_comment_that_is_not_exact_is_refused_with_the_reason() {
         ("\"maya\"", "\"dana\"", "not its author"),
         ("human-pr-comment", "agent", "`source`"),
         ("Read it all", "WHAT YOU CHECKED", "not filled in"),
-        ("\n", "\r\n", "carriage returns"),
         ("\n...", "\n...\nThanks!", "alone"),
         ("Read it all", "<!-- autonomous-merge-risk-decision:v1 -->", "alone"),
         ("\n...", "\ndecision: approve\n...", "seven keys"),
@@ -104,7 +103,7 @@ fn only_the_untouched_words_of_a_person_who_may_write_count() {
 #[test]
 fn a_comment_that_drover_signed_is_no_decision() {
     let (mut case, comment) = gated();
-    case.comment("maya", &drover_review::note("walkthrough", &comment));
+    case.comment("maya", &drover_review::note_on(case.facts.number, "walkthrough", &comment));
     assert_refused(&case, "alone");
 }
 
@@ -116,4 +115,22 @@ fn a_permission_that_cannot_be_read_is_missing_evidence() {
     let hold = case.withheld(Auto);
     assert_eq!(hold.state, AutonomousMergeEvidenceUnknown);
     assert!(hold.detail.contains("whether maya may write"));
+}
+
+#[test]
+fn it_counts_as_a_browser_or_a_phone_sends_it() {
+    for (from, to) in [
+        ("\n", "\r\n"),
+        ("\n", " \t\r\n"),
+        ("\n...", "\n...\u{a0}\r\n\r\n"),
+        ("<!-- autonomous", "\r\n <!-- Autonomous"),
+        ("-->\n", "-->\n\n"),
+        ("decision: approve", "Decision: Approve"),
+        ("\"maya\"", "\"@MAYA\""),
+        ("human-pr-comment", "Human-PR-comment"),
+    ] {
+        let (mut case, comment) = gated();
+        case.comment("maya", &comment.replace(from, to));
+        assert!(case.merges(Auto), "{to:?}: {:?}", case.report().refused_decisions);
+    }
 }

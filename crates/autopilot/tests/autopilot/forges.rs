@@ -27,7 +27,7 @@ fn github_changing(paths: &[&str]) -> (FakeGitHub, GitHub) {
 
 fn read(forge: &dyn Forge, number: u32) -> Case {
     let facts = forge.pull_request(PrNumber(number), Scope::Full).unwrap();
-    Case { evidence: Evidence::gather(forge, &facts), facts, ..Case::changing(&[]) }
+    Case { evidence: Evidence::gather(forge, &facts, &[]), facts, ..Case::changing(&[]) }
 }
 
 #[test]
@@ -55,13 +55,13 @@ fn on_github_evidence_costs_four_requests_and_a_push_meanwhile_voids_it() {
     let (fake, forge) = github_changing(&["a"]);
     let facts = forge.pull_request(PrNumber(38), Scope::Full).unwrap();
     let before = fake.requests().len();
-    assert_eq!(Evidence::gather(&forge, &facts).gap, None);
+    assert_eq!(Evidence::gather(&forge, &facts, &[]).gap, None);
     assert_eq!(fake.requests().len() - before, 4);
 
     fake.before(When::containing("/files"), |world| {
         world.repo(REPO).pr(38).push();
     });
-    assert_eq!(Evidence::gather(&forge, &facts).gap, Some(EvidenceGap::Moved));
+    assert_eq!(Evidence::gather(&forge, &facts, &[]).gap, Some(EvidenceGap::Moved));
 }
 
 #[test]
@@ -69,13 +69,13 @@ fn on_github_a_short_or_endless_listing_is_missing_evidence() {
     let (fake, forge) = github_changing(&["a", "sdlc.yaml"]);
     let facts = forge.pull_request(PrNumber(38), Scope::Full).unwrap();
     fake.edit(|world| world.page_cap = Some(1));
-    let gap = Evidence::gather(&forge, &facts).gap.unwrap();
+    let gap = Evidence::gather(&forge, &facts, &[]).gap.unwrap();
     assert_eq!(gap.to_string(), "the forge lists 1 files but counts 2");
 
     fake.edit(|world| {
         world.repo(REPO).pr(38).changes(&["a"; 3000]);
     });
-    let gap = Evidence::gather(&forge, &facts).gap.unwrap();
+    let gap = Evidence::gather(&forge, &facts, &[]).gap.unwrap();
     assert!(!gap.is_transient() && gap.to_string().starts_with("3000 files"));
 }
 

@@ -3,31 +3,33 @@
 use std::time::Duration;
 
 use drover_autopilot::authority::Evidence;
-use drover_autopilot::machine::{Effect, Event, Look, Place, PrMachine};
+use drover_autopilot::machine::{Effect, Event, Look, Place, PrMachine, Slot};
 use drover_autopilot::{
-    Attempt, Brief, BriefKind, Fix, Guard, LoopOptions, Permissions, Push, Stop,
+    Attempt, Brief, BriefKind, Fix, Guard, LoopOptions, ModelFaultKind, Permissions, Push, Stop,
 };
 use drover_facts::{PrNumber, Time};
 use drover_forge::ForgeError;
 use drover_gate::Authority;
-use drover_shepherd::{Landing, Standing, Status};
+use drover_shepherd::{Landing, Standing, Status, Turn};
 use serde_json::{Value, json};
 
 use crate::case::now;
+use crate::fixers::failing;
 use crate::pull::{ABLE, reading, red};
 
 /// Each event comes this long after the last, which is more than the pause for a second look.
 const PACE: Duration = Duration::from_secs(10);
+const FREE: Slot = Slot::Free(0.0);
 
 fn read(changes: &Value) -> Event {
-    Event::Tick(Look::Read(reading(&[changes], &[], ABLE).into()), true)
+    Event::Tick(Look::Read(reading(&[changes], &[], ABLE).into()), FREE)
 }
 
 fn landed(status: Status) -> Event {
     Event::Landed(Box::new(Landing {
         number: PrNumber(38),
         url: None,
-        head_sha: None,
+        head_sha: Some("cccccccc".into()),
         status,
         detail: "so".into(),
         blockers: vec![],
@@ -59,26 +61,30 @@ fn event(name: &str) -> Event {
         "pushed-to" => read(&json!({"headSha": "bbbbbbbb"})),
         "merged" => read(&json!({"state": "merged"})),
         "closed" => read(&json!({"state": "closed"})),
-        "red-no-slot" => Event::Tick(Look::Read(reading(&[&red()], &[], ABLE).into()), false),
+        "red-no-slot" => Event::Tick(Look::Read(reading(&[&red()], &[], ABLE).into()), Slot::Busy),
         "anothers" => {
-            Event::Tick(Look::Read(reading(&[], &[], Permissions::default()).into()), true)
+            Event::Tick(Look::Read(reading(&[], &[], Permissions::default()).into()), FREE)
         }
-        "quiet" => Event::Tick(Look::Unchanged, true),
-        "stale" => Event::Tick(Look::Stale, true),
-        "down" => Event::Tick(Look::Outage(down()), true),
-        "unreadable" => Event::Tick(Look::Failed(refused().into()), true),
+        "quiet" => Event::Tick(Look::Unchanged, FREE),
+        "stale" => Event::Tick(Look::Stale, FREE),
+        "down" => Event::Tick(Look::Outage(down()), FREE),
+        "unreadable" => Event::Tick(Look::Failed(refused().into()), FREE),
         "locked" => Event::Locked(None),
         "lock-lost" => Event::NotLocked(stop(Guard::AnotherWriter)),
         "fix" => fixed(Ok(Fix { commit: Some("bbbbbbbb".into()), ..Default::default() })),
         "cheat" => fixed(Err(stop(Guard::TestsWeakened))),
+        "limited" => fixed(failing(ModelFaultKind::UsageLimit)),
+        "no-login" => fixed(failing(ModelFaultKind::NoLogin)),
+        "queued" => read(&json!({"queueEntry": {"position": 1}})),
+        "queued-held" => read(&json!({"queueEntry": {"position": 1}, "labels": ["do-not-merge"]})),
         "push-done" => Event::Pushed(Ok(Push::Done)),
         "not-here" => Event::Pushed(Ok(Push::NotHere)),
         "answered" => Event::Answered(Ok(2)),
         "write-lost" => Event::WriteFailed(down().into()),
         "write-refused" => Event::WriteFailed(refused().into()),
         "gathered" => Event::Gathered(Evidence::default()),
-        "turn" => Event::Turn,
-        "no-turn" => Event::NoTurn,
+        "turn" => Event::Turn(Turn::Go),
+        "no-turn" => Event::Turn(Turn::After(PrNumber(1))),
         "landed" => landed(Status::Merged),
         "updated" => landed(Status::Updated),
         "not-now" => landed(Status::Waiting),
@@ -160,6 +166,8 @@ fn a_round_is_fixed_recorded_pushed_and_answered() {
             ("red lock-lost", "Fixing"),
             ("red lock-lost fix red", "Acting Lock"),
             ("red cheat", "blocked-user-input Save ClearWorktree Unlock"),
+            ("red limited", "Due+0 Say"),
+            ("red no-login", "external-gate-failing Save ClearWorktree Unlock"),
             ("red fix", "Due+0"),
             ("red fix red", "Acting Push"),
             ("red fix red push-done", "Due+0 Say"),
@@ -195,7 +203,7 @@ fn a_merge_takes_two_readings_the_authority_and_a_turn() {
             ("behind behind gathered no-turn red", "Fixing Say Fix"),
             ("behind behind gathered no-turn pushed-to", "Front+5"),
             ("behind behind gathered down", "Due+60"),
-            ("behind behind gathered turn updated", "Front+0 Say"),
+            ("behind behind gathered turn updated", "Front+0 Say Save"),
             ("ready ready gathered turn", "Acting Land"),
             ("ready ready gathered turn not-now", "Front+5"),
             ("ready ready gathered turn refused", "ready-gates-clean Save ClearWorktree Unlock"),
@@ -205,6 +213,8 @@ fn a_merge_takes_two_readings_the_authority_and_a_turn() {
                 "blocked-user-input Save ClearWorktree Unlock",
             ),
             ("ready ready gathered turn landed", "Front+0 Say"),
+            ("queued", "Resting"),
+            ("queued-held", "Acting Land"),
             ("merged", "Acting Land"),
             ("merged landed", "Acting ClearWorktree TearDown"),
             ("merged landed torn-down", "merged Save Unlock"),

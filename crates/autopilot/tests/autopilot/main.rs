@@ -4,6 +4,7 @@
 mod case;
 mod decisions;
 mod events;
+mod fixers;
 mod forges;
 mod gates;
 mod inputs;
@@ -11,5 +12,7 @@ mod levels;
 mod machine;
 mod properties;
 mod pull;
+mod record;
+mod requirements;
 mod runs;
 mod steps;

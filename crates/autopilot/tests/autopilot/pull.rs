@@ -33,6 +33,6 @@ pub(crate) fn reviewed(association: &str) -> Value {
     json!({
         "threads": [{"id": "T1", "location": {"path": "a.rs", "line": 1}}],
         "activity": [{"kind": "review-comment", "threadId": "T1", "author": "maya",
-                      "association": association, "body": "Close the pool."}],
+                      "association": association, "reviewState": "commented", "body": "Close the pool."}],
     })
 }

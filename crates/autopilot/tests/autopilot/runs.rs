@@ -1,8 +1,13 @@
 //! Whole runs against the fake GitHub, with a fixer in this process.
 
+use std::sync::Mutex;
+use std::time::Duration;
+
 use drover_autopilot::{
-    Attempt, Autopilot, Brief, Fixer, Guard, LoopOptions, LoopReport, PrLocks, Push, Stop,
+    Attempt, Autopilot, Brief, Fixer, Guard, LoopOptions, LoopReport, ModelFaultKind, PrLocks,
+    Push, Stop,
 };
+use drover_classify::FinalState;
 use drover_facts::{PrFacts, PrNumber, Sha, SystemClock};
 use drover_fake_github::{Conclusion, FakeGitHub};
 use drover_forge::GitHub;
@@ -13,6 +18,7 @@ use drover_testkit::Sandbox;
 use drover_watch::Meter;
 use drover_watch::reviewers::Quotas;
 
+use crate::fixers::failing;
 use crate::forges::{REPO, connection};
 
 /// A fixer whose every round is this function.
@@ -51,6 +57,7 @@ fn run(options: LoopOptions, round: impl Fn(&Brief) -> Attempt + Sync) -> Vec<Lo
         locks: PrLocks::default(),
         quotas: Quotas::in_folder(sandbox.path()),
         walkthrough: None,
+        merge_ledger: None,
         tear_down: &|_| None,
         progress: &|_, _| {},
         options,
@@ -62,10 +69,60 @@ fn run(options: LoopOptions, round: impl Fn(&Brief) -> Attempt + Sync) -> Vec<Lo
 fn a_panic_in_a_round_ends_that_pull_request_with_a_report_and_frees_the_slot() {
     let reports = run(LoopOptions::default(), |brief| {
         assert_ne!(brief.number, PrNumber(1), "a bug");
-        Err(Stop::new(Guard::EmptyCommit, "nothing to change")).into()
+        Err(Stop::new(Guard::BadLedger, "it wrote none")).into()
     });
     let stops: Vec<_> = reports.into_iter().map(|report| report.summary.stop.unwrap()).collect();
     assert!(stops[0].detail.contains("panicked"), "{stops:?}");
     let guards: Vec<_> = stops.iter().map(|stop| stop.guard).collect();
-    assert_eq!(guards, [Guard::FixerFailed, Guard::EmptyCommit, Guard::EmptyCommit]);
+    assert_eq!(guards, [Guard::FixerFailed, Guard::BadLedger, Guard::BadLedger]);
+}
+
+fn gives_up(cost_usd: Option<f64>) -> Attempt {
+    Attempt { cost_usd, ..Err(Stop::new(Guard::FixerFailed, "too hard")).into() }
+}
+
+#[test]
+fn a_model_that_does_not_answer_is_tried_once_for_the_fleet_and_uses_up_no_round() {
+    for (kind, once, state, words) in [
+        (ModelFaultKind::NoLogin, false, FinalState::ExternalGateFailing, "Log the fixer"),
+        (ModelFaultKind::NoCredit, false, FinalState::ExternalGateFailing, "Add credit"),
+        (ModelFaultKind::UsageLimit, true, FinalState::WaitingOnChecksOrReview, "usage limit"),
+        (ModelFaultKind::Outage, true, FinalState::WaitingOnChecksOrReview, "unavailable"),
+    ] {
+        let calls = Mutex::new(0);
+        let reports = run(LoopOptions { once, ..Default::default() }, |_| {
+            *calls.lock().unwrap() += 1;
+            failing(kind)
+        });
+        assert_eq!(calls.into_inner().unwrap(), 1);
+        for LoopReport { readiness, summary, .. } in reports {
+            assert_eq!((readiness.state, summary.rounds), (state, 0));
+            assert!(readiness.next.contains(words) && summary.stop.is_none(), "{}", readiness.next);
+        }
+    }
+}
+
+#[test]
+fn once_the_model_is_back_each_gets_its_first_round() {
+    let rounds = Mutex::new(Vec::new());
+    run(LoopOptions { interval: Duration::from_millis(10), ..Default::default() }, |brief| {
+        let mut rounds = rounds.lock().unwrap();
+        rounds.push(brief.round);
+        if rounds.len() <= 2 { failing(ModelFaultKind::Outage) } else { gives_up(None) }
+    });
+    assert_eq!(rounds.into_inner().unwrap(), [1; 5]);
+}
+
+#[test]
+fn no_round_begins_once_the_budget_is_spent() {
+    let (budget_usd, left) = ("$3".parse().ok(), Mutex::new(Vec::new()));
+    let reports = run(LoopOptions { budget_usd, ..Default::default() }, |brief| {
+        left.lock().unwrap().push(brief.budget_usd);
+        gives_up(Some(2.0))
+    });
+    assert_eq!(left.into_inner().unwrap(), [Some(3.0), Some(1.0)]);
+    let spent = reports[0].summary.spending[0];
+    assert!(spent.cost_usd == Some(2.0) && spent.seconds.is_some());
+    let last = &reports[2].summary;
+    assert_eq!((last.stop.as_ref().unwrap().guard, last.rounds), (Guard::BudgetSpent, 0));
 }

@@ -17,6 +17,29 @@ fn step(changes: &[&Value], reviewers: &[&str], permissions: &Permissions) -> St
     }
 }
 
+fn said(body: &str) -> Value {
+    json!({"activity": [{"author": "maya", "association": "member", "body": body, "url": "c/1"}]})
+}
+
+#[test]
+fn lessening_either_count_is_progress() {
+    let reading = reading(&[&red(), &reviewed("member")], &[], ABLE);
+    for (counts, is_stuck) in [
+        ([(1, 1), (1, 1), (1, 1)], true),
+        ([(0, 1), (1, 1), (1, 1)], true),
+        ([(2, 0), (1, 1), (1, 1)], false),
+        ([(0, 2), (0, 2), (0, 2)], false),
+    ] {
+        let rounds = counts.map(|(failing, findings)| {
+            json!({"kind": "ci", "from": "0", "failing": vec!["test"; failing], "findings": findings,
+                   "rows": [], "stage": "done"})
+        });
+        let record = serde_json::from_value(json!({ "rounds": rounds })).unwrap();
+        let step = next_step(&reading, &record, &LoopOptions::default(), now());
+        assert_eq!(matches!(step, LoopStep::Stop(_)), is_stuck, "{counts:?}");
+    }
+}
+
 #[test]
 fn the_first_rule_that_applies_wins() {
     let (red, finding, stranger) = (red(), reviewed("member"), reviewed("none"));
@@ -28,7 +51,7 @@ fn the_first_rule_that_applies_wins() {
     let old =
         json!({"updatedAt": "2026-01-01T00:00:00Z", "headCommittedAt": "2026-01-01T00:00:00Z"});
     let unapproved = json!({"reviewDecision": "review_required"});
-    let rows: [(&[&Value], &[&str], &str); 20] = [
+    let rows: [(&[&Value], &[&str], &str); 25] = [
         (&[], &[], "Land"),
         (&[&behind], &[], "Land"),
         (&[&behind, &pending], &[], "Wait"),
@@ -47,7 +70,12 @@ fn the_first_rule_that_applies_wins() {
         (&[], &["human:kim"], "ask human:kim"),
         (&[&finding, &pending, &draft], &[], "fix Review 1"),
         (&[&draft, &pending], &[], "Wait"),
-        (&[&draft], &[], "HandOff"),
+        (&[&draft], &[], "Wait"),
+        (&[&said("Do not merge this, it drops a table")], &[], "HandOff"),
+        (&[&said("Do not merge this, it drops a table"), &red], &[], "fix Ci 0"),
+        (&[&said("Does this drop a table?")], &[], "fix Review 1"),
+        (&[&json!({"labels": ["on hold"]})], &[], "HandOff"),
+        (&[&json!({"body": "Depends-On: #7"})], &[], "Wait"),
         (&[&stranger], &[], "HandOff"),
     ];
     for (changes, reviewers, expected) in rows {

@@ -7,11 +7,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use drover_autopilot::authority::{Assessment, InvalidAssessment};
-use drover_autopilot::fixer::{GitWorkshop, Setup};
+use drover_autopilot::fixer::{GitFixer, Setup};
 use drover_autopilot::{Autopilot, Fixer, LoopReport, PrLocks, UserCommand};
 use drover_config::CommandLine;
-use drover_facts::PrNumber;
-use drover_gate::Programs;
+use drover_facts::{PrNumber, SystemClock};
+use drover_gate::{Authority, Gate, GateOptions, Programs};
 use drover_locate::{LocateError, RepoClient};
 use drover_shepherd::{Leases, MergeOptions, Shepherd};
 use drover_watch::reviewers::Quotas;
@@ -89,7 +89,15 @@ fn drive(
     let fixer = fixer.transpose()?;
     let (mut options, keep_branch) = (request.options.clone(), request.keep_branch);
     options.grants.assessment = request.assessment.as_deref().map(assessment);
-    let gate = &client.gate(origin)?;
+    options.budget_usd = options.budget_usd.or(programs.budget);
+    let ledger = programs.merge_ledger.as_ref().filter(|_| !options.dry_run);
+    let gate_options = GateOptions {
+        is_unnamed: options.authority == Some(Authority::Auto),
+        is_unnamed_under_auto: options.authority.is_none(),
+        allow_dropped_reviewers: true,
+        ..client.gate_options(&origin.repo.name.to_string())?
+    };
+    let gate = &Gate::new(&*origin.forge, &SystemClock, gate_options).on_warning(&*client.warn);
     let merging = MergeOptions { keep_branch, ..Default::default() };
     let (responder, git) = (&client.responder(origin, None)?, Restacker { client, origin });
     let shepherd = Shepherd::new(gate, client.lanes(origin, options.dry_run)?, merging.clone());
@@ -101,6 +109,7 @@ fn drive(
         locks: locks(request, client, origin, &programs)?,
         quotas: Quotas::in_folder(&state),
         walkthrough: command(client, request.walkthrough.as_ref(), request.fixer_timeout),
+        merge_ledger: command(client, ledger, request.fixer_timeout),
         tear_down: &|facts| client.after_merge(origin, facts, None, &merging),
         progress,
         options,
@@ -116,7 +125,7 @@ fn assessment(path: &Path) -> Result<Assessment, InvalidAssessment> {
     let text =
         text.map_err(|error| InvalidAssessment::Unread { file, cause: error.to_string() })?;
     let real = path.canonicalize().unwrap_or_default();
-    let git = Git::new(real.parent().unwrap_or(Path::new("/")));
+    let git = Git::new(real.parent().unwrap_or(Path::new("/"))).without_tokens();
     match git.call(&["ls-files", "--error-unmatch", "--"]).args([&real]).text() {
         Ok(_) => Err(InvalidAssessment::Tracked),
         Err(_) => Assessment::parse(&text),
@@ -134,8 +143,8 @@ fn fixer(
     origin: &RepoClient,
     programs: &Programs,
     state: &Path,
-) -> Result<GitWorkshop, Error> {
-    Ok(GitWorkshop::new(Setup {
+) -> Result<GitFixer, Error> {
+    Ok(GitFixer::new(Setup {
         checkout: client.locator.main_root().to_owned(),
         remote: remote(client, origin, "a fixer")?.to_owned(),
         folder: state.join("worktrees"),

@@ -29,7 +29,7 @@ pub(super) fn choose(
             return Err(Error::Usage(format!("--{flag}: {fault}")));
         }
     }
-    let flags = Programs { fixer, verify: request.verify.clone(), events: None };
+    let flags = Programs { fixer, verify: request.verify.clone(), ..Programs::default() };
     let base = remote.map(|remote| of_base(client, origin, remote)).transpose()?;
     let layers = [flags, of_user(client)?, base.unwrap_or_default()];
     let first = |pick: fn(&Programs) -> &Option<CommandLine>| {
@@ -44,7 +44,13 @@ pub(super) fn choose(
         client.warning(format_args!("going on with no fixer: {fault}"));
         fixer = None;
     }
-    Ok(Programs { fixer, verify, events: first(|it| &it.events) })
+    Ok(Programs {
+        fixer,
+        verify,
+        events: first(|it| &it.events),
+        merge_ledger: first(|it| &it.merge_ledger),
+        budget: layers.iter().find_map(|layer| layer.budget),
+    })
 }
 
 /// Found only in a round, a mistyped name would cost that round and the fixer's work.

@@ -79,6 +79,7 @@ impl Process<'_> {
             locks: PrLocks { folders: vec![folder("locks")], ..Default::default() },
             quotas: Quotas::in_folder(&folder("quotas")),
             walkthrough: None,
+            merge_ledger: None,
             tear_down: &|facts| {
                 let state = &mut *self.stage.state();
                 state.oracle.on_teardown(state.world.pull(facts.number.0));

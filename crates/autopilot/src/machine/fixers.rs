@@ -1,0 +1,81 @@
+//! What the fixers of one run share: the slots, the model's state and the money.
+
+use std::time::Duration;
+
+use drover_facts::Time;
+
+use crate::fix::{Attempt, FixError, ModelFault, ModelFaultKind};
+use crate::options::LoopOptions;
+
+/// The first pause after a model's failure, in intervals. Each further one is twice as long.
+const FIRST_PAUSE: u32 = 5;
+const LONGEST_PAUSE: Duration = Duration::from_hours(1);
+
+/// The fixers of one run.
+#[derive(Debug, Default)]
+pub struct Fixers {
+    running: usize,
+    spent_usd: f64,
+    pause: Option<Pause>,
+}
+
+#[derive(Debug)]
+struct Pause {
+    fault: ModelFault,
+    until: Time,
+    length: Duration,
+}
+
+/// Whether a round could begin now.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Slot {
+    /// Yes, and the run has spent so many dollars.
+    Free(f64),
+    /// Not until another has ended.
+    Busy,
+    /// Not while the model fails like this.
+    Paused(ModelFault),
+}
+
+impl Fixers {
+    /// After a pause, one round alone finds out whether the model is back.
+    pub fn slot(&self, options: &LoopOptions, now: Time) -> Slot {
+        match &self.pause {
+            Some(pause) if pause.stands(now) => Slot::Paused(pause.fault.clone()),
+            Some(_) if self.running > 0 => Slot::Busy,
+            _ if self.running >= options.jobs.max(1) => Slot::Busy,
+            _ => Slot::Free(self.spent_usd),
+        }
+    }
+
+    /// Takes a slot.
+    pub fn begin(&mut self) {
+        self.running += 1;
+    }
+
+    /// Frees a slot. A round that began before a pause neither lengthens it nor ends it.
+    pub fn end(&mut self, attempt: &Attempt, options: &LoopOptions, now: Time) {
+        self.running = self.running.saturating_sub(1);
+        self.spent_usd += attempt.cost_usd.unwrap_or_default();
+        if self.pause.as_ref().is_some_and(|pause| pause.stands(now)) {
+            return;
+        }
+        let earlier = self.pause.take();
+        if let Err(FixError::Model(fault)) = &attempt.outcome {
+            let first = options.interval.saturating_mul(FIRST_PAUSE);
+            let length = earlier.map_or(first, |pause| pause.length * 2).min(LONGEST_PAUSE);
+            self.pause = Some(Pause { fault: fault.clone(), until: now + length, length });
+        }
+    }
+}
+
+impl Pause {
+    fn stands(&self, now: Time) -> bool {
+        now < self.until || !passes(&self.fault)
+    }
+}
+
+/// Whether time mends it.
+pub(super) fn passes(fault: &ModelFault) -> bool {
+    matches!(fault.kind, ModelFaultKind::UsageLimit | ModelFaultKind::Outage)
+}

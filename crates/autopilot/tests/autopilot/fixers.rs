@@ -1,0 +1,37 @@
+//! What the fixers of a run share.
+
+use chrono::TimeDelta;
+use drover_autopilot::machine::{Fixers, Slot};
+use drover_autopilot::{Attempt, Fix, FixError, LoopOptions, ModelFault, ModelFaultKind};
+
+use crate::case::now;
+
+pub(crate) fn failing(kind: ModelFaultKind) -> Attempt {
+    let fault = ModelFault { kind, detail: "it said so".into() };
+    Attempt { outcome: Err(FixError::Model(fault)), cost_usd: None }
+}
+
+#[test]
+fn a_limit_pauses_all_for_longer_each_time_and_one_alone_tries_again() {
+    let (options, mut fixers) = (LoopOptions { jobs: 3, ..Default::default() }, Fixers::default());
+    let minute = |minutes| now() + TimeDelta::minutes(minutes);
+    let limited = failing(ModelFaultKind::UsageLimit);
+    let good = Attempt { outcome: Ok(Fix::default()), cost_usd: Some(0.5) };
+    (0..3).for_each(|_| fixers.begin());
+    assert_eq!(fixers.slot(&options, now()), Slot::Busy);
+    for attempt in [&limited, &limited, &good] {
+        fixers.end(attempt, &options, now());
+    }
+    assert!(matches!(fixers.slot(&options, minute(4)), Slot::Paused(_)));
+    assert_eq!(fixers.slot(&options, minute(5)), Slot::Free(0.5));
+
+    fixers.begin();
+    assert_eq!(fixers.slot(&options, minute(5)), Slot::Busy);
+    fixers.end(&limited, &options, minute(5));
+    assert!(matches!(fixers.slot(&options, minute(14)), Slot::Paused(_)));
+
+    fixers.begin();
+    fixers.end(&good, &options, minute(16));
+    fixers.begin();
+    assert_eq!(fixers.slot(&options, minute(16)), Slot::Free(1.0));
+}
