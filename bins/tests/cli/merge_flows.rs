@@ -7,6 +7,8 @@ use serde_json::json;
 use crate::merge_gitea::{WATCH, to_the_end};
 use crate::stage::{drover, on_gitea};
 
+type Arrange = fn(&Hosted);
+
 /// Each layer deletes a file and edits a line of the one beneath it. `open` pushes it and opens its
 /// pull request, given its number, its branch and its base.
 fn build_stack(work: &GitRepo, layers: u64, open: impl Fn(u64, &str, &str)) {
@@ -83,7 +85,15 @@ fn a_child_that_a_person_has_retargeted_keeps_other_work_and_only_a_true_conflic
 
 #[test]
 fn a_stack_on_github_lands_the_top_layers_tree_or_stops_where_it_may_not_push() {
-    for may_push in [true, false] {
+    let (merge, drive) =
+        ("pr-merge 1 2 3 --watch 60", "pr-loop 1 2 3 --authority auto --timeout 90");
+    let cases: [(&str, Arrange, i32); 4] = [
+        (merge, |_| (), 0),
+        (drive, |_| (), 0),
+        (merge, |it| _ = it.origin.git(&["config", "receive.hideRefs", "refs/heads"]), 24),
+        (merge, |it| it.repo(|repo| repo.pr(3).fork_owner = Some("sam".into())), 24),
+    ];
+    for (line, arrange, code) in cases {
         let hosted = Hosted::new(&[], |pr, _| _ = pr.check("build", Success));
         build_stack(&hosted.clone, 3, |number, head, base| {
             hosted.github.edit(|world| {
@@ -96,18 +106,12 @@ fn a_stack_on_github_lands_the_top_layers_tree_or_stops_where_it_may_not_push() 
         let expected = tree(&hosted.clone, "layer3");
         // The forge retargets each child by itself.
         hosted.repo(|repo| (repo.delete_branch_on_merge, repo.background_delay) = (true, 0));
-        if !may_push {
-            hosted.origin.git(&["config", "receive.hideRefs", "refs/heads"]);
-        }
-        let mut command = drover(&hosted.sandbox, "pr-merge 1 2 3 --watch 60 --interval 10ms");
+        arrange(&hosted);
+        let mut command = drover(&hosted.sandbox, &format!("{line} --interval 10ms"));
         let run = Run::of(command.current_dir(hosted.clone.path()).envs(hosted.variables()));
         hosted.repo(|_| ());
         let landed = tree(&hosted.origin, "main");
-        assert_eq!(
-            (run.code, landed == expected),
-            (if may_push { 0 } else { 24 }, may_push),
-            "{run:?}"
-        );
+        assert_eq!((run.code, landed == expected), (code, code == 0), "{run:?}");
     }
 }
 
