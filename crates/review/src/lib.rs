@@ -56,7 +56,7 @@ pub use findings::{
 };
 pub use inert::{inert, unprivileged};
 pub use markdown::prose;
-pub use marker::{find_note, is_signed, note, note_on, reopening};
+pub use marker::{find_note, is_signed, note_on, reopening};
 pub use policy::{Policy, PolicyError, Trust};
 pub use preflight::{ChangedFile, Risk, RiskKind, Strictness, preflight};
 pub use registry::{Definition, ReviewerEntry};

@@ -36,11 +36,6 @@ pub fn note_on(number: PrNumber, topic: &str, text: &str) -> String {
     sign(number, text, NOTE, &[topic])
 }
 
-/// The same for facts that have no number.
-pub fn note(topic: &str, text: &str) -> String {
-    note_on(PrNumber::default(), topic, text)
-}
-
 /// The reply that keeps a thread open where the forge will not undo its resolving.
 pub fn reopening(number: PrNumber) -> String {
     let text = "This thread was resolved just as more was written in it. It still needs an answer.";
@@ -55,7 +50,7 @@ pub(crate) fn is_reopening(number: PrNumber, body: &str) -> bool {
     words(number, body, REOPENED).is_some()
 }
 
-/// The caller's latest [`note`] on `topic`, for updating in place.
+/// The caller's latest [note](note_on) on `topic`, for updating in place.
 pub fn find_note<'a>(facts: &'a PrFacts, topic: &str) -> Option<&'a Activity> {
     let topic = word(topic);
     facts.activity.seen().iter().rfind(|entry| {
