@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::lines::Cleaned;
 use crate::marker::{self, Marker};
-use crate::rank::{self, Rank};
-use crate::step::{Kept, Step};
+use crate::rank::Rank;
+use crate::report::Kept;
+use crate::step::Step;
 use crate::{Excerpt, Line, Options};
 
 /// Steps that run after a failure often fail because of it, so only the first few are kept.
@@ -51,10 +52,11 @@ impl<'a> Job<'a> {
                 }
                 self.current.has_failed |= !was_tolerated;
                 self.in_header = false;
-                self.current.push(line.number, text, Some(rank::of_error(text)));
+                self.current.push(line.number, text, Some(Rank::Error));
             }
             Marker::Output(_) if self.in_header => {}
-            Marker::Output(text) => self.current.push(line.number, text, rank::of_output(text)),
+            Marker::Output(text) => self.current.push(line.number, text, None),
+            Marker::Warning(text) => self.current.push(line.number, text, Some(Rank::Warning)),
             Marker::Noise => {}
         }
     }
@@ -83,15 +85,14 @@ impl<'a> Job<'a> {
         }
         let mut offers = Vec::new();
         for (place, step) in (0..).zip(&self.failed) {
-            let finds = [Rank::Cause, Rank::Outcome, Rank::Hint].map(|rank| step.finds(rank));
-            let lines = finds.into_iter().flatten().chain(step.ending());
+            let lines = step.finds(Rank::Warning).chain(step.ending());
             offers.extend(lines.map(|(worth, line)| (worth - place * LATER_STEP_PENALTY, line)));
         }
         // A step that only says `exit 1` is passing on what an earlier one found.
         if !self.failed.iter().any(Step::has_cause)
             && let Some(step) = self.last.iter().chain(&self.suspect).find(|step| step.has_cause())
         {
-            let lines = step.finds(Rank::Cause);
+            let lines = step.finds(Rank::Error);
             offers.extend(lines.map(|(worth, line)| (worth - 2 * LATER_STEP_PENALTY, line)));
         }
         Excerpt { step, lines: best(offers, self.options.lines) }

@@ -19,6 +19,7 @@ mod job;
 mod lines;
 mod marker;
 mod rank;
+mod report;
 mod step;
 
 use std::io::{self, Read};

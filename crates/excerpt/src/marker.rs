@@ -12,6 +12,8 @@ pub(crate) enum Marker<'a> {
     GroupEnd,
     /// The runner reports an error.
     Error(&'a str),
+    /// The runner reports a warning.
+    Warning(&'a str),
     /// Something that explains nothing.
     Noise,
     /// What the step printed.
@@ -36,6 +38,8 @@ pub(crate) fn read(line: &str) -> Marker<'_> {
             "group" if text.starts_with("Run ") => Marker::StepWithHeader(text),
             "endgroup" => Marker::GroupEnd,
             "error" if !text.trim().is_empty() => Marker::Error(text),
+            "warning" if !text.trim().is_empty() => Marker::Warning(text),
+            "group" if text.contains("FAIL") => Marker::Output(text),
             _ => Marker::Noise,
         };
     }

@@ -111,3 +111,9 @@ fn a_flood_of_errors_keeps_the_first_and_the_last() {
     assert_eq!(found[0], "a.c:1:1: error: unknown type");
     assert_eq!(found[8], "a.c:500:1: error: unknown type");
 }
+
+#[test]
+fn a_script_keeps_its_last_words_through_a_long_clean_up() {
+    check("removed 'out/part{}.o'", "\n>./release.sh: line 12: TAG: parameter not set");
+    check("removed 'out/part{}.o'", "\n>The changelog has no entry for this version.");
+}
