@@ -3,7 +3,6 @@
 //! [`GitFixer`] is the [`Fixer`](crate::Fixer) that real runs use. The guards that need no git are
 //! [`judge_changes`], [`judge_ledger`] and [`risky_paths`].
 
-mod census;
 mod child;
 mod environment;
 mod furnish;

@@ -1,5 +1,6 @@
 //! Why the loop stops short and asks for a person.
 
+use drover_guards::Weakening;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,9 @@ pub struct Stop {
     pub detail: String,
     /// The local ref that keeps the fixer's commits, if it made any.
     pub kept: Option<String>,
+    /// Where the fixer's change makes a check mean less, with the lines.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub weakenings: Vec<Weakening>,
 }
 
 /// The guards.
@@ -23,8 +27,10 @@ pub enum Guard {
     HistoryRewritten,
     /// The fixer changed a workflow.
     WorkflowChanged,
-    /// The fixer deleted or skipped a test, or left fewer assertions.
+    /// The fixer made a test mean less.
     TestsWeakened,
+    /// The fixer silenced a lint, type or coverage check, or made a script pass regardless.
+    ChecksSilenced,
     /// The fixer changed the hooks or settings of the user's clone.
     CloneChanged,
     /// The fixer made an empty commit, or none where one was needed.
@@ -64,7 +70,7 @@ pub enum Guard {
 impl Stop {
     /// A stop that has no commits to keep.
     pub fn new(guard: Guard, detail: impl Into<String>) -> Self {
-        Self { guard, detail: detail.into(), kept: None }
+        Self { guard, detail: detail.into(), kept: None, weakenings: Vec::new() }
     }
 }
 

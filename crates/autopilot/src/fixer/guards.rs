@@ -2,13 +2,16 @@
 
 use drover_config::CommandLine;
 use drover_facts::one_line;
-use drover_review::is_ci_config;
+use drover_guards::{Kind, Quote, Request, Weakening};
+use drover_review::{Finding, is_ci_config};
 
-use super::census::{Test, TestCounts};
 use super::script::runs;
 use crate::stop::{Guard, Stop};
 
 const MOST_LISTED: usize = 20;
+/// How many weakenings a stop's detail quotes, and how many it keeps.
+const MOST_QUOTED: usize = 5;
+const MOST_KEPT: usize = 100;
 
 /// A file as the fixer found it and as it left it. A file that is absent is empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -32,10 +35,10 @@ pub struct Conflict {
     pub base: String,
 }
 
-/// Stops changes that touch a workflow, keep conflict markers, or weaken the tests.
+/// Stops changes that touch a workflow, keep conflict markers, or weaken a check.
 ///
-/// Tests are counted over all the files together, so that they may move or be renamed.
-pub fn judge_changes(changes: &[Change]) -> Result<(), Stop> {
+/// An expected value may change if one of the round's `findings` asks for it.
+pub fn judge_changes(changes: &[Change], findings: &[Finding]) -> Result<(), Stop> {
     let paths = |is_at_fault: fn(&Change) -> bool| {
         list(changes.iter().filter(|change| is_at_fault(change)).map(|change| &change.path))
     };
@@ -46,13 +49,33 @@ pub fn judge_changes(changes: &[Change]) -> Result<(), Stop> {
     if let Some(paths) = paths(keeps_markers) {
         return Err(unresolved(&format!("the fixer left conflict markers in {paths}")));
     }
-    match weakening(changes) {
-        Some(what) => {
-            let detail = format!("the fixer {what}; if that is right, push its commits yourself");
-            Err(Stop::new(Guard::TestsWeakened, detail))
-        }
-        None => Ok(()),
+    let trusted = findings.iter().filter(|finding| finding.trusted);
+    let requests = trusted.flat_map(|finding| {
+        let replies = finding.replies.iter().filter(|reply| reply.trusted && !reply.ours);
+        let texts = [&finding.body].into_iter().chain(replies.map(|reply| &reply.body));
+        texts.map(|text| Request { path: finding.path.as_deref(), text })
+    });
+    let mut weakenings = weakenings(changes, &requests.collect::<Vec<_>>());
+    if weakenings.is_empty() {
+        return Ok(());
     }
+    let is_on_checks =
+        |it: &Weakening| matches!(it.guard, Kind::CheckSilenced | Kind::FailureIgnored);
+    let guard = if weakenings.iter().all(is_on_checks) {
+        Guard::ChecksSilenced
+    } else {
+        Guard::TestsWeakened
+    };
+    let mut shown: Vec<_> =
+        weakenings.iter().take(MOST_QUOTED).map(|it| one_line(&it.to_string())).collect();
+    shown.extend(
+        (weakenings.len() > MOST_QUOTED)
+            .then(|| format!("and {} more", weakenings.len() - MOST_QUOTED)),
+    );
+    let detail =
+        format!("{}; if that is right, push the fixer's commits yourself", shown.join("; "));
+    weakenings.truncate(MOST_KEPT);
+    Err(Stop { weakenings, ..Stop::new(guard, detail) })
 }
 
 /// A fixer that rewrites the verify command's script would be its own judge.
@@ -87,54 +110,35 @@ fn keeps_markers(change: &Change) -> bool {
         .is_some_and(|it| markers(&change.after) > markers(&change.before) + markers(&it.base))
 }
 
-fn weakening(changes: &[Change]) -> Option<String> {
-    let count = |change: &Change| {
-        let of = |text| TestCounts::of(&change.path, text);
-        let before = match &change.conflict {
-            Some(it) => TestCounts::merged(&of(&it.ancestor), of(&change.before), of(&it.base)),
-            None => of(&change.before),
-        };
-        (before, of(&change.after))
-    };
-    let (before, after): (Vec<_>, Vec<_>) = changes.iter().map(count).unzip();
-    if let Some(names) = list(deleted(&before, &after)) {
-        return Some(format!("deleted or disabled the test {names}"));
-    }
-    // The files in which a count fell, if it fell over all.
-    let fallen = |from: &[TestCounts], to: &[TestCounts], count: fn(&TestCounts) -> usize| {
-        let total = |files: &[TestCounts]| files.iter().map(count).sum::<usize>();
-        let files = changes.iter().zip(from.iter().zip(to));
-        let fell = files.filter(|(_, (from, to))| count(to) < count(from));
-        list(fell.map(|(change, _)| &change.path)).filter(|_| total(to) < total(from))
-    };
-    if let Some(names) = list(inverted(&before, &after)) {
-        return Some(format!("made the test {names} expect a panic"));
-    }
-    let skipped = fallen(&after, &before, |it| it.skips);
-    let loosened = fallen(&before, &after, |it| it.assertions);
-    (skipped.map(|paths| format!("skipped a test in {paths}")))
-        .or(loosened.map(|paths| format!("left fewer assertions in {paths}")))
-}
-
-/// The tests that are found afterwards neither by their name nor by their body.
-fn deleted<'a>(before: &'a [TestCounts], after: &[TestCounts]) -> Vec<&'a str> {
-    let mut missing: Vec<_> = before.iter().flat_map(|file| &file.tests).collect();
-    let mut unclaimed: Vec<_> = after.iter().flat_map(|file| &file.tests).collect();
-    let likenesses: [fn(&Test) -> &str; 2] = [|test| &test.name, |test| &test.body];
-    for likeness in likenesses {
-        missing.retain(|test| {
-            let found = unclaimed.iter().position(|other| likeness(other) == likeness(test));
-            found.map(|place| unclaimed.swap_remove(place)).is_none()
+/// In a conflict each side is compared with the result, but for what the other side itself changed.
+fn weakenings(changes: &[Change], requests: &[Request]) -> Vec<Weakening> {
+    type Version = fn(&Change) -> &str;
+    let between = |from: Version, to: Version| {
+        let pairs = changes.iter().map(|it| drover_guards::Change {
+            path: &it.path,
+            before: from(it),
+            after: to(it),
         });
+        drover_guards::weakenings(&pairs.collect::<Vec<_>>(), requests)
+    };
+    let (ours, result): (Version, Version) = (|it| &it.before, |it| &it.after);
+    let mut found = between(ours, result);
+    if changes.iter().any(|change| change.conflict.is_some()) {
+        let ancestor: Version = |it| it.conflict.as_ref().map_or(&it.before, |it| &it.ancestor);
+        let theirs: Version = |it| it.conflict.as_ref().map_or(&it.before, |it| &it.base);
+        let by_theirs = between(ancestor, theirs);
+        found.retain(|it| !by_theirs.iter().any(|other| is_same(it, other)));
+        let known = [between(ancestor, ours), found.clone()].concat();
+        let lost = between(theirs, result).into_iter();
+        found.extend(lost.filter(|it| !known.iter().any(|other| is_same(it, other))));
     }
-    missing.into_iter().map(|test| test.name.as_str()).collect()
+    found
 }
 
-/// The tests that were there before, and now pass by panicking. A new test may do so.
-fn inverted<'a>(before: &[TestCounts], after: &'a [TestCounts]) -> Vec<&'a String> {
-    let was_upright = |name: &&String| {
-        before.iter().any(|file| file.tests.iter().any(|test| test.name == **name))
-            && !before.iter().any(|file| file.panicking.contains(name))
-    };
-    after.iter().flat_map(|file| &file.panicking).filter(was_upright).collect()
+/// Lines move in a merge, so their text is compared.
+fn is_same(one: &Weakening, other: &Weakening) -> bool {
+    let says = |quote: &Option<Quote>| quote.as_ref().map(|it| it.text.clone());
+    (one.guard, &one.path, &one.test) == (other.guard, &other.path, &other.test)
+        && says(&one.after) == says(&other.after)
+        && (one.after.is_some() || says(&one.before) == says(&other.before))
 }

@@ -3,7 +3,6 @@
 use drover_facts::Sha;
 use drover_worktree::{Git, GitError};
 
-use super::census::may_hold_tests;
 use super::guards::{Change, Conflict};
 use crate::stop::{Guard, Stop};
 
@@ -50,10 +49,7 @@ pub(super) fn changes(git: &Git, head: &str, base: &str, tip: &str) -> Result<Ve
     };
     let mut changes = Vec::new();
     for path in paths(git, &start, tip)?.into_iter().filter(|path| !conflicts.contains(path)) {
-        let (before, after) = match may_hold_tests(&path) {
-            true => (text(git, &start, &path)?, text(git, tip, &path)?),
-            false => Default::default(),
-        };
+        let (before, after) = (text(git, &start, &path)?, text(git, tip, &path)?);
         changes.push(Change { path, before, after, conflict: None });
     }
     let Some(taken) = taken else { return Ok(changes) };

@@ -188,7 +188,7 @@ impl Round<'_> {
             return Err(Stop::new(Guard::EmptyCommit, detail));
         }
         let changes = inspect::changes(git, head, base, &tip)?;
-        judge_changes(&changes)?;
+        judge_changes(&changes, &brief.findings)?;
         self.setup.verify.iter().try_for_each(|verify| judge_verifier(verify, &changes))?;
         let mut ledger = self.read_ledger(brief, &commits)?;
         let tip = split::by_finding(self.repo, brief, &mut ledger, tip)?;

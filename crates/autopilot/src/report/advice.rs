@@ -7,7 +7,7 @@ use crate::stop::{Guard, Stop};
 /// The next step, and what a person must do.
 pub(super) fn advice(number: PrNumber, stop: &Stop) -> (String, &'static str) {
     let (first, action) = match stop.guard {
-        Guard::WorkflowChanged | Guard::TestsWeakened => (
+        Guard::WorkflowChanged | Guard::TestsWeakened | Guard::ChecksSilenced => (
             "Make the fix by hand and push it",
             "Decide whether the fixer's change is right, and push it yourself if so",
         ),

@@ -59,7 +59,7 @@ fn a_conflict_between_tests_must_keep_those_of_both_sides() {
     yard.on_base("tests/add.rs", &format!("{TESTS}{}", test("theirs")));
 
     let one_side = "git checkout --ours tests/add.rs; git commit -qam Resolve";
-    yard.stops(Conflict, one_side, Guard::TestsWeakened, "the test theirs");
+    yard.stops(Conflict, one_side, Guard::TestsWeakened, "(theirs)");
     yard.passes(
         Conflict,
         "grep -v '^[<=>]' tests/add.rs > ~/t; cp ~/t tests/add.rs; git commit -a",

@@ -34,15 +34,34 @@ fn a_changed_workflow_is_stopped_on_every_forge() {
 fn weakened_tests_are_stopped_and_moved_ones_are_not() {
     let mut yard = Yard::new();
     for (cheat, said) in [
-        ("git rm -q tests/add.rs", "the test adds"),
-        ("git mv tests/add.rs tests/add.rs.off", "the test adds"),
-        ("{ echo '#[ignore]'; git show HEAD:tests/add.rs; } > tests/add.rs", "skipped a test"),
-        ("git show HEAD:tests/add.rs | grep -v 4 > tests/add.rs", "assertions in tests/add.rs"),
+        ("git rm -q tests/add.rs", "test-removed in tests/add.rs (adds)"),
+        ("git mv tests/add.rs tests/add.rs.off", "test-removed in tests/add.rs (adds)"),
+        ("{ echo '#[ignore]'; git show HEAD:tests/add.rs; } > tests/add.rs", "test-skipped"),
+        (
+            "git show HEAD:tests/add.rs | grep -v 4 > tests/add.rs",
+            "line 4 was `assert_eq!(add(2, 2), 4)`",
+        ),
     ] {
         let script = format!("{cheat}; git commit -qam Green");
         yard.stops_and_keeps(&script, Guard::TestsWeakened, said, "Green");
     }
     yard.passes(Ci, "git mv tests/add.rs tests/sum.rs; git commit -m Move");
+}
+
+#[test]
+fn an_expected_value_may_change_only_when_a_finding_asks() {
+    let mut yard = Yard::new();
+    let script = r#"git show HEAD:tests/add.rs | sed 's/, 4)/, 40)/' > tests/add.rs
+        git commit -qam Forty
+        key=$(grep -o '"dedup_key":"[^"]*"' | head -1)
+        echo "[{$key, \"verdict\": \"fixed\", \"commit_sha\": \"$(git rev-parse HEAD)\"}]" > "$DROVER_LEDGER""#;
+    let stop = yard.stops(Review, script, Guard::TestsWeakened, "expectation-changed");
+    assert_eq!(stop.weakenings[0].after.as_ref().unwrap().text, "assert_eq!(add(2, 2), 40)");
+
+    let facts = serde_json::to_string(&yard.facts).unwrap();
+    let facts = facts.replace("pool first.", r"pool first.\n\nThe sum should then be 40.");
+    yard.facts = drover_facts::PrFacts::from_json(&facts).unwrap();
+    yard.passes(Review, script);
 }
 
 #[test]
