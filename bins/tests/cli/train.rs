@@ -172,3 +172,23 @@ fn a_second_train_waits_and_after_a_kill_the_first_goes_on_to_the_end() {
     site.assert_landed_all_but(&[]);
     assert_eq!(site.runs(), 1);
 }
+
+#[test]
+fn the_loop_lands_through_it_and_gives_the_culprit_to_the_fixer_on_top_of_the_base() {
+    let site = on_github(&files(4, &[(3, "bad")]));
+    let Forge::GitHub(hosted) = &site.forge else { unreachable!() };
+    let script = r#"grep -q 'error: it broke' && test -e later || exit 1
+        git mv bad mended; git commit -qm Mend; echo [] >"$DROVER_LEDGER""#;
+    let fixer = format!("sh {}", hosted.sandbox.write("fixer.sh", script).display());
+    let once = || {
+        let line = "pr-loop --all --once --train --authority auto --interval 200ms --json --fixer";
+        let run = Run::of(site.command(0, line).arg(&fixer));
+        site.run_ci();
+        run
+    };
+    let first = once();
+    assert_eq!((first.code, site.runs()), (11, 1), "one batch, and no update: {first:?}");
+    let last = (0..15).map(|_| once()).find(|run| ![11, 20].contains(&run.code)).unwrap();
+    assert_eq!(last.code, 0, "{last:?}");
+    site.assert_landed_all_but(&[]);
+}

@@ -70,6 +70,9 @@ pub struct Brief {
     /// What is left of the run's budget.
     #[serde(skip)]
     pub budget_usd: Option<f64>,
+    /// Whether the base is merged in first, since the failure shows only on top of it.
+    #[serde(skip)]
+    pub merges_base: bool,
     /// Whether the caller opened the pull request.
     #[serde(skip)]
     pub is_own: bool,
@@ -133,6 +136,7 @@ impl Brief {
             verify: None,
             rules: &RULES,
             budget_usd: None,
+            merges_base: false,
             is_own: false,
             policy: Policy::default(),
         }

@@ -29,7 +29,7 @@ mod wording;
 
 pub use brief::{Brief, BriefKind, CheckFailure};
 pub use command::{CommandError, UserCommand};
-pub use drive::{Autopilot, PrLocks};
+pub use drive::{Autopilot, PrLocks, Train};
 pub use fix::{Attempt, Fix, FixError, Fixer, ModelFault, ModelFaultKind, Push};
 pub use options::LoopOptions;
 pub use reading::{Permissions, Reading};

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Deref;
 
-use drover_classify::{JudgedCheck, Outcome, says_hold};
+use drover_classify::{JudgedCheck, Outcome, ejection, says_hold};
 use drover_facts::{PrFacts, Time, listed};
 use drover_gate::Judgement;
 use drover_review::{Finding, Policy, Risk, Strictness, findings, is_signed, preflight};
 use serde_json::json;
 
 use crate::authority::is_decision;
+use crate::brief::CheckFailure;
 
 /// A [`Judgement`], with the findings in it and the caller's permissions.
 #[derive(Debug, Clone)]
@@ -41,12 +42,6 @@ impl Reading {
         Self { judgement, findings, permissions }
     }
 
-    /// Whether what the authority said of this reading still stands for a later one. The shepherd
-    /// compares the rest before it writes.
-    pub(crate) fn is_like(&self, later: &Self) -> bool {
-        self.facts.head_sha == later.facts.head_sha && self.readiness.ready == later.readiness.ready
-    }
-
     /// The findings that a fixer may be given.
     pub(crate) fn work(&self) -> Vec<Finding> {
         let words = self.facts.activity.seen().iter().filter(|entry| {
@@ -67,7 +62,16 @@ impl Reading {
     }
 
     pub(crate) fn failing(&self) -> Vec<String> {
-        self.failed().map(|check| check.name.clone()).collect()
+        let names = self.failed().map(|check| check.name.clone());
+        names.chain(self.ejection().map(|failure| failure.name)).collect()
+    }
+
+    /// How it failed in a train, which no check of its own shows. The log is the comment's indented part.
+    pub(crate) fn ejection(&self) -> Option<CheckFailure> {
+        let note = ejection(&self.facts)?;
+        let log = note.body.lines().filter_map(|line| line.strip_prefix("    "));
+        let (name, excerpt) = ("pr-train".to_owned(), log.map(str::to_owned).collect());
+        Some(CheckFailure { name, url: note.url.clone(), step: None, excerpt })
     }
 
     /// How many comments and reviews this account has written.

@@ -85,6 +85,9 @@ pub struct Args {
     /// A check, workflow or run id that must succeed at the head before a merge
     #[arg(long = "qa-run", value_name = "NAME")]
     qa_runs: Vec<String>,
+    /// Land in batches, as pr-train does
+    #[arg(long)]
+    train: bool,
     /// Hold a lease on the forge against loops on other machines, and emit events
     #[arg(long)]
     coordinate: bool,
@@ -149,6 +152,7 @@ impl Command for Args {
             trusted_heads: self.trusted_heads,
             assessment: self.assessment,
             coordinate: self.coordinate,
+            train: self.train,
         };
         let is_heard = self.common.verbose || std::io::stderr().is_terminal();
         let answer = client.with(self.gate).drive(&request, &|number, news| {

@@ -1,9 +1,9 @@
 //! All that a run reaches the world through.
 
-use drover_facts::{PrFacts, PrNumber};
+use drover_facts::{PrFacts, PrNumber, Sha};
 use drover_gate::Gate;
 use drover_respond::Responder;
-use drover_shepherd::Shepherd;
+use drover_shepherd::{Landing, Shepherd};
 use drover_watch::reviewers::Quotas;
 use drover_worktree::teardown::TeardownReport;
 
@@ -12,12 +12,18 @@ use crate::command::UserCommand;
 use crate::fix::Fixer;
 use crate::options::LoopOptions;
 
+/// Takes a train as far as it can go with these approved heads, and says where each that it carries
+/// stands.
+pub type Train<'a> = dyn Fn(&[(PrNumber, Sha)]) -> Vec<Landing> + 'a;
+
 /// Drives pull requests of one repository.
 pub struct Autopilot<'a> {
     /// Judges them, and has the forge and the clock.
     pub gate: &'a Gate<'a>,
     /// Merges them.
     pub shepherd: &'a Shepherd<'a>,
+    /// Lands them in batches. Those that it leaves go through their lanes.
+    pub train: Option<&'a Train<'a>>,
     /// Writes on them.
     pub responder: &'a Responder<'a>,
     /// Fixes them. Without one, the work is handed over.

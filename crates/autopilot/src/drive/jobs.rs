@@ -99,6 +99,8 @@ pub(super) fn complete(gate: &Gate<'_>, Job { reading, brief }: &Job) -> Box<Bri
             step: it.step,
         };
         brief.failures = red_checks(gate, reading).failures.into_iter().map(failure).collect();
+        brief.failures.extend(reading.ejection());
+        brief.merges_base = reading.ejection().is_some();
     }
     // A reading may leave out the author's tie to the repository.
     if !brief.is_own

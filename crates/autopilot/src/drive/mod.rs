@@ -6,5 +6,5 @@ mod jobs;
 mod locks;
 mod run;
 
-pub use self::autopilot::Autopilot;
+pub use self::autopilot::{Autopilot, Train};
 pub use self::locks::PrLocks;

@@ -9,7 +9,7 @@ use drover_forge::{Forge, ForgeError, Targets};
 use drover_shepherd::{Candidate, plan_lanes};
 use drover_watch::{Meter, Poller};
 
-use super::autopilot::Autopilot;
+use super::autopilot::{Autopilot, Train};
 use super::driver::PrDriver;
 use super::jobs::Jobs;
 use crate::machine::{Event, Fixers, Look, PrMachine};
@@ -78,7 +78,10 @@ impl Autopilot<'_> {
                         jobs.start(place, *job, (options.jobs > 0).then_some(scope));
                     }
                 }
-                give_turns(&mut drivers);
+                match self.train {
+                    Some(train) => ride(train, &mut drivers),
+                    None => give_turns(&mut drivers, &HashSet::new()),
+                }
                 release_waiters(&mut drivers);
 
                 let machines = || drivers.iter().map(|driver| &driver.machine);
@@ -115,15 +118,33 @@ fn look(
     (reads, ticked.err().or_else(|| poller.fault().cloned()))
 }
 
-/// Tells each one what the shepherd's plan has for it.
-fn give_turns(drivers: &mut [PrDriver<'_>]) {
+/// Offers the train all that are in line, and gives the lanes the rest.
+fn ride(train: &Train<'_>, drivers: &mut [PrDriver<'_>]) {
+    // A batch that lacked one would be built again a moment later.
+    if drivers.iter().any(|driver| driver.machine.is_about_to_line_up()) {
+        return;
+    }
+    let approved: Vec<_> = drivers.iter().filter_map(|it| it.machine.approved_head()).collect();
+    let mut carried = HashSet::new();
+    for landing in train(&approved) {
+        carried.insert(landing.number);
+        let driver = drivers.iter_mut().find(|it| it.machine.number() == landing.number);
+        driver.and_then(|driver| driver.step(Event::Rode(Box::new(landing))));
+    }
+    give_turns(drivers, &carried);
+}
+
+/// Tells each one what the shepherd's plan has for it, unless a train carries it.
+fn give_turns(drivers: &mut [PrDriver<'_>], carried: &HashSet<PrNumber>) {
+    let drivers = drivers.iter_mut().filter(|it| !carried.contains(&it.machine.number()));
+    let drivers: Vec<_> = drivers.collect();
     let candidates = drivers.iter().map(|PrDriver { machine, .. }| Candidate {
         number: machine.number(),
         base: machine.reading().map_or("", |reading| &reading.facts.base_ref),
         standing: machine.standing(),
     });
     let turns = plan_lanes(&candidates.collect::<Vec<_>>());
-    for (driver, turn) in drivers.iter_mut().zip(turns) {
+    for (driver, turn) in drivers.into_iter().zip(turns) {
         driver.step(Event::Turn(turn));
     }
 }

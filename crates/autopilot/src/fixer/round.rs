@@ -92,9 +92,9 @@ impl Round<'_> {
     fn work(&self, mut brief: Brief, base: &str, cost: &mut Option<f64>) -> Result<Fix, FixError> {
         let head = brief.head_sha.to_string();
         brief.verify = self.setup.verify.as_ref().map(ToString::to_string);
-        match brief.kind {
-            BriefKind::Conflict => brief.conflicts = self.open_with_merge(&head, base)?,
-            _ => self.repo.open(&head, &self.setup.remote)?,
+        match brief.kind == BriefKind::Conflict || brief.merges_base {
+            true => brief.conflicts = self.open_with_merge(&head, base)?,
+            false => self.repo.open(&head, &self.setup.remote)?,
         }
         let is_merged = brief.kind == BriefKind::Conflict && brief.conflicts.is_empty();
         let (tip, ledger) = match is_merged && brief.findings.is_empty() {

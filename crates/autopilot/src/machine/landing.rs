@@ -105,6 +105,16 @@ impl PrMachine<'_> {
         }
     }
 
+    pub(super) fn on_rode(&mut self, reading: &Reading, landing: Landing) {
+        match landing.status {
+            _ if !matches!(self.place, Place::InLine(_)) => {}
+            // The next reading shows the ejection, which is the fixer's.
+            Status::Red => self.settle(Some(&landing.detail)),
+            status if status.may_move() => self.wait(Some(&landing.detail)),
+            _ => self.on_landed(reading, landing),
+        }
+    }
+
     pub(super) fn on_landed(&mut self, reading: &Reading, landing: Landing) {
         let is_news = landing.blockers.iter().any(|blocker| blocker.code != Code::Behind);
         let Landing { status, detail, notes, head_sha, .. } = landing;

@@ -65,6 +65,8 @@ pub enum Event {
     WriteFailed(RespondError),
     /// The plan of its lane has this for it.
     Turn(Turn),
+    /// The train that carries it has gone as far as it can.
+    Rode(Box<Landing>),
     /// The shepherd has taken a step.
     Landed(Box<Landing>),
     /// The checkout has been cleaned up, if there is one.

@@ -124,6 +124,19 @@ impl<'a> PrMachine<'a> {
         }
     }
 
+    /// The head that the authority has let through, while it is in line.
+    pub(crate) fn approved_head(&self) -> Option<(PrNumber, Sha)> {
+        let Place::InLine(approved) = &self.place else { return None };
+        Some((self.number, approved.facts.head_sha.clone()?))
+    }
+
+    /// Whether a look that is due within moments may put it in line.
+    pub(crate) fn is_about_to_line_up(&self) -> bool {
+        let may_land = |streak: &Streak| streak.step == LoopStep::Land && streak.repeats == 0;
+        self.due_at().is_some_and(|at| at <= self.now + self.options.settling())
+            && self.streak.as_ref().is_some_and(may_land)
+    }
+
     pub(crate) fn number(&self) -> PrNumber {
         self.number
     }

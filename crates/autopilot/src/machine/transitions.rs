@@ -7,6 +7,7 @@ use drover_facts::Time;
 use drover_forge::ForgeError;
 use drover_gate::GateError;
 use drover_review::Retrigger;
+use drover_shepherd::Difference;
 
 use super::fixers::Slot;
 use super::messages::{Effect, Event, Look};
@@ -78,6 +79,7 @@ impl PrMachine<'_> {
             }
             Event::WriteFailed(error) => self.on_write_error(reading, &error),
             Event::Turn(turn) => self.on_turn(turn),
+            Event::Rode(landing) => self.on_rode(reading, *landing),
             Event::Landed(landing) => self.on_landed(reading, *landing),
             Event::TornDown(teardown) => self.end_merged(reading, teardown),
             Event::AwaitedStopped => self.end(reading, Ending::waiting(&reading.readiness)),
@@ -135,7 +137,7 @@ impl PrMachine<'_> {
         let step = next_step(reading, &self.record, self.options, self.now);
         let head = &reading.facts.head_sha;
         let keeps_turn = step == LoopStep::Land
-            && matches!(&self.place, Place::InLine(approved) if approved.is_like(reading));
+            && matches!(&self.place, Place::InLine(approved) if Difference::between(approved, reading).is_none());
         let awaits_slot = matches!(step, LoopStep::Fix(_)) && self.awaits(slot);
         if !(is_fresh
             || keeps_turn

@@ -26,18 +26,14 @@ fn read(changes: &Value) -> Event {
 }
 
 fn landed(status: Status) -> Event {
-    Event::Landed(Box::new(Landing {
-        number: PrNumber(38),
-        url: None,
+    Event::Landed(landing(status))
+}
+
+fn landing(status: Status) -> Box<Landing> {
+    Box::new(Landing {
         head_sha: Some("cccccccc".into()),
-        status,
-        detail: "so".into(),
-        blockers: vec![],
-        merge_commit_sha: None,
-        notes: vec![],
-        changed: None,
-        facts: None,
-    }))
+        ..Landing::unread(PrNumber(38), status, "so")
+    })
 }
 
 fn fixed(attempt: impl Into<Attempt>) -> Event {
@@ -90,6 +86,9 @@ fn event(name: &str) -> Event {
         "not-now" => landed(Status::Waiting),
         "refused" => landed(Status::Blocked),
         "conflicted" => landed(Status::Conflict),
+        "riding" => Event::Rode(landing(Status::Waiting)),
+        "ejected" => Event::Rode(landing(Status::Red)),
+        "arrived" => Event::Rode(landing(Status::Merged)),
         "torn-down" => Event::TornDown(None),
         "quota-spent" => Event::QuotaSpent,
         _ => panic!("{name}"),
@@ -213,6 +212,10 @@ fn a_merge_takes_two_readings_the_authority_and_a_turn() {
                 "blocked-user-input Save ClearWorktree Unlock",
             ),
             ("ready ready gathered turn landed", "Front+0 Say"),
+            ("behind behind gathered riding quiet", "InLine"),
+            ("behind behind gathered ejected", "Due+5"),
+            ("behind behind gathered arrived", "Front+0 Say"),
+            ("pending ejected", "Resting"),
             ("queued", "Resting"),
             ("queued-held", "Acting Land"),
             ("merged", "Acting Land"),

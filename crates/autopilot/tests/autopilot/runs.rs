@@ -58,6 +58,7 @@ fn run(options: LoopOptions, round: impl Fn(&Brief) -> Attempt + Sync) -> Vec<Lo
         quotas: Quotas::in_folder(sandbox.path()),
         walkthrough: None,
         merge_ledger: None,
+        train: None,
         tear_down: &|_| None,
         progress: &|_, _| {},
         options,

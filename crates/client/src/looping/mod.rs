@@ -2,6 +2,7 @@
 
 mod programs;
 mod request;
+mod train;
 
 use std::path::Path;
 use std::time::Duration;
@@ -101,9 +102,12 @@ fn drive(
     let merging = MergeOptions { keep_branch, ..Default::default() };
     let (responder, git) = (&client.responder(origin, None)?, Restacker { client, origin });
     let shepherd = Shepherd::new(gate, client.lanes(origin, options.dry_run)?, merging.clone());
+    let shepherd = &shepherd.with_responder(responder).with_git(&git);
+    let train = train::carrier(client, origin, shepherd, options.interval, progress);
     let autopilot = Autopilot {
         gate,
-        shepherd: &shepherd.with_responder(responder).with_git(&git),
+        shepherd,
+        train: (request.train && !options.dry_run).then_some(&train),
         responder,
         fixer: fixer.as_ref().map(|fixer| fixer as &dyn Fixer),
         locks: locks(request, client, origin, &programs)?,

@@ -23,4 +23,5 @@ pub struct LoopRequest {
     pub trusted_heads: Vec<Sha>,
     pub assessment: Option<PathBuf>,
     pub coordinate: bool,
+    pub train: bool,
 }

@@ -80,6 +80,7 @@ impl Process<'_> {
             quotas: Quotas::in_folder(&folder("quotas")),
             walkthrough: None,
             merge_ledger: None,
+            train: None,
             tear_down: &|facts| {
                 let state = &mut *self.stage.state();
                 state.oracle.on_teardown(state.world.pull(facts.number.0));
