@@ -1,7 +1,9 @@
 //! Tells the ignored files that a build can make again from those that would be lost.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -42,13 +44,29 @@ impl Rule {
     }
 }
 
-/// The files that no build made, at or under the ignored path `ignored` of the worktree `root`.
-pub(super) fn irreplaceable(root: &Path, ignored: &Path) -> Vec<PathBuf> {
-    // Git names single files where a build's folder also holds a tracked one, such as `.gitkeep`.
-    let path: PathBuf = root.join(ignored).components().collect();
-    let mut above = path.ancestors().skip(1).take_while(|folder| *folder != root);
-    let is_listed = |folder: &Path| RULES.iter().any(|rule| rule.covers(folder, true));
-    if !is_secret(&path) && above.any(is_listed) { Vec::new() } else { search(path) }
+/// The files that no build made, among and under the `ignored` paths of the worktree `root`.
+pub(super) fn irreplaceable(root: &Path, ignored: &[PathBuf], tracked: &[PathBuf]) -> Vec<PathBuf> {
+    let listed: BTreeSet<_> = ignored.iter().map(PathBuf::as_path).collect();
+    // Git names single files where a build's folder is kept by a file such as `.gitkeep`. A folder
+    // with other tracked files is source, whatever it is called.
+    let is_source =
+        |file: &&PathBuf| !file.file_name().is_some_and(|it| it.as_bytes().starts_with(b"."));
+    let sources: BTreeSet<_> =
+        tracked.iter().filter(is_source).flat_map(|it| it.ancestors()).collect();
+    let is_covered = |path: &PathBuf| {
+        let mut above = path.ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
+        above.any(|folder| {
+            listed.contains(folder)
+                || !sources.contains(folder) && !is_secret(path) && is_built(&root.join(folder))
+        })
+    };
+    let whole = |path: &PathBuf| root.join(path).components().collect();
+    ignored.iter().filter(|path| !is_covered(path)).map(whole).flat_map(search).collect()
+}
+
+fn is_built(folder: &Path) -> bool {
+    RULES.iter().any(|rule| rule.covers(folder, true))
+        || MARKS.iter().any(|mark| folder.join(mark).exists())
 }
 
 fn search(path: PathBuf) -> Vec<PathBuf> {
@@ -57,21 +75,20 @@ fn search(path: PathBuf) -> Vec<PathBuf> {
     if !(found.is_file() || found.is_dir()) || path.join(".git").exists() {
         return Vec::new();
     }
-    let is_listed = RULES.iter().any(|rule| rule.covers(&path, found.is_dir()));
     if found.is_file() {
-        return if is_listed || is_program(&path) { Vec::new() } else { vec![path] };
+        let is_made = RULES.iter().any(|rule| rule.covers(&path, false)) || is_program(&path);
+        return if is_made { Vec::new() } else { vec![path] };
     }
-    let is_built = is_listed || MARKS.iter().any(|mark| path.join(mark).exists());
     match entries(&path) {
         // Deeper down, such a file is some package's own.
-        Some(inside) if is_built => inside.into_iter().filter(|it| is_secret(it)).collect(),
+        Some(inside) if is_built(&path) => inside.into_iter().filter(|it| is_secret(it)).collect(),
         Some(inside) => inside.into_iter().flat_map(search).collect(),
         None => vec![path],
     }
 }
 
 fn is_secret(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".env"))
+    path.file_name().is_some_and(|name| name.as_bytes().starts_with(b".env"))
 }
 
 fn is_program(path: &Path) -> bool {

@@ -60,8 +60,11 @@ fn require_saved_within(
     lost: &mut Vec<PathBuf>,
 ) -> Result<bool, Keep> {
     let ignored = ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"];
-    let ignored = git.call(&ignored).records()?;
-    lost.extend(ignored.iter().flat_map(|path| irreplaceable(git.folder(), &path_of(path))));
+    let paths = |listing: &[&str]| {
+        let records = git.call(listing).records();
+        records.map(|records| records.iter().map(|path| path_of(path)).collect::<Vec<_>>())
+    };
+    lost.extend(irreplaceable(git.folder(), &paths(&ignored)?, &paths(&["ls-files", "-z"])?));
     let records = |kind| git.call(&["ls-files", kind, "-z"]).records();
     let (tracked, others) = (records("--stage")?, records("--others")?);
     let links = tracked.iter().filter(|record| record.starts_with(b"160000 "));

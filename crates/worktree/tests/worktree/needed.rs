@@ -38,6 +38,23 @@ fn an_ignored_file_that_no_build_made_keeps_its_worktree_and_is_named() {
 }
 
 #[test]
+fn a_folder_of_source_is_no_builds_whatever_it_is_called() {
+    let world = World::new();
+    world.main.commit("build/release.sh", "source");
+    world.main.commit("dist/.gitkeep", "");
+    world.main.write(".git/info/exclude", "*.json");
+    let worktree = world.landed("work");
+    worktree.write("dist/bundle.json", "made");
+    worktree.write("state/.gitignore", "*");
+    worktree.write("state/CACHEDIR.TAG", "made");
+    let mine = worktree.write("build/signing.json", "mine");
+    let report = world.sweep();
+    assert!(report.held[0].detail.contains(": build/signing.json;"), "{report}");
+    std::fs::remove_file(mine).unwrap();
+    assert_eq!(held(&world.sweep()), []);
+}
+
+#[test]
 fn force_saves_an_ignored_file_in_the_commit_that_it_prints() {
     let world = World::new();
     world.main.write(".git/info/exclude", ".env\ntarget");
