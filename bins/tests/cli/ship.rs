@@ -275,3 +275,23 @@ fn on_gitea_work_on_a_lasting_branch_is_proposed_into_it_and_a_release_comes_fro
     clone.commit("tool", "tool");
     assert_eq!(route(ship("")), "dev-tools main");
 }
+
+#[test]
+fn on_gitea_a_policy_gets_a_word_until_it_is_committed_and_is_read_through_a_link() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, sandbox) = (gitea.repo(), Sandbox::new());
+    let clone = repo.clone_in(&sandbox);
+    repo.pr("feature").wait_until_mergeable();
+    let ready = || Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, "pr-ready 1"));
+    clone.commit("sdlc.yml", "drover:\n  reviewers:\n  - human: maya\n");
+    clone.push();
+    eventually("the wrong name is seen", || ready().stdout.contains("rename it to sdlc.yaml"));
+
+    std::os::unix::fs::symlink("sdlc.yml", clone.path().join("sdlc.yaml")).unwrap();
+    assert!(ready().stderr.contains("uncommitted changes under `drover:`"));
+    clone.git(&["add", "."]);
+    clone.git(&["commit", "-m", "Link the policy"]);
+    clone.push();
+    eventually("the policy applies", || ready().stdout.contains("human:maya"));
+    assert_eq!(ready().stderr, "");
+}

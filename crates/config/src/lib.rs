@@ -42,6 +42,16 @@ pub fn refuse_strays<T: DeserializeOwned>(
     strays::check(text, yaml::block(text, "drover")?.as_ref(), &is_valid)
 }
 
+/// Whether the text has a `drover:` block, or names one and cannot be parsed.
+pub fn has_drover_settings(text: &str) -> bool {
+    yaml::block(text, "drover").map_or(text.contains("drover"), |block| block.is_some())
+}
+
+/// Whether two texts say the same under `drover:`.
+pub fn same_drover_settings(one: &str, other: &str) -> bool {
+    one == other || yaml::block(one, "drover") == yaml::block(other, "drover")
+}
+
 /// For a file that no other tool shares: it is a mistake if it has settings, and no `drover:`.
 pub fn require_drover_block(text: &str) -> Result<(), Mistake> {
     let keys = yaml::top_level_keys(text)?;

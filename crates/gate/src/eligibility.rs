@@ -155,6 +155,12 @@ impl TryFrom<EligibilityRules> for Eligibility {
 }
 
 impl Eligibility {
+    /// Adds files that the policy is read from.
+    pub(crate) fn count_as_policy(&mut self, paths: &[String]) {
+        let patterns = paths.iter().flat_map(|path| PathPattern::try_from(format!("/{path}")));
+        self.0.policy_paths.extend(patterns);
+    }
+
     /// The rules, which have been checked against each other.
     pub fn rules(&self) -> &EligibilityRules {
         &self.0

@@ -15,6 +15,7 @@ mod lookups;
 mod loop_rules;
 mod options;
 mod policy;
+mod policy_file;
 mod settings;
 mod trust;
 

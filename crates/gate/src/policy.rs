@@ -2,10 +2,11 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use drover_config::{FILE_NAME, Mistake};
+use drover_config::Mistake;
 use drover_facts::{PrFacts, PrState};
 
 use crate::lookups::Lookups;
+use crate::policy_file::{check_name, follow_links};
 use crate::settings::Settings;
 
 const TEXTS_KEPT: usize = 8;
@@ -24,15 +25,20 @@ impl Policies {
         facts: &mut PrFacts,
         lookups: Option<&Lookups<'_>>,
     ) -> (Settings, Option<String>) {
+        let paths = follow_links(facts, lookups);
+        let named = check_name(facts, lookups);
         let file = facts.policy.seen().clone();
         let (ours, theirs) = (file.as_ref().map(|it| &it.text), facts.head_policy.seen().as_ref());
-        let base = self.parse(ours);
+        let base = named.and_then(|()| self.parse(ours));
         let is_comparable = facts.state == PrState::Open && facts.head_policy.gap().is_none();
         let head = (is_comparable && ours != theirs).then(|| self.parse(theirs));
         // A head that trails the base differs from it too, and its merge leaves the file alone.
-        let changes_it = || lookups.map_or(Ok(true), |lookups| lookups.changes(facts, FILE_NAME));
+        let changes = |path: &String| lookups.map_or(Ok(true), |it| it.changes(facts, path));
+        let changes_it =
+            || paths.iter().map(changes).find(|it| *it != Ok(false)).unwrap_or(Ok(false));
         match base {
-            Ok(settings) => {
+            Ok(mut settings) => {
+                settings.merge.eligibility.count_as_policy(&paths[1..]);
                 if let Some(Err(mistake)) = head {
                     match changes_it() {
                         Ok(true) => facts.head_policy.mark_refused(mistake.to_string()),
@@ -43,7 +49,7 @@ impl Policies {
                 (settings, None)
             }
             Err(mistake) => {
-                let branch = file.map(|it| it.branch).unwrap_or_default();
+                let branch = file.map_or_else(|| facts.trunk().to_owned(), |it| it.branch);
                 let mistake = format!("{mistake} (as it stands on {branch})");
                 if !(matches!(head, Some(Ok(_))) && changes_it() == Ok(true)) {
                     let cure = "only a pull request that mends it can merge";

@@ -51,3 +51,38 @@ fn a_mend_is_judged_by_the_defaults_and_never_by_its_own_text() {
     assert!(judgement.settings.readiness.checks.ignore.is_empty());
     assert!(judgement.readiness.notes[0].starts_with("judged by the defaults"));
 }
+
+#[test]
+fn a_link_is_followed_and_what_it_leads_to_is_guarded_as_the_policy() {
+    for (own, is_ready) in [(None, true), (Some(OTHER), true), (Some(BROKEN), false)] {
+        let hub = Hub::new(|repo| {
+            repo.file("main", "sdlc.yaml", "./ops/link.yaml");
+            repo.file("main", "ops/link.yaml", "../config/policy.yaml");
+            repo.file("main", "config/policy.yaml", "drover: {checks: {ignore: flaky}}");
+        });
+        if let Some(text) = own {
+            let path = "config/policy.yaml";
+            hub.repo(|repo| _ = repo.pr(1).changes(&[path]).head_commit().file(path, text));
+        }
+        let Judgement { settings, readiness, .. } = hub.judge(GateOptions::default()).unwrap();
+        assert_eq!((settings.readiness.checks.ignore.len(), readiness.ready), (1, is_ready));
+        let guarded = &settings.merge.eligibility.rules().policy_paths;
+        assert!(guarded.iter().any(|pattern| pattern.matches("config/policy.yaml")));
+    }
+    for nowhere in ["missing.yaml", "../outside.yaml", "/etc/sdlc.yaml", "sdlc.yaml"] {
+        let judgement = Hub::with_policy(nowhere).judge(GateOptions::default()).unwrap();
+        assert_eq!(blockers(&judgement), ["incomplete (person)"], "{nowhere}");
+    }
+}
+
+#[test]
+fn settings_in_sdlc_yml_hold_everything_but_the_renaming() {
+    let hub = |text| Hub::new(|repo| _ = repo.file("main", "sdlc.yml", text));
+    let readiness = |hub: &Hub| hub.judge(GateOptions::default()).unwrap().readiness;
+    assert!(readiness(&hub("another_tool: {drover: no}")).ready);
+
+    let ours = hub(VALID);
+    assert!(readiness(&ours).blockers[0].detail.contains("rename it to sdlc.yaml"));
+    ours.repo(|repo| _ = repo.pr(1).changes(&["sdlc.yaml"]).head_commit().file("sdlc.yaml", VALID));
+    assert!(readiness(&ours).ready);
+}

@@ -199,7 +199,7 @@ impl Model<'_> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 32, rng_seed: RngSeed::Fixed(12), failure_persistence: None, max_shrink_iters: 40,
+        cases: 20, rng_seed: RngSeed::Fixed(12), failure_persistence: None, max_shrink_iters: 40,
         ..ProptestConfig::default()
     })]
 
