@@ -2,14 +2,17 @@
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use drover_classify::OwnJob;
-use drover_facts::{PrFacts, SystemClock};
+use drover_config::{FILE_NAME, same_drover_settings};
+use drover_facts::{PrFacts, SystemClock, decode_text};
 use drover_forge::Exchange;
 use drover_gate::{Gate, GateError, GateOptions, Judgement, TRUST_FILE, TrustLists};
 use drover_locate::{Environment, Locator, Pull, RepoClient};
 use drover_watch::Meter;
+use drover_worktree::Git;
+use drover_worktree::objects::file_at;
 
 use crate::error::Error;
 use crate::input;
@@ -21,6 +24,7 @@ pub struct Client {
     pub(crate) meter: Meter,
     pub(crate) warn: Box<dyn Fn(&str) + Send + Sync>,
     overrides: Overrides,
+    looked_at_own_policy: Once,
 }
 
 /// What the gate's flags lay over each base's policy.
@@ -41,7 +45,7 @@ impl Client {
     pub fn new(environment: Environment, folder: impl Into<PathBuf>) -> Self {
         let (locator, meter) = (Locator::new(environment, folder.into()), Meter::default());
         let (warn, overrides) = (Box::new(|_: &str| {}), Overrides::default());
-        Self { locator, meter: meter.clone(), warn, overrides }
+        Self { locator, meter: meter.clone(), warn, overrides, looked_at_own_policy: Once::new() }
             .on_request(move |it| meter.observe(it))
     }
 
@@ -72,6 +76,9 @@ impl Client {
     /// The gate of one repository.
     pub fn gate<'a>(&'a self, origin: &'a RepoClient) -> Result<Gate<'a>, Error> {
         let options = self.gate_options(&origin.repo.name.to_string())?;
+        if self.locator.remote_for(&origin.repo).is_some() {
+            self.looked_at_own_policy.call_once(|| self.warn_of_uncommitted_policy());
+        }
         Ok(Gate::new(&*origin.forge, &SystemClock, options).on_warning(&*self.warn))
     }
 
@@ -88,6 +95,22 @@ impl Client {
 
     pub(crate) fn warning(&self, text: impl Display) {
         (self.warn)(&text.to_string());
+    }
+
+    /// Somebody who has just written a policy expects it to apply.
+    fn warn_of_uncommitted_policy(&self) {
+        let root = self.locator.project_root();
+        let Ok(text) = input::text(&root.join(FILE_NAME)) else { return };
+        let Ok(committed) = file_at(&Git::new(root).without_tokens(), "HEAD", FILE_NAME) else {
+            return;
+        };
+        let committed = decode_text(&committed.unwrap_or_default()).unwrap_or_default();
+        if !same_drover_settings(&text, &committed) {
+            self.warning(format_args!(
+                "your uncommitted changes under `drover:` in {FILE_NAME} do not apply; \
+                 it is read from each pull request's base, so merge them there"
+            ));
+        }
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<&str> {

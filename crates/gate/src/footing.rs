@@ -8,6 +8,7 @@ use drover_forge::{Branch, Forge, ForgeError, Scope};
 use crate::lasting::{Lasting, LastingNames};
 use crate::lookups::Lookups;
 use crate::policy::Policies;
+use crate::policy_file::behind_links;
 
 /// Drops the layers from the highest lasting one down, and says whether there were any.
 fn cut_stack(facts: &mut PrFacts, names: &LastingNames) -> bool {
@@ -23,7 +24,8 @@ impl Lookups<'_> {
     /// Settles what it stands on, before any policy is applied.
     pub(crate) fn find_footing(&self, facts: &mut PrFacts, policies: &Policies) {
         let names = |facts: &PrFacts| {
-            let settings = policies.parse(facts.policy.seen().as_ref().map(|file| &file.text));
+            let text = facts.policy.seen().as_ref().map(|file| file.text.clone());
+            let settings = policies.parse(behind_links(text, facts, self).ok().flatten().as_ref());
             settings.unwrap_or_default().merge.lasting
         };
         if cut_stack(facts, &names(facts)) {
@@ -34,7 +36,8 @@ impl Lookups<'_> {
 
     /// `merge.lasting` as it stands on the default branch.
     pub(crate) fn lasting_names(&self, policies: &Policies) -> Result<LastingNames, ForgeError> {
-        let text = self.policy_text(&build!(PrFacts { base_ref: self.forge.default_branch()? }))?;
+        let facts = build!(PrFacts { base_ref: self.forge.default_branch()? });
+        let text = behind_links(self.policy_text(&facts)?, &facts, self)?;
         let settings = policies.parse(text.as_ref());
         settings.map(|it| it.merge.lasting).map_err(|it| ForgeError::Unusable(it.to_string()))
     }

@@ -38,6 +38,16 @@ pub(crate) fn follow_links(facts: &mut PrFacts, lookups: Option<&Lookups<'_>>) -
     paths
 }
 
+/// The text of the trunk's policy, given that of its `sdlc.yaml`.
+pub(crate) fn behind_links(
+    text: Option<String>,
+    facts: &PrFacts,
+    lookups: &Lookups<'_>,
+) -> Result<Option<String>, ForgeError> {
+    text.map(|text| follow(text, &mut Vec::new(), |path| lookups.trunk_file(facts, path)))
+        .transpose()
+}
+
 /// A link that leads nowhere stays as it is, and is then no valid policy.
 fn follow(
     mut text: String,

@@ -36,7 +36,7 @@ pub(super) fn screen(
         author.author.clone_from(&facts.author);
         author.author_association = Some(drover_facts::Association::Member);
     }
-    let strictness = Strictness::default();
+    let strictness = Strictness { spares_trusted_scripts: true, ..Strictness::default() };
     let risks = preflight(&author, &Policy::default(), &files.into(), &strictness);
     let what = match list(risky_paths(paths)).filter(|_| is_strangers) {
         Some(paths) => format!("comes from a fork or an untrusted author and changes {paths}"),

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use drover_facts::{PrFacts, PrState, SystemClock};
 use drover_forge::{Forge, ForgeError, NewPull, Scope, open_pull_once};
+use drover_gate::{Gate, Lasting};
 use drover_locate::{Locator, RepoClient};
 use drover_worktree::Git;
 use drover_worktree::ship::{ShipPlan, ShipRequest};
@@ -47,7 +48,7 @@ impl Client {
         }
         let gate = self.gate(&origin)?;
         let (request, fork) = options.request(&self.locator, &origin)?;
-        let plan = ShipPlan::new(&git, &request, &|branch| gate.lasts(branch).is_some())?;
+        let plan = ShipPlan::new(&git, &request, &|branch| lasts(&gate, branch))?;
         let (subject, summary) = describe(&plan.messages);
         let pull = NewPull {
             fork_owner: fork.as_ref().map(|fork| fork.owner().to_owned()),
@@ -118,6 +119,18 @@ impl ShipOptions {
             push_remote: push_remote.to_owned(),
         };
         Ok((request, fork.map(|fork| fork.repo.name.clone())))
+    }
+}
+
+/// While the policy cannot be read the usual names stand in for it, or its mend could not be shipped.
+fn lasts(gate: &Gate<'_>, name: &str) -> bool {
+    match gate.lasts(name) {
+        Some(Lasting::Unread(_)) => {
+            let branch = gate.forge().branch(name);
+            Lasting::of(name, branch.as_ref().map(Option::as_ref), Ok(&Default::default()))
+                .is_some()
+        }
+        known => known.is_some(),
     }
 }
 
