@@ -21,6 +21,8 @@ pub struct LoopOptions {
     pub dry_run: bool,
     /// Work on other people's pull requests too.
     pub adopt: bool,
+    /// Whether the caller named one pull request, and no other.
+    pub is_named_alone: bool,
     /// The pause between two looks.
     pub interval: Duration,
     /// When to stop waiting. A round that has begun is finished.
@@ -47,6 +49,7 @@ impl Default for LoopOptions {
             once: false,
             dry_run: false,
             adopt: false,
+            is_named_alone: false,
             interval: Duration::from_mins(1),
             timeout: Duration::from_hours(2),
             jobs: 1,

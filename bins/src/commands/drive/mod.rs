@@ -143,6 +143,7 @@ impl Command for Args {
                 timeout,
                 jobs: jobs.into(),
                 grants,
+                ..LoopOptions::default()
             },
             fixer: self.fixer,
             verify: self.verify,

@@ -79,3 +79,15 @@ fn a_green_draft_is_watched_until_its_author_undrafts_it() {
         .before(When::read().after(15), |world| world.repo(Hosted::REPO).pr(1).draft = false);
     yard.ends("1 --authority auto", "merged", 0);
 }
+
+#[test]
+fn a_red_base_is_merged_only_into_one_that_is_named_alone() {
+    let yard = Yard::red();
+    let head = yard.fixer("exit 1").head();
+    yard.push_to("main", "other.txt", "Moved\n");
+    yard.0.repo(|repo| _ = repo.new_run("main", "CI").check("test", Conclusion::Failure));
+    for (which, is_updated) in [("--all", false), ("1", true)] {
+        yard.ends(&format!("{which} --once --authority auto"), "waiting-on-checks-or-review", 11);
+        assert_eq!((yard.head() != head, yard.calls()), (is_updated, 0));
+    }
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use drover_facts::{PrFacts, PrNumber, Time};
 use drover_forge::{Forge, ForgeError, Targets};
-use drover_shepherd::{Candidate, plan_lanes};
+use drover_shepherd::{Candidate, Turn, plan_lanes};
 use drover_watch::{Meter, Poller};
 
 use super::autopilot::{Autopilot, Train};
@@ -123,6 +123,10 @@ fn ride(train: &Train<'_>, drivers: &mut [PrDriver<'_>]) {
     // A batch that lacked one would be built again a moment later.
     if drivers.iter().any(|driver| driver.machine.is_about_to_line_up()) {
         return;
+    }
+    // The batch is kept for the next run.
+    if drivers.iter().any(|driver| driver.machine.was_left_aboard()) {
+        return drivers.iter_mut().for_each(|driver| drop(driver.step(Event::Turn(Turn::Rest))));
     }
     let approved: Vec<_> = drivers.iter().filter_map(|it| it.machine.approved_head()).collect();
     let mut carried = HashSet::new();

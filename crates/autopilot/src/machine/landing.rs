@@ -106,17 +106,22 @@ impl PrMachine<'_> {
     }
 
     pub(super) fn on_rode(&mut self, reading: &Reading, landing: Landing) {
+        if !matches!(self.place, Place::InLine(_)) {
+            return;
+        }
+        self.is_aboard = landing.status.may_move();
         match landing.status {
-            _ if !matches!(self.place, Place::InLine(_)) => {}
             // The next reading shows the ejection, which is the fixer's.
             Status::Red => self.settle(Some(&landing.detail)),
-            status if status.may_move() => self.wait(Some(&landing.detail)),
+            _ if self.is_aboard => self.wait(Some(&landing.detail)),
             _ => self.on_landed(reading, landing),
         }
     }
 
     pub(super) fn on_landed(&mut self, reading: &Reading, landing: Landing) {
-        let is_news = landing.blockers.iter().any(|blocker| blocker.code != Code::Behind);
+        let is_new = |code| code != Code::Behind && !reading.readiness.has(code);
+        let is_news = reading.facts.queue_entry.is_some()
+            || landing.blockers.iter().any(|it| is_new(it.code));
         let Landing { status, detail, notes, head_sha, .. } = landing;
         notes.into_iter().for_each(|note| self.summary.note(note));
         match status {

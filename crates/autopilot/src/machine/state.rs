@@ -63,6 +63,8 @@ pub struct PrMachine<'a> {
     pub(super) streak: Option<Streak>,
     /// The digest of the diff that the authority last let through.
     pub(super) approved_diff: String,
+    /// Whether a train carried it when it was last in line.
+    pub(super) is_aboard: bool,
     pub(super) has_lock: bool,
     pub(super) has_fixed: bool,
     /// Whether this round has had its second try at a write that seemed to fail for good.
@@ -92,6 +94,7 @@ impl<'a> PrMachine<'a> {
             summary: LoopSummary { coordination, ..LoopSummary::default() },
             streak: None,
             approved_diff: String::new(),
+            is_aboard: false,
             has_lock: false,
             has_fixed: false,
             has_retried: false,
@@ -130,11 +133,19 @@ impl<'a> PrMachine<'a> {
         Some((self.number, approved.facts.head_sha.clone()?))
     }
 
-    /// Whether a look that is due within moments may put it in line.
+    /// Whether its next look may put it in line, or back in line.
     pub(crate) fn is_about_to_line_up(&self) -> bool {
-        let may_land = |streak: &Streak| streak.step == LoopStep::Land && streak.repeats == 0;
-        self.due_at().is_some_and(|at| at <= self.now + self.options.settling())
-            && self.streak.as_ref().is_some_and(may_land)
+        let awaits_second_look = |streak: &Streak| {
+            streak.step == LoopStep::Land
+                && (streak.repeats == 0 || self.now < streak.since + self.options.settling())
+        };
+        self.due_at().is_some()
+            && (self.is_aboard || self.streak.as_ref().is_some_and(awaits_second_look))
+    }
+
+    /// Whether the run has ended for it while its batch is still being tested.
+    pub(crate) fn was_left_aboard(&self) -> bool {
+        self.is_aboard && self.is_done() && self.is_closing()
     }
 
     pub(crate) fn number(&self) -> PrNumber {

@@ -155,7 +155,7 @@ impl PrMachine<'_> {
         if keeps_turn {
             return;
         }
-        self.place = Place::Resting;
+        (self.place, self.is_aboard) = (Place::Resting, false);
         if let Some(action) = step.action().filter(|_| self.options.dry_run) {
             return self.end_dry_run(reading, &action);
         }
@@ -165,7 +165,10 @@ impl PrMachine<'_> {
             LoopStep::HandOver(task) => self.act(Effect::Brief(self.job(reading, task))),
             LoopStep::Rerun => self.rerun(reading, None),
             LoopStep::Trigger(topic, text) => self.act(Effect::Trigger(topic, text)),
-            LoopStep::Dequeue => self.act(Effect::Land(Arc::clone(reading))),
+            LoopStep::Dequeue | LoopStep::Update => {
+                self.approved_diff.clear();
+                self.act(Effect::Land(Arc::clone(reading)));
+            }
             LoopStep::Push { from, commit } => {
                 self.act(Effect::Push { comment: self.comment(reading, None), from, commit });
             }

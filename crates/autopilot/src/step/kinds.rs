@@ -32,6 +32,8 @@ pub enum LoopStep {
     Trigger(String, String),
     /// Take it out of the merge queue, since a person holds it.
     Dequeue,
+    /// Take the base in, since its checks cannot pass before that.
+    Update,
     /// Nothing holds it but the merge itself, or being behind: apply the authority.
     Land,
     /// It has merged: clear its branches away.
@@ -67,6 +69,7 @@ impl LoopStep {
             Self::Push { commit, .. } => format!("push {}", commit.short()),
             Self::Resolve(_) => "resolve the withdrawn findings".to_owned(),
             Self::Fold(_) => "resolve the walkthrough's threads".to_owned(),
+            Self::Update => "bring it up to date".to_owned(),
             Self::Rerun => "start the failed jobs again".to_owned(),
             Self::Trigger(..) => "ask for the hosted CI".to_owned(),
             Self::Dequeue => "take it out of the merge queue".to_owned(),

@@ -4,6 +4,7 @@ use drover_classify::{Code, Needs, Outcome, StackHold, stack_hold};
 use drover_facts::{CheckState, PrState, Time};
 use drover_gate::{Authority, Judgement, OnConflict};
 use drover_review::find_note;
+use drover_shepherd::{MergeOptions, MergeStep};
 
 use super::kinds::{LoopStep, Task};
 use super::situation::Situation;
@@ -28,6 +29,7 @@ pub fn next_step(reading: &Reading, record: &Record, options: &LoopOptions, now:
             .or_else(|| situation.red_ci())
             .or_else(|| situation.reviews())
             .or_else(|| situation.withdrawn())
+            .or_else(|| situation.early_update())
             .or_else(|| situation.hosted_ci())
             .unwrap_or_else(|| situation.rest()),
         _ => LoopStep::HandOff,
@@ -110,6 +112,18 @@ impl Situation<'_> {
         }
         let findings = if self.is_wave_open() { Vec::new() } else { self.reading.work() };
         Some(self.round(Task { kind: BriefKind::Ci, findings, failing }))
+    }
+
+    /// A squashed parent's false conflict keeps CI from starting. And one that is named alone may be
+    /// the mend of a red base.
+    fn early_update(&self) -> Option<LoopStep> {
+        let Judgement { readiness, settings, .. } = &**self.reading;
+        let step = drover_shepherd::next_step(self.reading, &MergeOptions::default(), &[]);
+        let is_due = matches!(step, MergeStep::TakeIn(..) | MergeStep::UpdateBranch(..))
+            && !readiness.is_ready_once_updated()
+            && (self.options.is_named_alone || !readiness.has(Code::BaseRed));
+        let may = self.is_ours() && self.options.authority_under(settings) != Authority::None;
+        (is_due && may).then_some(LoopStep::Update)
     }
 
     /// The dear CI is asked for once a head, when nothing is left that would bring another head.

@@ -90,6 +90,7 @@ fn drive(
     let fixer = fixer.transpose()?;
     let (mut options, keep_branch) = (request.options.clone(), request.keep_branch);
     options.grants.assessment = request.assessment.as_deref().map(assessment);
+    options.is_named_alone = !request.all && numbers.len() == 1;
     options.budget_usd = options.budget_usd.or(programs.budget);
     let ledger = programs.merge_ledger.as_ref().filter(|_| !options.dry_run);
     let gate_options = GateOptions {
