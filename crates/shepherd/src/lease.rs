@@ -1,13 +1,19 @@
 //! The right to write to one pull request or one base, for a time.
 
+mod store;
+
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{SubsecRound, TimeDelta};
-use drover_facts::{PrNumber, SystemClock, Time, format_time, one_line};
+use drover_facts::{SystemClock, Time, one_line};
 use drover_forge::{WriteFailure, WritePolicy, Written, write_and_confirm};
-use drover_worktree::{Git, GitError, objects, seal};
+use drover_worktree::{Git, seal};
 use serde::Deserialize;
+
+pub use self::store::{LeaseError, LeaseName, LeaseStore};
+use self::store::{Refs, reference};
 
 const VERSION: u32 = 1;
 const LONGEST_TERM: TimeDelta = TimeDelta::days(1);
@@ -20,27 +26,9 @@ const TRIES: WritePolicy = WritePolicy { pause: Duration::ZERO, ..WritePolicy::H
 /// resumes them after a kill. Keep two processes of one clone apart with a local lock.
 #[derive(Clone)]
 pub struct Leases {
-    git: Git,
-    remote: String,
+    store: Arc<dyn LeaseStore>,
     holder: String,
     term: TimeDelta,
-}
-
-/// What a lease is for.
-#[derive(Debug, Clone, PartialEq, Eq, strum::Display)]
-pub enum LeaseName {
-    /// Working on a pull request.
-    #[strum(to_string = "{0}")]
-    Pull(PrNumber),
-    /// Running the train of a base.
-    #[strum(to_string = "bases/{0}")]
-    Base(String),
-}
-
-impl From<PrNumber> for LeaseName {
-    fn from(number: PrNumber) -> Self {
-        Self::Pull(number)
-    }
 }
 
 /// A lease that this clone has taken.
@@ -55,34 +43,6 @@ pub struct Lease {
     pub holder: String,
     claim: String,
     renew_at: Time,
-}
-
-/// A lease is not held.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum LeaseError {
-    /// Somebody else has it.
-    #[error("{holder} holds the lease until {}; let it finish, or try again then", format_time(*until))]
-    Held {
-        /// Their name for themselves, which is untrusted.
-        holder: String,
-        /// When it expires, unless they renew it.
-        until: Time,
-    },
-    /// It was ours and is no longer.
-    #[error("the lease was taken over or removed; run again to ask for it anew")]
-    Lost,
-    /// The ref holds something else.
-    #[error("{0} is no lease that this Drover can read; upgrade, or delete that ref on the forge")]
-    Unreadable(String),
-    /// It could not be read or written.
-    #[error("git could not reach the lease: {0}; check that this checkout may push")]
-    Git(String),
-}
-
-impl From<GitError> for LeaseError {
-    fn from(error: GitError) -> Self {
-        Self::Git(one_line(&error.to_string()))
-    }
 }
 
 /// The message of a lease's commit.
@@ -111,13 +71,13 @@ impl Leases {
     /// Leases on a remote of `git`'s repository. `holder` is only what others are told, and `term`
     /// is how long each lasts unless it is renewed.
     pub fn new(git: Git, remote: &str, holder: &str, term: Duration) -> Self {
-        Self {
-            git: seal::guarded(&git),
-            remote: remote.to_owned(),
-            holder: holder.to_owned(),
-            term: TimeDelta::zero(),
-        }
-        .lasting(term)
+        let refs = Refs { git: seal::guarded(&git), remote: remote.to_owned() };
+        Self::in_store(Arc::new(refs), holder, term)
+    }
+
+    /// The same, kept somewhere other than in git.
+    pub fn in_store(store: Arc<dyn LeaseStore>, holder: &str, term: Duration) -> Self {
+        Self { store, holder: holder.to_owned(), term: TimeDelta::zero() }.lasting(term)
     }
 
     /// The same with another term, which is a day at most.
@@ -132,7 +92,7 @@ impl Leases {
     /// Takes the lease if it is free, expired or this clone's own.
     pub fn acquire(&self, name: impl Into<LeaseName>, now: Time) -> Result<Lease, LeaseError> {
         let name = &name.into();
-        let remembered = self.text(&memory(name)).ok().and_then(|text| parse(&text));
+        let remembered = self.store.recall(name).and_then(|text| parse(&text));
         let fresh = format!("{:016x}", RandomState::new().hash_one(now));
         retry(|| {
             let (tip, found) = self.read(name)?.unzip();
@@ -171,17 +131,10 @@ impl Leases {
     /// Gives the lease up. One that has passed to another is left with them.
     pub fn release(&self, lease: &Lease) -> Result<(), LeaseError> {
         retry(|| match self.tip_of(lease)? {
-            Some(tip) => Ok(objects::swap_ref(
-                &self.git,
-                &self.remote,
-                &reference(&lease.name),
-                Some(&tip),
-                None,
-            )?),
+            Some(tip) => self.store.swap(&lease.name, Some(&tip), None),
             None => Ok(()),
         })?;
-        self.git.call(&["update-ref", "-d", &memory(&lease.name)]).text()?;
-        Ok(())
+        self.store.remember(&lease.name, None)
     }
 
     fn extend(&self, lease: &Lease, tip: Option<&str>, now: Time) -> Result<Lease, LeaseError> {
@@ -189,12 +142,11 @@ impl Leases {
         let record = serde_json::json!({
             "version": VERSION, "holder": self.holder, "claim": lease.claim, "expires_at": expires_at,
         });
-        let commit = self.store(&record.to_string())?;
+        let (name, text) = (&lease.name, record.to_string());
         // Remembered first, so that a kill during the push does not leave us locked out.
-        self.git.call(&["update-ref", &memory(&lease.name), &commit]).text()?;
-        let reference = reference(&lease.name);
-        let pushed = objects::swap_ref(&self.git, &self.remote, &reference, tip, Some(&commit));
-        if self.tip(&reference)? != Some(commit) {
+        self.store.remember(name, Some(&text))?;
+        let pushed = self.store.swap(name, tip, Some(&text));
+        if self.store.read(name)?.is_none_or(|(_, found)| found.trim() != text) {
             pushed?;
             return Err(LeaseError::Git("the push did not move the ref".to_owned()));
         }
@@ -207,41 +159,9 @@ impl Leases {
     }
 
     fn read(&self, name: &LeaseName) -> Result<Option<(String, Record)>, LeaseError> {
-        let reference = reference(name);
-        let Some(tip) = self.tip(&reference)? else { return Ok(None) };
-        let text = self.text(&tip).or_else(|_| {
-            self.git.fetch_objects(&self.remote, &reference)?;
-            self.text(&tip)
-        })?;
-        Ok(Some((tip, parse(&text).ok_or(LeaseError::Unreadable(reference))?)))
+        let Some((tip, text)) = self.store.read(name)? else { return Ok(None) };
+        Ok(Some((tip, parse(&text).ok_or_else(|| LeaseError::Unreadable(reference(name)))?)))
     }
-
-    fn tip(&self, reference: &str) -> Result<Option<String>, GitError> {
-        self.git.remote_tips(&self.remote, [reference]).map(|[tip]| tip)
-    }
-
-    /// The message of a commit that is here.
-    fn text(&self, commit: &str) -> Result<String, GitError> {
-        let object = self.git.call(&["cat-file", "commit", commit]).text()?;
-        Ok(object.split_once("\n\n").unwrap_or_default().1.to_owned())
-    }
-
-    /// Makes a commit with no files and no parent.
-    fn store(&self, text: &str) -> Result<String, GitError> {
-        let nothing = self.git.call(&["mktree"]).text()?;
-        objects::as_drover(&self.git)
-            .call(&["commit-tree", "--no-gpg-sign", "-m", text, &nothing])
-            .text()
-    }
-}
-
-fn reference(name: &LeaseName) -> String {
-    format!("refs/drover/leases/{name}")
-}
-
-/// The local ref by which a clone knows its own lease.
-fn memory(name: &LeaseName) -> String {
-    format!("refs/drover/claims/{name}")
 }
 
 fn parse(text: &str) -> Option<Record> {

@@ -33,7 +33,7 @@ pub use bots::DependencyBot;
 pub use difference::Difference;
 pub use landing::Landing;
 pub use lane::Lanes;
-pub use lease::{Lease, LeaseError, LeaseName, Leases};
+pub use lease::{Lease, LeaseError, LeaseName, LeaseStore, Leases};
 pub use options::{MergeOptions, Regime};
 pub use plan::{Candidate, Standing, Turn, plan_lanes};
 pub use restack::{StackGit, TakenIn};
