@@ -90,7 +90,14 @@ impl Lookups<'_> {
             }
         }
         if let Some(tip) = facts.base_sha.as_ref().filter(|_| wanted.base_history) {
-            facts.base_history = self.history(tip);
+            match self.history(tip) {
+                Ok(history) => facts.base_history = history,
+                // A hiccup must not have a fixer called for the base's failure.
+                Err(error) if error.is_transient() => {
+                    facts.checks.runs.mark_unknown(format!("the checks of the base: {error}"));
+                }
+                Err(_) => {}
+            }
         }
         facts.dependencies = (wanted.dependencies.iter().take(MOST_DEPENDENCIES))
             .filter_map(|dependency| self.state_of(dependency))
@@ -126,8 +133,8 @@ impl Lookups<'_> {
         }
     }
 
-    /// With none of it read, a failure is taken to be the pull request's own.
-    fn history(&self, tip: &Sha) -> Vec<CommitChecks> {
+    /// Where it may not be read, a failure is taken to be the pull request's own.
+    fn history(&self, tip: &Sha) -> Answer<Vec<CommitChecks>> {
         let (forge, known) = (self.forge, &self.known);
         let name = format!("the checks of the base at {}", tip.short());
         let mut just_read = None;
@@ -142,13 +149,16 @@ impl Lookups<'_> {
                 .map_or_else(|| forge.checks_of(tip), Ok)
                 .inspect_err(|error| self.unread(&name, error))
         });
-        let Ok(checks) = newest else { return Vec::new() };
-        let mut history = history.unwrap_or_default();
+        let checks = newest?;
+        let mut history = match history {
+            Err(error) if error.is_transient() => return Err(error),
+            history => history.unwrap_or_default(),
+        };
         match history.first_mut() {
             Some(newest) => newest.checks = checks,
             None => history.push(build!(CommitChecks { sha: tip.clone(), checks })),
         }
-        history
+        Ok(history)
     }
 
     /// It is never remembered, since the same run may be about to merge it.

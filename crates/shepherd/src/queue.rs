@@ -1,11 +1,16 @@
 //! What a departure from the merge queue means.
 
+use std::time::Duration;
+
 use drover_classify::{CheckPolicy, Outcome, read_checks, says_hold};
-use drover_facts::{Change, PrFacts, RemovalReason, build};
+use drover_facts::{Change, PrFacts, RemovalReason, Time, build};
 use drover_forge::QueueRemoval;
 use drover_gate::Judgement;
 
 use crate::status::Status;
+
+/// A hold that comes just before an entry is read only after it.
+const HOLD_UNSEEN: Duration = Duration::from_mins(1);
 
 /// Why a ready head must not enter the queue: a person took it out, or it has had its second try.
 pub(crate) fn bar_to_entry(removals: &[QueueRemoval]) -> Option<(Status, String)> {
@@ -47,8 +52,13 @@ pub(crate) fn departure(removal: &QueueRemoval) -> (Status, String) {
     }
 }
 
-/// Whether it was taken out by hand after a hold was placed during its stay.
-pub(crate) fn follows_a_hold(removal: &QueueRemoval, judgement: &Judgement) -> bool {
+/// Whether it was taken out by hand after a hold was placed during its stay, or just before.
+/// One from before the `previous` removal has been obeyed already.
+pub(crate) fn follows_a_hold(
+    removal: &QueueRemoval,
+    previous: Option<Time>,
+    judgement: &Judgement,
+) -> bool {
     let (facts, holds) = (&judgement.facts, &judgement.settings.readiness.holds);
     let is_holding =
         |change: &Change| matches!(change, Change::Labeled(name) if holds.holds_label(name));
@@ -63,7 +73,8 @@ pub(crate) fn follows_a_hold(removal: &QueueRemoval, judgement: &Judgement) -> b
         .enqueued_at
         .zip(removal.at)
         .filter(|_| removal.reason == Some(RemovalReason::Manual));
-    stay.is_some_and(|(from, to)| labels.chain(words).any(|at| (from..=to).contains(&at)))
+    let mut placed = labels.chain(words).filter(|at| Some(*at) > previous);
+    stay.is_some_and(|(from, to)| placed.any(|at| (from - HOLD_UNSEEN..=to).contains(&at)))
 }
 
 fn is_ejection(removal: &QueueRemoval) -> bool {

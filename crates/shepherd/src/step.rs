@@ -58,6 +58,7 @@ pub fn next_step(
     let hold = standing_hold(facts, readiness, options)
         .or_else(|| stack_step(facts, readiness))
         .or_else(|| regime_mismatch(facts, options))
+        .or_else(|| nothing_left(facts))
         .or_else(|| update(facts, readiness))
         .or_else(|| readiness_hold(readiness));
     match (hold, readiness.proof()) {
@@ -96,6 +97,16 @@ fn standing_hold(
         let detail = format!("at position {} in the merge queue ({})", entry.position, entry.state);
         Some(MergeStep::Stop(Status::Queued, detail))
     }
+}
+
+/// Gitea leaves a pull request open when a batch merges its head. An update would hide that, and
+/// it would then merge a second time.
+fn nothing_left(facts: &PrFacts) -> Option<MergeStep> {
+    (facts.ahead == Some(0) && facts.behind > Some(0)).then(|| {
+        let cure = "if a train landed it, run pr-train again; otherwise close it";
+        let detail = format!("{} holds its head already; next: {cure}", facts.base_ref);
+        MergeStep::Stop(Status::Blocked, detail)
+    })
 }
 
 /// The update, if that is all that it needs or all that can help it.

@@ -44,7 +44,11 @@ impl Shepherd<'_> {
         let is_ours = |it: &QueueRemoval| {
             it.actor.as_ref().is_some_and(|actor| self.viewer().is_some_and(|us| us.is_same(actor)))
         };
-        removals.retain(|it| !(queue::follows_a_hold(it, judgement) && is_ours(it)));
+        let mut last = None;
+        removals.retain(|it| {
+            let previous = std::mem::replace(&mut last, it.at);
+            !(queue::follows_a_hold(it, previous, judgement) && is_ours(it))
+        });
         Ok(removals)
     }
 

@@ -98,6 +98,11 @@ impl Situation<'_> {
     /// Red CI does not wait for the wave, and takes its findings along if it has settled.
     fn red_ci(&self) -> Option<LoopStep> {
         let failing = Some(self.reading.failing()).filter(|names| !names.is_empty())?;
+        // What is unread may show the failure to be the base's, or replaced.
+        let runs = &self.reading.facts.checks.runs;
+        if runs.gap().is_some() && !runs.is_refused() {
+            return Some(LoopStep::Settle);
+        }
         if self.record.trails_rerun(self.reading, self.now - self.options.deadlines.grace) {
             return Some(LoopStep::Settle);
         }
