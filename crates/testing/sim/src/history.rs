@@ -1,18 +1,25 @@
 //! What happens in one simulated run, as data.
 
+use serde::{Deserialize, Serialize};
+
+use crate::event::Event;
+use crate::sabotage::Sabotage;
+
 /// Everything that decides a run. The same history always plays out in the same way.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct History {
     /// The repository.
     pub setting: Setting,
     /// What happens to it.
     pub moves: Vec<Move>,
     /// A lie that no Drover could survive, to show that the oracle notices.
+    #[serde(skip)]
     pub sabotage: Option<Sabotage>,
 }
 
 /// The repository at the start. Each pull request is ours, and its CI is running and will pass.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Setting {
     /// How many pull requests there are besides the first.
     pub other_pulls: u32,
@@ -24,10 +31,20 @@ pub struct Setting {
     pub needs_approval: bool,
     /// Whether the forge gives no merge state, as Gitea gives none.
     pub is_terse: bool,
+    /// Whether every loop runs under `--coordinate`.
+    pub is_coordinated: bool,
+    /// Whether the first machine has a clone, with a worktree for each pull request.
+    pub has_clone: bool,
+    /// Whether `pr-train` lands them, and not `pr-loop`. People then do the fixing.
+    pub has_train: bool,
+    /// Whether the trunk takes only a head that is up to date.
+    pub is_strict: bool,
+    /// Whether a train tests two batches at once.
+    pub is_parallel: bool,
 }
 
 /// One act, and when it comes. A step is a request, a push, a sleep or the start of a program.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Move {
     /// The earliest step.
     pub step: u32,
@@ -38,7 +55,7 @@ pub struct Move {
 }
 
 /// A kind of step.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Moment {
     /// Any.
     Any,
@@ -49,7 +66,7 @@ pub enum Moment {
 }
 
 /// Something that happens.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Act {
     /// Somebody does something to the pull request of this number.
     Event(u32, Event),
@@ -59,67 +76,8 @@ pub enum Act {
     Rival(u8, Program),
 }
 
-/// What people and CI do.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Event {
-    /// A push, whose tests end in this way.
-    Push(Conclusion),
-    /// The tests run again, and end in this way.
-    Rerun(Conclusion),
-    /// A new thread.
-    Thread(Reviewer),
-    /// The latest thread's author writes in it again, and reopens it.
-    FollowUp,
-    /// The latest thing that a reviewer wrote is edited.
-    Edit,
-    /// A maintainer writes in the conversation.
-    Remark,
-    /// A maintainer asks for changes.
-    RequestChanges,
-    /// A maintainer approves.
-    Approve,
-    /// It becomes a draft, or stops being one.
-    ToggleDraft,
-    /// The trunk gains a commit.
-    MoveBase,
-    /// The trunk gains a commit that conflicts with it.
-    Conflict,
-    /// Its next stay in the queue ends in failure.
-    Eject,
-    /// Its next stay in the queue is ended by a person.
-    Dequeue,
-    /// It is closed.
-    Close,
-}
-
-/// How a run of CI ends.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Conclusion {
-    /// It passes.
-    Success,
-    /// It fails.
-    Failure,
-    /// It is cancelled.
-    Cancelled,
-    /// The forge gives up on it.
-    Stale,
-    /// With a word that Drover has never met.
-    Novel,
-}
-
-/// Who writes a review.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reviewer {
-    /// A trusted bot.
-    Bot,
-    /// A member of the project.
-    Maintainer,
-    /// Somebody with no tie to it.
-    Stranger,
-}
-
 /// What goes wrong.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fault {
     /// The next request times out, and has no effect.
     Timeout,
@@ -140,7 +98,7 @@ pub enum Fault {
 }
 
 /// What a reading lacks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Gap {
     /// The checks that have not passed.
     Checks,
@@ -158,10 +116,14 @@ pub enum Gap {
     Mergeability,
     /// What it stands on.
     Stack,
+    /// The labels.
+    Labels,
+    /// What has been done to it, such as a change of base.
+    Timeline,
 }
 
 /// A Drover command, given every pull request.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Program {
     /// `pr-loop`, with a fixer and the authority to merge.
     Loop,
@@ -173,23 +135,8 @@ pub enum Program {
     Comment,
     /// `pr-classify`.
     Classify,
-}
-
-/// A way in which the forge or the host breaks its word.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Sabotage {
-    /// The forge merges and deletes whatever commit the write was pinned to.
-    IgnorePins,
-    /// The host waives every check.
-    WaiveChecks,
-    /// The host adds a failed check of its own to the facts.
-    InventFailure,
-    /// The forge leaves a reviewer's later words out of each thread.
-    HideFollowUps,
-    /// The forge gives a comment another id in each reading.
-    RenameComments,
-    /// The forge does not say which conversation comments are the caller's.
-    DisownComments,
-    /// The forge accepts a merge, and does nothing.
-    SwallowMerges,
+    /// `pr-teardown --sweep`, which does nothing on a machine with no clone.
+    Teardown,
+    /// `pr-train --watch`.
+    Train,
 }

@@ -9,19 +9,25 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod checkout;
+mod dice;
+mod event;
 mod history;
 mod oracle;
 mod play;
 mod process;
+mod sabotage;
 mod seed;
 mod shrink;
 mod stage;
 mod survey;
+mod tally;
 mod world;
 
-pub use history::{
-    Act, Conclusion, Event, Fault, Gap, History, Moment, Move, Program, Reviewer, Sabotage, Setting,
-};
+pub use event::{Conclusion, Event, Hold, LocalWork, Reviewer};
+pub use history::{Act, Fault, Gap, History, Moment, Move, Program, Setting};
 pub use oracle::{Promise, Race, Violation};
 pub use play::Outcome;
-pub use survey::{Survey, Tally};
+pub use sabotage::Sabotage;
+pub use survey::Survey;
+pub use tally::Tally;

@@ -54,7 +54,11 @@ fn simulate(options: &Options, out: &mut impl Write) -> io::Result<bool> {
     for (seed, violation) in survey.failures.iter().take(FAILURES_LISTED) {
         writeln!(out, "seed {seed}: {:?}: {}", violation.promise, violation.detail)?;
     }
-    let Some((seed, violation)) = survey.failures.first_key_value() else { return Ok(true) };
+    let over_budget = survey.tally.over_budget();
+    over_budget.iter().try_for_each(|race| writeln!(out, "{race:?} is over its budget"))?;
+    let Some((seed, violation)) = survey.failures.first_key_value() else {
+        return Ok(over_budget.is_empty());
+    };
     writeln!(out, "\nSeed {seed}, shrunk. Replay it with: cargo xtask sim --seed {seed}")?;
     tell(&History::from_seed(*seed).shrink(violation.promise)?, out)
 }
@@ -67,5 +71,6 @@ fn tell(history: &History, out: &mut impl Write) -> io::Result<bool> {
     for violation in &outcome.violations {
         writeln!(out, "{:?}: {}", violation.promise, violation.detail)?;
     }
+    writeln!(out, "To keep it, add this to once_failed.jsonl:\n{}", serde_json::json!(history))?;
     Ok(outcome.violations.is_empty())
 }

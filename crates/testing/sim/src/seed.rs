@@ -1,42 +1,17 @@
 //! Makes a history from a seed. A change here gives every seed another meaning.
 
-use crate::{
-    Act, Conclusion, Event, Fault, Gap, History, Moment, Move, Program, Reviewer, Setting,
-};
-
-/// SplitMix64, written out because no generator crate promises the same numbers for ever.
-pub(crate) struct Dice(pub(crate) u64);
-
-impl Dice {
-    pub(crate) fn below(&mut self, bound: u32) -> u32 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % u64::from(bound)) as u32
-    }
-
-    fn one_in(&mut self, odds: u32) -> bool {
-        self.below(odds) == 0
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len() as u32) as usize]
-    }
-}
+use crate::dice::Dice;
+use crate::event::{Conclusion, Event, Hold, LocalWork, Reviewer};
+use crate::history::{Act, Fault, Gap, History, Moment, Move, Program, Setting};
 
 impl History {
-    /// The history of a seed.
+    /// The history of a seed. Every fifth is a train's.
     pub fn from_seed(seed: u64) -> Self {
         let dice = &mut Dice(seed);
-        let other_pulls = dice.pick(&[0, 0, 0, 1, 1, 2]);
-        let setting = Setting {
-            other_pulls,
-            is_stacked: other_pulls > 0 && dice.one_in(3),
-            has_queue: dice.one_in(4),
-            needs_approval: dice.one_in(4),
-            is_terse: dice.one_in(3),
-        };
-        let pulls = other_pulls + 1;
+        let has_train = seed % 5 == 4;
+        let setting = if has_train { fleet(dice) } else { few(dice) };
+        let event = if has_train { event_in_fleet } else { event };
+        let pulls = setting.other_pulls + 1;
         // Most pull requests start with work, so that there is something to interrupt.
         let opening = |act| Move { step: 0, moment: Moment::Any, act };
         let mut moves: Vec<_> = (0..dice.below(4)).map(|_| opening(event(dice, pulls))).collect();
@@ -49,19 +24,68 @@ impl History {
                 let act = match dice.below(10) {
                     0..4 => event(dice, pulls),
                     4..8 => Act::Fault(fault(dice)),
-                    _ => rival(dice),
+                    _ => rival(dice, has_train),
                 };
                 moves.push(Move { step, moment, act });
             }
+        }
+        for _ in 0..if setting.has_clone { 1 + dice.below(3) } else { 0 } {
+            use LocalWork::{Commit, Draft, Output, Secret};
+            let work = Event::Work(dice.pick(&[Commit, Draft, Secret, Output]));
+            let work = Act::Event(1 + dice.below(pulls), work);
+            let act = dice.pick(&[work, work, Act::Rival(0, Program::Teardown)]);
+            moves.push(Move { step: dice.below(40 * pulls), moment: Moment::Any, act });
         }
         moves.sort_by_key(|it| it.step);
         Self { setting, moves, sabotage: None }
     }
 }
 
+fn few(dice: &mut Dice) -> Setting {
+    let other_pulls = dice.pick(&[0, 0, 0, 1, 1, 2]);
+    Setting {
+        other_pulls,
+        is_stacked: other_pulls > 0 && dice.one_in(3),
+        has_queue: dice.one_in(4),
+        needs_approval: dice.one_in(4),
+        is_terse: dice.one_in(3),
+        is_coordinated: dice.one_in(4),
+        // Real git costs many times what the rest of a history does.
+        has_clone: dice.one_in(100),
+        ..Setting::default()
+    }
+}
+
+fn fleet(dice: &mut Dice) -> Setting {
+    Setting {
+        has_train: true,
+        other_pulls: 1 + dice.below(5),
+        is_terse: dice.one_in(2),
+        is_strict: dice.one_in(3),
+        is_parallel: dice.one_in(4),
+        ..Setting::default()
+    }
+}
+
+fn event_in_fleet(dice: &mut Dice, pulls: u32) -> Act {
+    use Conclusion::{Failure, Success};
+    let event = match dice.below(24) {
+        0..4 => Event::Spoil,
+        4..7 => Event::Clash(1 + dice.below(pulls)),
+        7..10 => Event::Flake,
+        10..13 => Event::Push(dice.pick(&[Success, Success, Failure])),
+        13..17 => Event::Hold(dice.pick(&[Hold::Label, Hold::Title, Hold::Comment])),
+        17 => Event::Lift,
+        18..21 => Event::MoveBase,
+        21 => Event::BreakBase(dice.pick(&[30, 120, 600])),
+        _ => dice.pick(&[Event::Conflict, Event::Close, Event::ToggleDraft, Event::Rerun(Failure)]),
+    };
+    Act::Event(1 + dice.below(pulls), event)
+}
+
 fn event(dice: &mut Dice, pulls: u32) -> Act {
-    use Conclusion::{Cancelled, Failure, Novel, Stale, Success};
-    let event = match dice.below(40) {
+    use Conclusion::{Cancelled, Failure, NeverStarts, Novel, Skipped, Stale, Success};
+    let event = match dice.below(49) {
         0..6 => Event::Push(dice.pick(&[Success, Failure])),
         6..10 => Event::Rerun(dice.pick(&[Success, Success, Failure, Cancelled, Stale, Novel])),
         10..17 => Event::Thread(Reviewer::Bot),
@@ -76,14 +100,29 @@ fn event(dice: &mut Dice, pulls: u32) -> Act {
         32..35 => Event::MoveBase,
         35 => Event::Conflict,
         36..39 => Event::Eject,
-        _ => dice.pick(&[Event::Dequeue, Event::Close]),
+        39 => dice.pick(&[Event::Dequeue, Event::Close]),
+        40..44 => Event::Hold(dice.pick(&[Hold::Label, Hold::Title, Hold::Comment])),
+        44 => Event::Lift,
+        45..47 => Event::BreakBase(dice.pick(&[30, 120, 600])),
+        _ => Event::Push(dice.pick(&[Skipped, NeverStarts])),
     };
     Act::Event(1 + dice.below(pulls), event)
 }
 
 fn fault(dice: &mut Dice) -> Fault {
-    use Gap::{Activity, Checks, HeadChecks, Mergeability, Policy, Rules, Stack, Threads};
-    let gaps = [Checks, HeadChecks, Activity, Threads, Rules, Policy, Mergeability, Stack];
+    use Gap::*;
+    let gaps = [
+        Checks,
+        HeadChecks,
+        Activity,
+        Threads,
+        Rules,
+        Policy,
+        Mergeability,
+        Stack,
+        Labels,
+        Timeline,
+    ];
     match dice.below(16) {
         0..2 => Fault::Timeout,
         2 => Fault::Outage(dice.pick(&[2, 20, 300])),
@@ -96,10 +135,9 @@ fn fault(dice: &mut Dice) -> Fault {
     }
 }
 
-fn rival(dice: &mut Dice) -> Act {
-    use Program::{Classify, Comment, Loop, LoopOnce, Merge};
-    Act::Rival(
-        dice.pick(&[0, 1]),
-        dice.pick(&[Loop, LoopOnce, LoopOnce, Merge, Merge, Comment, Classify]),
-    )
+fn rival(dice: &mut Dice, has_train: bool) -> Act {
+    use Program::{Classify, Comment, Loop, LoopOnce, Merge, Train};
+    let programs = [Loop, LoopOnce, LoopOnce, Merge, Merge, Comment, Classify];
+    let programs: &[_] = if has_train { &[Train, Train, Train, Merge] } else { &programs };
+    Act::Rival(dice.pick(&[0, 1]), dice.pick(programs))
 }

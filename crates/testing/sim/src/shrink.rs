@@ -2,7 +2,9 @@
 
 use std::io;
 
-use crate::{Act, History, Moment, Promise, Setting};
+use crate::event::Event;
+use crate::history::{Act, History, Moment, Setting};
+use crate::oracle::Promise;
 
 impl History {
     /// A history that still breaks `promise`, and from which nothing more can be taken singly.
@@ -33,6 +35,10 @@ impl History {
             Setting { has_queue: false, ..old },
             Setting { needs_approval: false, ..old },
             Setting { is_terse: false, ..old },
+            Setting { is_coordinated: false, ..old },
+            Setting { has_clone: false, ..old },
+            Setting { is_strict: false, ..old },
+            Setting { is_parallel: false, ..old },
         ];
         simpler.extend(settings.map(|setting| with(&|it| it.setting = setting)));
         simpler.extend(places().map(|at| with(&|it| it.moves[at].moment = Moment::Any)));
@@ -45,5 +51,7 @@ impl History {
         self.setting.other_pulls = self.setting.other_pulls.saturating_sub(1);
         let last = self.setting.other_pulls + 1;
         self.moves.retain(|it| !matches!(it.act, Act::Event(number, _) if number > last));
+        self.moves
+            .retain(|it| !matches!(it.act, Act::Event(_, Event::Clash(other)) if other > last));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Arguments;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -9,12 +10,14 @@ use std::time::Duration;
 use drover_facts::{PrFacts, Time};
 use drover_forge::ForgeError;
 
+use crate::event::Conclusion;
+use crate::history::{Act, Fault, Gap, History, Moment, Move};
 use crate::oracle::{Look, Oracle, Runner};
+use crate::tally::Tally;
 use crate::world::{Id, World};
-use crate::{Act, Conclusion, Fault, Gap, History, Moment, Move, Tally};
 
-pub(crate) struct Stage<'a> {
-    scratch: &'a Path,
+pub(crate) struct Stage {
+    pub(crate) scratch: PathBuf,
     state: Mutex<State>,
 }
 
@@ -31,6 +34,18 @@ pub(crate) struct State {
     pub(crate) weather: Weather,
     /// The commits that each machine's fixer has made, and how their tests will end.
     pub(crate) made: BTreeMap<(u8, Id), Made>,
+    pub(crate) leases: LeaseRefs,
+    /// A failure of the simulation's own use of the disk or of git.
+    pub(crate) breakdown: Option<io::Error>,
+}
+
+/// The texts of leases, by name.
+#[derive(Default)]
+pub(crate) struct LeaseRefs {
+    /// On the forge, each with its version and the machine that wrote it.
+    pub(crate) shared: BTreeMap<String, (Id, u8, String)>,
+    /// As each machine remembers its own.
+    pub(crate) own: BTreeMap<(u8, String), String>,
 }
 
 /// A commit that has yet to be pushed.
@@ -53,8 +68,8 @@ pub(crate) struct Weather {
     stale: Option<(usize, u32)>,
 }
 
-impl<'a> Stage<'a> {
-    pub(crate) fn new(history: &History, scratch: &'a Path, is_traced: bool) -> Self {
+impl Stage {
+    pub(crate) fn new(history: &History, scratch: &Path, is_traced: bool) -> Self {
         let state = State {
             world: World::new(history.setting, history.sabotage),
             oracle: Oracle::default(),
@@ -66,8 +81,10 @@ impl<'a> Stage<'a> {
             has_just_written: false,
             weather: Weather::default(),
             made: BTreeMap::new(),
+            leases: LeaseRefs::default(),
+            breakdown: None,
         };
-        Self { scratch, state: Mutex::new(state) }
+        Self { scratch: scratch.to_owned(), state: Mutex::new(state) }
     }
 
     /// Never hold it across a call into Drover.
@@ -84,6 +101,13 @@ impl State {
     pub(crate) fn note(&mut self, line: Arguments<'_>) {
         if let Some(trace) = &mut self.trace {
             trace.push(format!("{:4} {} {line}", self.step, self.world.now.time()));
+        }
+    }
+
+    pub(crate) fn pass(&mut self, time: Duration) {
+        for pull in self.world.pass(time) {
+            self.note(format_args!("  the queue merges #{}", pull.number));
+            self.oracle.on_queue_merge(&pull);
         }
     }
 
@@ -124,6 +148,7 @@ impl State {
     /// Counts a fault that a program has met, as against one that was only planned.
     pub(crate) fn strike(&mut self, kind: &'static str) {
         self.note(format_args!("  ! {kind}"));
+        self.oracle.on_disturbance(self.world.now);
         *self.tally.faults.entry(kind).or_default() += 1;
     }
 
@@ -147,9 +172,10 @@ impl State {
     pub(crate) fn read(&mut self, runner: Runner, number: u32) -> PrFacts {
         let (gap, lag) = (spend(&mut self.weather.partial), spend(&mut self.weather.stale));
         let now = self.world.pull(number).clone();
+        let (at, busy) = (self.world.now, self.oracle.spend(runner, 0));
         let look = match lag.and_then(|changes| self.world.earlier(number, changes)) {
-            Some(earlier) => Look { pull: earlier.clone(), gap, hidden: Some(now) },
-            None => Look { pull: now, gap, hidden: None },
+            Some(earlier) => Look { pull: earlier.clone(), gap, hidden: Some(now), at, busy },
+            None => Look { pull: now, gap, hidden: None, at, busy },
         };
         gap.inspect(|_| self.strike("partial read"));
         look.hidden.as_ref().inspect(|_| self.strike("stale read"));

@@ -5,28 +5,9 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::{fmt, io, panic, thread};
 
-use crate::{History, Race, Violation};
-
-/// What happened in some histories.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Tally {
-    /// How many there were.
-    pub histories: u64,
-    /// Requests, pushes, sleeps and starts.
-    pub steps: u64,
-    /// What people and CI did unasked.
-    pub events: u64,
-    /// Calls of the fixer.
-    pub rounds: u64,
-    /// Pull requests that merged.
-    pub merges: u64,
-    /// The faults that programs met, by kind.
-    pub faults: BTreeMap<&'static str, u64>,
-    /// The times that a guard stopped the loop, by guard.
-    pub stops: BTreeMap<String, u64>,
-    /// The races that were lost.
-    pub races: BTreeMap<Race, u64>,
-}
+use crate::history::History;
+use crate::oracle::Violation;
+use crate::tally::Tally;
 
 /// The result of a range of seeds, which is the same on any number of threads.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -64,25 +45,20 @@ impl Survey {
     }
 }
 
-impl Tally {
-    fn add(&mut self, other: Self) {
-        fn merge<K: Ord>(sums: &mut BTreeMap<K, u64>, counts: BTreeMap<K, u64>) {
-            counts.into_iter().for_each(|(key, count)| *sums.entry(key).or_default() += count);
-        }
-        self.histories += other.histories;
-        self.steps += other.steps;
-        self.events += other.events;
-        self.rounds += other.rounds;
-        self.merges += other.merges;
-        merge(&mut self.faults, other.faults);
-        merge(&mut self.stops, other.stops);
-        merge(&mut self.races, other.races);
-    }
-}
-
 impl fmt::Display for Survey {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Tally { histories, steps, events, rounds, merges, faults, stops, races } = &self.tally;
+        let Tally {
+            histories,
+            steps,
+            events,
+            rounds,
+            merges,
+            removals,
+            batches,
+            faults,
+            stops,
+            races,
+        } = &self.tally;
         let mut row = |count: u64, name: &str| writeln!(formatter, "{count:>10}  {name}");
         row(*histories, "histories")?;
         row(*steps, "steps")?;
@@ -91,10 +67,14 @@ impl fmt::Display for Survey {
         faults.iter().try_for_each(|(kind, count)| row(*count, &format!("  {kind}")))?;
         row(*rounds, "calls of the fixer")?;
         row(*merges, "merges")?;
+        row(*batches, "batches tested")?;
+        row(*removals, "local worktrees and branches removed")?;
         row(stops.values().sum(), "stops by a guard")?;
         stops.iter().try_for_each(|(guard, count)| row(*count, &format!("  {guard}")))?;
         row(races.values().sum(), "races lost")?;
-        races.iter().try_for_each(|(race, count)| row(*count, &format!("  {race:?}")))?;
+        for (race, count) in races {
+            row(*count, &format!("  {race:?}, of a budget of {} in a thousand", race.budget()))?;
+        }
         row(self.failures.len() as u64, "histories with a violation")
     }
 }

@@ -2,7 +2,8 @@
 
 use drover_facts::PrState;
 
-use super::{Oracle, Promise, Runner};
+use super::memory::{Oracle, Runner};
+use super::verdicts::Promise;
 use crate::world::{Author, Id, Pull, World};
 
 impl Oracle {
@@ -24,16 +25,13 @@ impl Oracle {
         }
     }
 
-    pub(crate) fn on_teardown(&mut self, pull: &Pull) {
-        if pull.state != PrState::Merged {
-            let detail = format!("#{} was torn down before it merged", pull.number);
-            self.object(Promise::NoWorkDeleted, detail);
-        }
-    }
-
     /// The faults are long over, and `pr-classify` has had a last look on the first machine.
     pub(crate) fn on_end(&mut self, world: &World) {
-        for pull in &world.pulls {
+        let open = world.pulls.iter().filter(|it| it.is_open()).filter_map(|it| it.batch.as_ref());
+        for name in world.batch_branches.keys().chain(open) {
+            self.object(Promise::NothingLeftBehind, format!("the batch {name} is left"));
+        }
+        for pull in world.numbers().map(|number| world.pull(number)) {
             if pull.is_open() {
                 let detail = format!("#{} is open, and nothing is left for a person", pull.number);
                 self.object(Promise::EverythingEnds, detail);

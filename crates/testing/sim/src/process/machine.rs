@@ -3,19 +3,20 @@
 use std::time::Duration;
 
 use drover_autopilot::{Attempt, Brief, BriefKind, Fix, Fixer, Guard, Push, Stop};
-use drover_facts::{Clock, PrFacts, PrNumber, Sha, Time};
+use drover_facts::{Clock, PrFacts, PrNumber, Sha, SquashedParent, Time};
 use drover_review::{Disposition, Finding, FindingVerdict};
+use drover_shepherd::{StackGit, TakenIn};
 
-use super::{Process, Route};
-use crate::Conclusion;
-use crate::oracle::truth::DEFERRAL;
-use crate::seed::Dice;
+use super::steps::{Process, Route};
+use crate::dice::Dice;
+use crate::event::Conclusion;
 use crate::stage::Made;
+use crate::world::truth::DEFERRAL;
 use crate::world::{Id, commit_of, points, sha, tag};
 
 const FIXING_TIME: Duration = Duration::from_secs(20);
 
-impl Clock for Process<'_> {
+impl Clock for Process {
     fn now(&self) -> Time {
         self.stage.state().world.now
     }
@@ -27,7 +28,7 @@ impl Clock for Process<'_> {
     }
 }
 
-impl Fixer for Process<'_> {
+impl Fixer for Process {
     fn fix(&self, _: &PrFacts, brief: &Brief) -> Attempt {
         let (number, head) = (brief.number.0, commit_of(&brief.head_sha));
         let commit = {
@@ -56,17 +57,15 @@ impl Fixer for Process<'_> {
 
     fn push(&self, facts: &PrFacts, from: &Sha, commit: &Sha) -> Result<Push, Stop> {
         let (number, from, commit) = (facts.number.0, commit_of(from), commit_of(commit));
-        let pushed = self.send("push", Route::Git, |state, _| {
+        let pushed = self.send_to(number, "push", Route::Git, |state, _| {
             let tip = state.world.pull(number).branch;
             match state.made.get(&(self.runner.machine, commit)).copied() {
                 _ if tip == Some(commit) => {}
                 None => return Ok(Push::NotHere),
                 Some(_) if tip != Some(from) => return Err(moved()),
                 Some(Made { tests, merges_base }) => {
-                    let pull = state.world.push(number, commit, tests);
-                    if merges_base {
-                        (pull.conflicts, pull.behind) = (false, 0);
-                    }
+                    let base = merges_base.then(|| state.world.base_tip(number));
+                    state.world.push(number, commit, base, tests);
                 }
             }
             Ok(Push::Done)
@@ -76,6 +75,16 @@ impl Fixer for Process<'_> {
 
     /// A commit that passed the guards outlives its worktree, under a ref.
     fn clear(&self, _: PrNumber) {}
+}
+
+impl StackGit for Process {
+    /// A tree here is a set of changes, in which nothing is ever undone.
+    fn take_in(&self, child: &PrFacts, _: &SquashedParent) -> TakenIn {
+        match self.stage.state().world.pull(child.number.0).conflicts {
+            true => TakenIn::Conflict(vec!["src/worker.rs".to_owned()]),
+            false => TakenIn::PlainMergeWillDo,
+        }
+    }
 }
 
 fn moved() -> Stop {

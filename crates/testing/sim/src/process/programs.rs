@@ -1,6 +1,7 @@
 //! Drover's commands, wired as their binaries wire them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::Duration;
 
 use drover_autopilot::{Autopilot, Guard, LoopOptions, PrLocks};
@@ -14,11 +15,11 @@ use drover_shepherd::{Lanes, MergeOptions, Shepherd, Status};
 use drover_watch::Meter;
 use drover_watch::reviewers::Quotas;
 
-use super::{CURSORS, Killed, LANES, Process};
-use crate::oracle::Runner;
+use super::steps::{CURSORS, Killed, LANES, Process};
+use crate::history::Program;
+use crate::oracle::{Promise, Runner};
 use crate::stage::Stage;
 use crate::world::tag;
-use crate::{Program, Promise};
 
 /// Longer than the poller trusts a reading.
 const LOOP_TIMEOUT: Duration = Duration::from_mins(40);
@@ -26,16 +27,18 @@ const COMMENT_RUNS: u32 = 3;
 const START_TIME: Duration = Duration::from_secs(1);
 
 /// Runs a program to its end or its death. Gives the pull requests whose rounds are used up.
-pub(crate) fn run(stage: &Stage<'_>, machine: u8, program: Program) -> Vec<u32> {
+pub(crate) fn run(stage: &Arc<Stage>, machine: u8, program: Program) -> Vec<u32> {
     let numbers: Vec<_> = stage.state().world.numbers().map(PrNumber).collect();
     let mut out_of_rounds = Vec::new();
-    let launch = |work: &mut dyn FnMut(&Process<'_>)| launch(stage, machine, program, work);
+    let launch = |work: &mut dyn FnMut(&Process)| launch(stage, machine, program, work);
     match program {
         Program::Loop | Program::LoopOnce => {
             launch(&mut |it| out_of_rounds = it.pr_loop(&numbers, program == Program::LoopOnce));
         }
         Program::Merge => launch(&mut |it| it.pr_merge(&numbers)),
         Program::Classify => launch(&mut |it| numbers.iter().for_each(|pr| it.pr_classify(*pr))),
+        Program::Teardown => launch(&mut |it| drop(it.tear_down(None))),
+        Program::Train => launch(&mut |it| it.pr_train(&numbers)),
         Program::Comment => {
             let body = format!("A word on {}.", tag(stage.state().world.new_id()));
             let mut is_over = false;
@@ -49,7 +52,7 @@ pub(crate) fn run(stage: &Stage<'_>, machine: u8, program: Program) -> Vec<u32> 
     out_of_rounds
 }
 
-fn launch(stage: &Stage<'_>, machine: u8, program: Program, work: &mut dyn FnMut(&Process<'_>)) {
+fn launch(stage: &Arc<Stage>, machine: u8, program: Program, work: &mut dyn FnMut(&Process)) {
     let serial = {
         let mut state = stage.state();
         state.runners += 1;
@@ -57,34 +60,46 @@ fn launch(stage: &Stage<'_>, machine: u8, program: Program, work: &mut dyn FnMut
         state.runners
     };
     let is_loop = matches!(program, Program::Loop | Program::LoopOnce);
-    let process = Process { stage, runner: Runner { serial, machine, is_loop } };
+    let runner = Runner {
+        serial,
+        machine,
+        is_loop,
+        is_train: program == Program::Train,
+        merges: is_loop || program == Program::Merge,
+    };
+    let rival = |stage: &Arc<Stage>, machine, program| drop(run(stage, machine, program));
+    let process = Process { stage: Arc::clone(stage), runner, rival };
     let ended = catch_unwind(AssertUnwindSafe(|| {
         process.step("start", START_TIME, false);
         work(&process);
     }));
+    let state = &mut *stage.state();
+    state.oracle.on_exit(runner, &state.world);
     if ended.is_err_and(|payload| !payload.is::<Killed>()) {
-        stage.state().oracle.object(Promise::NoPanic, format!("{program:?} panicked"));
+        state.oracle.object(Promise::NoPanic, format!("{program:?} panicked"));
     }
 }
 
-impl Process<'_> {
+impl Process {
     fn pr_loop(&self, numbers: &[PrNumber], once: bool) -> Vec<u32> {
         let folder = |name| self.stage.folder(self.runner.machine, name);
         let gate = &self.gate();
+        let is_coordinated = self.stage.state().world.setting.is_coordinated;
+        let leases = is_coordinated.then(|| self.leases());
         let autopilot = Autopilot {
             gate,
             shepherd: &self.shepherd(gate),
             responder: &Responder::new(self, self, folder(CURSORS)),
             fixer: Some(self),
-            locks: PrLocks { folders: vec![folder("locks")], ..Default::default() },
+            locks: PrLocks { folders: vec![folder("locks")], leases, ..Default::default() },
             quotas: Quotas::in_folder(&folder("quotas")),
             walkthrough: None,
             merge_ledger: None,
             train: None,
             tear_down: &|facts| {
-                let state = &mut *self.stage.state();
-                state.oracle.on_teardown(state.world.pull(facts.number.0));
-                None
+                let pull = Arc::clone(self.stage.state().world.pull(facts.number.0));
+                self.stage.state().oracle.on_teardown(&pull);
+                self.tear_down(Some(facts))
             },
             progress: &|number, news| self.stage.state().note(format_args!("  #{number}: {news}")),
             options: LoopOptions { once, jobs: 0, timeout: LOOP_TIMEOUT, ..Default::default() },
@@ -140,12 +155,12 @@ impl Process<'_> {
         }
     }
 
-    fn gate(&self) -> Gate<'_> {
+    pub(super) fn gate(&self) -> Gate<'_> {
         Gate::new(self, self, GateOptions::default())
     }
 
-    fn shepherd<'a>(&self, gate: &'a Gate<'a>) -> Shepherd<'a> {
+    pub(super) fn shepherd<'a>(&'a self, gate: &'a Gate<'a>) -> Shepherd<'a> {
         let lanes = Lanes::in_folders([self.stage.folder(self.runner.machine, LANES)]);
-        Shepherd::new(gate, lanes, MergeOptions::default())
+        Shepherd::new(gate, lanes, MergeOptions::default()).with_git(self)
     }
 }

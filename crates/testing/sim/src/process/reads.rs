@@ -3,11 +3,13 @@
 use drover_facts::*;
 use drover_forge::*;
 
-use super::Process;
+use super::steps::Process;
+use super::teardown::merged_pulls;
 use super::unmodelled::{Reply, UNMODELLED, unmodelled};
-use crate::world::{Departure, TRUNK, VIEWER, sha};
+use crate::sabotage::Sabotage;
+use crate::world::{Departure, TRUNK, VIEWER, commit_of, sha};
 
-impl ReadForge for Process<'_> {
+impl ReadForge for Process {
     fn pull_request(&self, number: PrNumber, _: Scope) -> Reply<PrFacts> {
         self.ask("read", |state| state.read(self.runner, number.0))
     }
@@ -76,6 +78,7 @@ impl ReadForge for Process<'_> {
                 .map(|(id, at)| PullCommit {
                     sha: sha(*id),
                     committed_at: Some(*at),
+                    parents: state.world.graph[*id].parents.iter().copied().map(sha).collect(),
                     ..Default::default()
                 })
                 .collect()
@@ -88,11 +91,9 @@ impl ReadForge for Process<'_> {
 
     fn branch(&self, name: &str) -> Reply<Option<Branch>> {
         self.ask("branch", |state| {
-            state
-                .world
-                .on_branch(name)?
-                .branch
-                .map(|tip| Branch { tip: sha(tip), ..Default::default() })
+            let (world, is_default) = (&state.world, name == TRUNK);
+            let tip = if is_default { world.trunk_tip() } else { world.on_branch(name)?.branch? };
+            Some(Branch { tip: sha(tip), is_default, ..Default::default() })
         })
     }
 
@@ -100,13 +101,53 @@ impl ReadForge for Process<'_> {
         self.ask("removals", |state| {
             let pull = state.world.pull(pr.number.0);
             state.oracle.show_departures(self.runner, pull);
-            let reasons = pull.departures.iter().map(|departure| match departure {
-                Departure::Ejected => "failed_checks",
-                Departure::Dequeued => "manual",
-            });
-            reasons
-                .map(|it| QueueRemoval { reason: Some(it.into()), ..Default::default() })
-                .collect()
+            let because = |it: &str| QueueRemoval { reason: Some(it.into()), ..Default::default() };
+            let removal = |departure: &Departure| match *departure {
+                Departure::Ejected => because("failed_checks"),
+                Departure::Dequeued => because("manual"),
+                Departure::Withdrawn(from, to) => QueueRemoval {
+                    actor: Some(Actor::person(VIEWER)),
+                    enqueued_at: Some(from),
+                    at: Some(to),
+                    ..because("manual")
+                },
+            };
+            pull.departures.iter().map(removal).collect()
+        })
+    }
+
+    fn checks_of(&self, commit: &Sha) -> Reply<Checks> {
+        self.ask("checks of a commit", |state| {
+            let (world, commit) = (&state.world, commit_of(commit));
+            state.oracle.show_base(self.runner, world.has_failed_on_trunk(commit));
+            world.commit_checks(commit).checks
+        })
+    }
+
+    fn recent_commits(&self, tip: &Sha, count: usize) -> Reply<Vec<CommitChecks>> {
+        self.ask("recent commits", |state| {
+            state.oracle.show_base(self.runner, state.world.has_failed_on_trunk(commit_of(tip)));
+            let earlier = state.world.trunk.iter().rev().skip_while(|it| **it != commit_of(tip));
+            earlier.take(count).map(|commit| state.world.commit_checks(*commit)).collect()
+        })
+    }
+
+    fn ci_signs(&self, _: &PrFacts) -> Reply<CiSigns> {
+        self.ask("signs of CI", |state| {
+            let has_pull_workflows = state.world.sabotage != Some(Sabotage::DenyCi);
+            build!(CiSigns { has_pull_workflows })
+        })
+    }
+
+    fn contains(&self, tip: &Sha, commit: &Sha) -> Reply<bool> {
+        self.ask("contains", |state| state.world.graph.contains(commit_of(tip), commit_of(commit)))
+    }
+
+    fn merged_pulls(&self, branch: Option<&str>, commit: &Sha) -> Reply<Vec<MergedPull>> {
+        self.ask("merged pulls", |state| {
+            let pulls = merged_pulls(&state.world, branch, commit_of(commit));
+            let found = pulls.map(|it| (PrNumber(it.number), sha(it.head()), it.base()));
+            found.map(|(number, head, base_ref)| MergedPull { number, head, base_ref }).collect()
         })
     }
 
@@ -125,12 +166,7 @@ impl ReadForge for Process<'_> {
         commit_time(&Sha) -> Reply<Option<Time>>;
         attempts(&Sha) -> Reply<Vec<Attempt>>;
         pull_state(&RepoName, PrNumber) -> Reply<Option<PrState>>;
-        checks_of(&Sha) -> Reply<Checks>;
-        ci_signs(&PrFacts) -> Reply<CiSigns>;
         commits_between(&Sha, &Sha) -> Reply<Vec<PullCommit>>;
-        contains(&Sha, &Sha) -> Reply<bool>;
-        recent_commits(&Sha, usize) -> Reply<Vec<CommitChecks>>;
         has_native_stacks() -> Reply<bool>;
-        merged_pulls(Option<&str>, &Sha) -> Reply<Vec<MergedPull>>;
     }
 }

@@ -5,17 +5,19 @@ use std::time::Duration;
 use drover_facts::*;
 use drover_forge::*;
 
+use super::steps::{Process, Route};
 use super::unmodelled::{Reply, unmodelled};
-use super::{Process, Route};
-use crate::Sabotage;
+use crate::event::Event;
+use crate::sabotage::Sabotage;
 use crate::stage::State;
-use crate::world::{Author, Place, Pull, TRUNK, activity, points, sha, thread_of};
-
-const QUEUE_TIME: Duration = Duration::from_secs(70);
+use crate::world::{
+    Author, Departure, Place, Pull, QUEUE_TIME, TRUNK, activity, commit_of, points, sha, thread_of,
+    truth,
+};
 
 type Written = Result<(), WriteError>;
 
-impl WriteForge for Process<'_> {
+impl WriteForge for Process {
     fn post_comment(&self, pr: &PrFacts, body: &str) -> Reply<Activity> {
         self.post("comment", pr, Place::Conversation, body)
     }
@@ -24,46 +26,61 @@ impl WriteForge for Process<'_> {
         self.post("reply", pr, Place::Thread(thread_of(&thread.id)), body)
     }
 
-    fn resolve_threads(&self, _: &PrFacts, ids: &[String]) -> Reply<Vec<Reply<()>>> {
-        self.send("resolve", Route::Api, |state, _| {
-            for pull in state.world.pulls.clone() {
-                for (place, thread) in pull.threads.iter().enumerate() {
-                    if !thread.is_resolved && ids.iter().any(|id| thread_of(id) == thread.id) {
-                        state.oracle.on_resolve(self.runner, &pull, thread.id);
-                        state.world.change(pull.number).threads[place].is_resolved = true;
-                    }
+    fn resolve_threads(&self, pr: &PrFacts, ids: &[String]) -> Reply<Vec<Reply<()>>> {
+        self.send_to(pr.number.0, "resolve", Route::Api, |state, _| {
+            let pull = state.world.pull(pr.number.0).clone();
+            for (place, thread) in pull.threads.iter().enumerate() {
+                if !thread.is_resolved && ids.iter().any(|id| thread_of(id) == thread.id) {
+                    state.oracle.on_resolve(self.runner, &pull, thread.id, state.world.now);
+                    state.world.change(pull.number).threads[place].is_resolved = true;
                 }
             }
             vec![Ok(()); ids.len()]
         })
     }
 
+    fn unresolve_thread(&self, pr: &PrFacts, thread: &Thread) -> Reply<()> {
+        self.send_to(pr.number.0, "unresolve", Route::Api, |state, _| {
+            if state.world.sabotage != Some(Sabotage::SwallowUnresolves) {
+                let id = thread_of(&thread.id);
+                state.oracle.on_reopening(id);
+                let threads = state.world.change(pr.number.0).threads.iter_mut();
+                threads.filter(|it| it.id == id).for_each(|it| it.is_resolved = false);
+            }
+        })
+    }
+
     fn set_body(&self, pr: &PrFacts, body: &str) -> Reply<()> {
-        self.send("describe", Route::Api, |state, _| {
+        self.send_to(pr.number.0, "describe", Route::Api, |state, _| {
             state.oracle.on_description(pr.number.0, body);
             body.clone_into(&mut state.world.change(pr.number.0).body);
         })
     }
 
     fn edit_comment(&self, comment: &Activity, body: &str) -> Reply<()> {
-        self.send("edit", Route::Api, |state, _| {
+        let id = thread_of(&comment.id);
+        let pull = self.stage.state().world.pulls.iter().find(|it| it.has_entry(id)).cloned();
+        let number = pull.ok_or(ForgeError::Rejected("no such comment".into()))?.number;
+        self.send_to(number, "edit", Route::Api, |state, _| {
             let now = state.world.now;
-            for pull in state.world.pulls.clone() {
-                let mut entries = pull.entries.iter();
-                if let Some(place) = entries.position(|entry| entry.id.to_string() == comment.id) {
-                    state.oracle.on_record(self.runner, pull.number);
-                    let entry = &mut state.world.change(pull.number).entries[place];
-                    (entry.body, entry.edited_at) = (body.to_owned(), Some(now));
-                }
+            state.oracle.on_record(self.runner, state.world.pull(number));
+            for entry in state.world.change(number).entries.iter_mut().filter(|it| it.id == id) {
+                (entry.body, entry.edited_at) = (body.to_owned(), Some(now));
             }
         })
     }
 
     fn merge(&self, pr: &PrFacts, head: &Sha, _: MergeMethod) -> Written {
+        if self.stage.state().world.sabotage == Some(Sabotage::DelayMerges) {
+            self.sleep(Duration::from_mins(1));
+        }
         self.pinned("merge", pr, head, |state, pull| {
             if state.world.sabotage != Some(Sabotage::SwallowMerges) {
-                state.oracle.on_landing(self.runner, pull, state.world.setting);
-                state.world.merge(pull.number);
+                state.oracle.on_merge(self.runner, &state.world, pull);
+                match pull.batch {
+                    Some(_) => state.world.merge_batch(pull.number),
+                    None => state.world.merge(pull.number),
+                }
             }
         })
     }
@@ -77,11 +94,25 @@ impl WriteForge for Process<'_> {
         })
     }
 
+    fn dequeue(&self, pr: &PrFacts) -> Written {
+        Ok(self.send_to(pr.number.0, "dequeue", Route::Api, |state, _| {
+            let (world, number) = (&mut state.world, pr.number.0);
+            let is_heard = world.sabotage != Some(Sabotage::SwallowDequeues);
+            if let Some(due) = world.pull(number).queued_until.filter(|_| is_heard) {
+                let departure = Departure::Withdrawn(due - QUEUE_TIME, world.now);
+                let pull = world.change(number);
+                pull.departures.push(departure);
+                pull.queued_until = None;
+            }
+        })?)
+    }
+
     fn update_branch(&self, pr: &PrFacts, head: &Sha) -> Written {
         self.pinned("update", pr, head, |state, pull| {
             if pull.behind > 0 {
-                let commit = state.world.new_id();
-                state.world.push(pull.number, commit, pull.conclusion()).behind = 0;
+                state.oracle.on_update(self.runner, &state.world, pull.number);
+                let (commit, base) = (state.world.new_id(), state.world.trunk_tip());
+                state.world.push(pull.number, commit, Some(base), pull.conclusion());
             }
         })
     }
@@ -108,35 +139,55 @@ impl WriteForge for Process<'_> {
         })?
     }
 
+    fn open_pull(&self, pull: &NewPull) -> Reply<PrNumber> {
+        let opened =
+            self.send("open", Route::Api, |state, _| state.world.open_batch(&pull.branch))?;
+        opened.map(PrNumber).ok_or(ForgeError::Rejected("it already exists".into()))
+    }
+
+    fn close_pull(&self, number: PrNumber) -> Written {
+        Ok(self.send("close", Route::Api, |state, _| state.world.happen(number.0, Event::Close))?)
+    }
+
+    fn mark_merged(&self, pr: &PrFacts, commit: &Sha) -> Written {
+        Ok(self.send("mark as merged", Route::Api, |state, _| {
+            if state.world.pull(pr.number.0).is_open() {
+                state.oracle.on_mark(self.runner, &state.world, pr.number.0);
+                state.world.mark_merged(pr.number.0, commit_of(commit));
+            }
+        })?)
+    }
+
+    fn cancel_run(&self, run: u64) -> Reply<()> {
+        self.send("cancel", Route::Api, |state, _| state.world.cancel(run as u32))
+    }
+
     unmodelled! {
-        open_pull(&NewPull) -> Reply<PrNumber>;
         request_review(&PrFacts, &str) -> Reply<()>;
-        dequeue(&PrFacts) -> Result<(), WriteError>;
         open_thread(&PrFacts, &str, &str) -> Reply<Activity>;
-        unresolve_thread(&PrFacts, &Thread) -> Reply<()>;
-        cancel_run(u64) -> Reply<()>;
-        close_pull(PrNumber) -> Result<(), WriteError>;
-        mark_merged(&PrFacts, &Sha) -> Result<(), WriteError>;
         rerun_failed_jobs(u64) -> Reply<()>;
     }
 }
 
-impl Process<'_> {
+impl Process {
     fn post(&self, name: &str, pr: &PrFacts, place: Place, body: &str) -> Reply<Activity> {
-        self.send(name, Route::Api, |state, is_acknowledged| {
+        self.send_to(pr.number.0, name, Route::Api, |state, is_acknowledged| {
             let before = state.world.pull(pr.number.0).clone();
             let entry = state.world.write(before.number, Author::Drover, place, body);
             let opening = body.lines().next().unwrap_or_default();
             state.note(format_args!("  post {} in {place:?}: {opening}", entry.id));
             state.oracle.on_post(self.runner, &before, (entry.id, place, body), is_acknowledged);
-            if points(body).next().is_none() {
-                state.oracle.on_record(self.runner, before.number);
+            if let Some(head) = truth::ejected(body) {
+                state.oracle.on_ejection(&state.world, before.number, head);
+            } else if points(body).next().is_none() {
+                state.oracle.on_record(self.runner, &before);
             }
             activity(&before, &entry)
         })
     }
 
-    /// Makes a write that the forge refuses only for a moved head, a conflict or an ended life.
+    /// Makes a write that the forge refuses only for a moved head, a conflict or an ended life,
+    /// and a strict trunk for being behind.
     fn pinned(
         &self,
         name: &str,
@@ -144,7 +195,7 @@ impl Process<'_> {
         head: &Sha,
         write: impl FnOnce(&mut State, &Pull),
     ) -> Written {
-        self.send(name, Route::Api, |state, _| {
+        self.send_to(pr.number.0, name, Route::Api, |state, _| {
             let pull = state.world.pull(pr.number.0).clone();
             if !pull.is_open() {
                 return Err(WriteError::NotNow("it is not mergeable".into()));
@@ -152,6 +203,9 @@ impl Process<'_> {
             check_pin(state, &sha(pull.head()), head)?;
             if pull.conflicts {
                 return Err(WriteError::Conflict);
+            }
+            if name == "merge" && state.world.setting.is_strict && pull.behind > 0 {
+                return Err(WriteError::Refused("the head is not up to date".into()));
             }
             write(state, &pull);
             Ok(())

@@ -1,10 +1,13 @@
 //! What people do: at any moment, and when Drover has rightly left something to them.
 
+use std::time::Duration;
+
 use drover_facts::PrState;
 
-use super::{Author, Departure, Id, Place, Pull, Thread, Workflow, World, tag};
-use crate::oracle::truth;
-use crate::{Conclusion, Event, Reviewer};
+use super::pull::{Author, Departure, Id, Place, Pull, Thread, Workflow, tag};
+use super::repository::World;
+use super::truth;
+use crate::event::{Conclusion, Event, Hold, Reviewer};
 
 const MAINTAINER: Author = Author::Reviewer(Reviewer::Maintainer);
 
@@ -13,11 +16,29 @@ impl World {
     pub(crate) fn happen(&mut self, number: u32, event: Event) {
         let (id, now, pull) = (self.new_id(), self.now, self.pull(number).clone());
         match event {
-            Event::Push(tests) if pull.branch.is_some() => _ = self.push(number, id, tests),
-            Event::MoveBase => self.move_trunk(),
+            Event::Push(tests) if pull.branch.is_some() => {
+                self.push(number, id, None, tests);
+                self.worktrees[number as usize - 1].pushed = id;
+            }
+            Event::MoveBase => self.move_trunk(id, None),
+            Event::BreakBase(seconds) => self.break_trunk(id, Duration::from_secs(seconds.into())),
+            Event::Work(work) => self.worktrees[number as usize - 1].work.push(work),
+            Event::Flake => self.flakes += 1,
             _ if !pull.is_open() => {}
+            Event::Spoil => {
+                self.breaks.push(([pull.first_change(), id], None));
+                self.move_trunk(id, None);
+            }
+            Event::Clash(other) => {
+                let other = self.pull(other).clone();
+                // What has been tested cannot come to fail afterwards.
+                let is_untested = self.pulls.iter().all(|it| it.batch.is_none());
+                if other.is_open() && other.number != number && is_untested {
+                    self.breaks.push(([pull.first_change(), other.first_change()], None));
+                }
+            }
             Event::Push(_) => {}
-            Event::Rerun(tests) => self.change(number).start(id, Workflow::Test, tests, now),
+            Event::Rerun(tests) => self.start(number, id, Workflow::Test, tests),
             Event::Thread(opener) => {
                 self.write(number, Author::Reviewer(opener), Place::Thread(id), &point(id));
                 self.amend(number).threads.push(Thread { id, opener, is_resolved: false });
@@ -46,8 +67,24 @@ impl World {
                 (pull.is_draft, pull.queued_until) = (!pull.is_draft, None);
             }
             Event::Conflict => {
+                self.move_trunk(id, None);
+                self.amend(number).conflicts = true;
+            }
+            Event::Hold(Hold::Label) => {
                 let pull = self.change(number);
-                (pull.conflicts, pull.behind) = (true, pull.behind + 1);
+                pull.labelled_at.extend(pull.label.is_none().then_some(now));
+                pull.label.get_or_insert(id);
+            }
+            Event::Hold(Hold::Title) => _ = self.change(number).title_mark.get_or_insert(id),
+            Event::Hold(Hold::Comment) => {
+                self.write(number, MAINTAINER, Place::Conversation, truth::STOP);
+            }
+            Event::Lift => {
+                let pull = self.change(number);
+                (pull.label, pull.title_mark) = (None, None);
+                if !truth::holds(pull).is_empty() {
+                    self.write(number, MAINTAINER, Place::Conversation, truth::GO);
+                }
             }
             Event::Eject => self.change(number).fates.push(Departure::Ejected),
             Event::Dequeue => self.change(number).fates.push(Departure::Dequeued),
@@ -65,6 +102,12 @@ impl World {
         if !pull.is_open() {
             return false;
         }
+        // Drover leaves it to the author when a child conflicts with its squashed parent's base.
+        let squash = pull.retargeted.and_then(|(parent, _)| self.pull(parent).merge_commit);
+        let lacks_squash = squash.is_some_and(|it| !self.graph.contains(pull.head(), it));
+        if self.setting.has_train || (pull.conflicts && lacks_squash) {
+            self.mend(&pull);
+        }
         let unanswered = truth::unanswered(&pull);
         let is_answered = |place| unanswered.iter().all(|(entry, _)| entry.place != place);
         self.resolve_answered(number, |thread| {
@@ -77,9 +120,15 @@ impl World {
             Some(verdict) => verdict == Place::ChangeRequest && is_answered(verdict),
             None => self.setting.needs_approval,
         };
-        let is_unclear = matches!(pull.conclusion(), Conclusion::Stale | Conclusion::Novel);
-        let wants_push = is_out_of_rounds || truth::is_barred(&pull.departures);
+        let is_unclear = matches!(pull.conclusion(), Conclusion::Stale | Conclusion::Novel)
+            || lacks_a_run(&pull);
+        // No event records a change of title, so Drover cannot tell its removal for one from a
+        // person's, and leaves the pull request out of the queue.
+        let is_left_out = pull.departures.iter().any(|it| matches!(it, Departure::Withdrawn(..)))
+            && pull.title_mark.is_some();
+        let wants_push = is_out_of_rounds || is_left_out || truth::is_barred(&pull.departures);
         let chores = [
+            (!truth::holds(&pull).is_empty(), Event::Lift),
             (pull.is_draft, Event::ToggleDraft),
             (wants_approval, Event::Approve),
             (is_unclear, Event::Rerun(Conclusion::Success)),
@@ -89,6 +138,21 @@ impl World {
             self.happen(number, event);
         }
         self.pull(number).version != pull.version
+    }
+
+    /// With no fixer, its author mends a conflict, a red run and what a train has ejected it for.
+    fn mend(&mut self, pull: &Pull) {
+        let is_ejected =
+            pull.entries.iter().any(|it| truth::ejected(&it.body) == Some(pull.head()));
+        let has_failed = pull.standing_runs().any(|run| run.result() == Some(Conclusion::Failure));
+        let (commit, base) = (self.new_id(), self.trunk_tip());
+        if (pull.conflicts || has_failed || is_ejected) && !self.is_broken(&[base]) {
+            let own = self.breaks.iter_mut().filter(|it| it.0.contains(&pull.first_change()));
+            own.for_each(|(_, mend)| _ = mend.get_or_insert(commit));
+            self.push(pull.number, commit, None, Conclusion::Success);
+            let merge = self.new_id();
+            self.push(pull.number, merge, Some(base), Conclusion::Success);
+        }
     }
 
     /// Resolves the chosen threads in which nothing waits for an answer. Says whether there were any.
@@ -114,10 +178,15 @@ impl World {
         let has_moved_on = parent.branch.is_some_and(|tip| tip != parent.head());
         parent.state == PrState::Closed || has_moved_on
     }
+}
 
-    /// Adds to the last change, so that no reading falls between the two.
-    fn amend(&mut self, number: u32) -> &mut Pull {
-        std::sync::Arc::make_mut(&mut self.pulls[number as usize - 1])
+/// Whether no run that could count has begun, and no update is due that would start one.
+fn lacks_a_run(pull: &Pull) -> bool {
+    let since = pull.retargeted.map(|(_, at)| at);
+    let mut runs = pull.standing_runs().filter(|run| run.conclusion != Conclusion::Skipped);
+    match runs.next_back() {
+        None => true,
+        Some(last) => Some(last.began_at) <= since && pull.behind == 0,
     }
 }
 

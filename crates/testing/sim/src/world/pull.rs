@@ -1,10 +1,8 @@
 //! The truth about one pull request, in the simulation's own terms.
 
-use std::time::Duration;
-
 use drover_facts::{PrState, Sha, Time};
 
-use crate::{Conclusion, Reviewer};
+use crate::event::{Conclusion, Reviewer};
 
 pub(crate) const TRUNK: &str = "main";
 
@@ -14,6 +12,8 @@ pub(crate) type Id = u32;
 #[derive(Clone, Default)]
 pub(crate) struct Pull {
     pub(crate) number: u32,
+    /// Its branch, if it is a train's batch.
+    pub(crate) batch: Option<String>,
     pub(crate) state: PrState,
     pub(crate) is_draft: bool,
     pub(crate) body: String,
@@ -22,7 +22,18 @@ pub(crate) struct Pull {
     pub(crate) commits: Vec<(Id, Time)>,
     /// The tip of its branch, which can move on after a merge.
     pub(crate) branch: Option<Id>,
+    /// The trunk's tip, and how many of its commits the head lacks.
+    pub(crate) trunk_tip: Id,
     pub(crate) behind: u32,
+    /// Whether the trunk holds its head, as it does once a batch has merged.
+    pub(crate) is_in_trunk: bool,
+    pub(crate) merge_commit: Option<Id>,
+    /// The pull request that it has stopped standing on, and when.
+    pub(crate) retargeted: Option<(u32, Time)>,
+    /// The label and the mark in the title that hold it, each with an id of its own.
+    pub(crate) label: Option<Id>,
+    pub(crate) title_mark: Option<Id>,
+    pub(crate) labelled_at: Vec<Time>,
     pub(crate) conflicts: bool,
     /// The runs of every head.
     pub(crate) runs: Vec<Run>,
@@ -42,9 +53,14 @@ pub(crate) struct Run {
     pub(crate) id: Id,
     pub(crate) commit: Id,
     pub(crate) workflow: Workflow,
+    /// Whether it began while the pull request stood on another.
+    pub(crate) is_stacked: bool,
+    pub(crate) began_at: Time,
     pub(crate) ends_at: Time,
     pub(crate) has_ended: bool,
+    /// How it ends, unless the tree that it tests is broken by the trunk.
     pub(crate) conclusion: Conclusion,
+    pub(crate) is_broken: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,6 +105,8 @@ pub(crate) struct Thread {
 pub(crate) enum Departure {
     Ejected,
     Dequeued,
+    /// Drover took it out, after a stay from the one time to the other.
+    Withdrawn(Time, Time),
 }
 
 impl Pull {
@@ -100,20 +118,33 @@ impl Pull {
         self.state == PrState::Open
     }
 
+    pub(crate) fn has_entry(&self, id: Id) -> bool {
+        self.entries.iter().any(|entry| entry.id == id)
+    }
+
+    pub(crate) fn head_ref(&self) -> String {
+        self.batch.clone().unwrap_or_else(|| branch_name(self.number))
+    }
+
+    /// The change that it was opened with.
+    pub(crate) fn first_change(&self) -> Id {
+        self.commits.first().map_or(0, |(id, _)| *id)
+    }
+
     pub(crate) fn base(&self) -> String {
         self.parent.map_or(TRUNK.to_owned(), branch_name)
     }
 
     /// The head's latest run of each workflow.
-    pub(crate) fn standing_runs(&self) -> impl Iterator<Item = &Run> {
+    pub(crate) fn standing_runs(&self) -> impl DoubleEndedIterator<Item = &Run> {
         [Workflow::Build, Workflow::Test].into_iter().filter_map(|workflow| {
             self.runs.iter().rfind(|run| run.commit == self.head() && run.workflow == workflow)
         })
     }
 
-    /// How the head's tests end, or will.
+    /// How the head's tests end, or will, on a sound base.
     pub(crate) fn conclusion(&self) -> Conclusion {
-        self.standing_runs().last().map_or(Conclusion::Success, |run| run.conclusion)
+        self.standing_runs().next_back().map_or(Conclusion::Success, |run| run.conclusion)
     }
 
     /// The maintainer's last approval or request for changes.
@@ -121,28 +152,17 @@ impl Pull {
         let mut places = self.entries.iter().map(|entry| entry.place);
         places.rfind(|place| matches!(place, Place::Approval | Place::ChangeRequest))
     }
-
-    /// Makes `commit` the head, and starts its CI. It takes the next two ids as well.
-    pub(crate) fn push(&mut self, commit: Id, tests: Conclusion, now: Time) {
-        self.branch = Some(commit);
-        if self.is_open() {
-            self.commits.push((commit, now));
-            (self.queued_until, self.departures) = (None, Vec::new());
-            self.start(commit + 1, Workflow::Build, Conclusion::Success, now);
-            self.start(commit + 2, Workflow::Test, tests, now);
-        }
-    }
-
-    pub(crate) fn start(&mut self, id: Id, workflow: Workflow, conclusion: Conclusion, now: Time) {
-        let ends_at = now + Duration::from_secs(if workflow == Workflow::Build { 3 } else { 50 });
-        let commit = self.head();
-        self.runs.push(Run { id, commit, workflow, ends_at, has_ended: false, conclusion });
-    }
 }
 
 impl Run {
-    pub(crate) fn has_passed(&self) -> bool {
-        self.has_ended && self.conclusion == Conclusion::Success
+    /// How it has ended.
+    pub(crate) fn result(&self) -> Option<Conclusion> {
+        let is_spoilt = self.is_broken && self.conclusion == Conclusion::Success;
+        self.has_ended.then_some(if is_spoilt { Conclusion::Failure } else { self.conclusion })
+    }
+
+    pub(crate) fn is_green(&self) -> bool {
+        matches!(self.result(), Some(Conclusion::Success | Conclusion::Skipped))
     }
 }
 

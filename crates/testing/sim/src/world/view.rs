@@ -1,18 +1,24 @@
 //! A pull request as an adapter would report it.
 
 use drover_facts::{
-    Activity, ActivityKind, Actor, Association, BranchRules, Check, CheckState, Checks, Layer,
-    Location, MergeMethod, MergeState, Mergeable, PolicyFile, PrFacts, PrNumber, PrState,
-    QueueEntry, Repository, ReviewDecision, ReviewState, Section, Stack, Thread, WorkflowRun,
-    build,
+    Activity, ActivityKind, Actor, Association, BranchRules, Change, Check, CheckState, Checks,
+    CommitChecks, Event, Layer, Location, MergeMethod, MergeState, Mergeable, PolicyFile, PrFacts,
+    PrNumber, QueueEntry, Repository, ReviewDecision, ReviewState, Section, Stack, Thread, build,
 };
 use serde_json::json;
 
-use super::{Author, Entry, Id, Place, Pull, Run, TRUNK, Workflow, World, branch_name, sha};
-use crate::{Conclusion, Gap, Reviewer, Sabotage};
+use super::checks::checks;
+use super::pull::{self, Author, Entry, Id, Place, Pull, Run, TRUNK, branch_name, sha};
+use super::repository::World;
+use super::truth;
+use crate::event::{Conclusion, Reviewer};
+use crate::history::Gap;
+use crate::sabotage::Sabotage;
 
 pub(crate) const VIEWER: &str = "dana";
 const BOT: &str = "lintel";
+const MAINTAINER: &str = "maya";
+const LABEL: &str = "do-not-merge";
 const CUT: &str = "the reply was cut off";
 
 impl World {
@@ -21,32 +27,44 @@ impl World {
         let repository = build!(Repository {
             name_with_owner: "acme/widgets".into(),
             default_branch: Some(TRUNK.into()),
-            merge_methods: vec![MergeMethod::Squash],
+            merge_methods: vec![MergeMethod::Squash, MergeMethod::Merge],
         });
         let required_approvals = self.setting.needs_approval.into();
-        let is_merged = pull.state == PrState::Merged;
+        let trunk_tip = pull.parent.is_none().then_some(pull.trunk_tip);
+        let mark = if pull.title_mark.is_some() { "[DO NOT MERGE] " } else { "" };
         let mut facts = build!(PrFacts {
             number: PrNumber(pull.number),
+            title: format!("{mark}Tidy the worker"),
+            labels: Vec::from_iter(pull.label.map(|_| LABEL.to_owned())).into(),
+            timeline: timeline(pull).into(),
+            base_sha: trunk_tip.map(sha),
+            base_committed_at: trunk_tip.map(|tip| self.graph[tip].at),
+            head_committed_at: Some(self.graph[pull.head()].at),
             body: pull.body.clone(),
             state: pull.state,
             is_draft: pull.is_draft,
             author: Some(Actor::person(VIEWER)),
             repository,
             base_ref: pull.base(),
-            head_ref: branch_name(pull.number),
+            head_ref: pull.head_ref(),
+            by_viewer: true,
             head_sha: Some(sha(pull.head())),
             branch_sha: pull.branch.map(sha),
             updated_at: Some(pull.updated_at),
-            merge_commit_sha: is_merged.then(|| sha(pull.head() + 1)),
+            merge_commit_sha: pull.merge_commit.map(sha),
             mergeable: pull.mergeable(),
             merge_state_status: self.merge_state(pull),
-            checks: checks(pull, pull.head()),
-            repository_runs_ci: Some(true),
-            rules: build!(BranchRules { required_approvals }).into(),
+            checks: checks(&pull.runs, pull.head()),
+            rules: build!(BranchRules {
+                required_approvals,
+                requires_up_to_date: self.setting.is_strict
+            })
+            .into(),
             review_decision: self.setting.needs_approval.then(|| decision(pull)),
             activity: pull.entries.iter().map(|it| activity(pull, it)).collect::<Vec<_>>().into(),
             threads: pull.threads.iter().map(thread).collect::<Vec<_>>().into(),
             behind: Some(pull.behind),
+            ahead: Some(if pull.is_in_trunk { 0 } else { pull.commits.len() as u32 }),
             has_merge_queue: self.has_queue(pull),
             queue_entry: pull.queued_until.map(|_| QueueEntry::default()),
             stack: build!(Stack { below: Vec::from_iter(self.layer_below(pull)) }).into(),
@@ -58,15 +76,27 @@ impl World {
         facts
     }
 
+    /// A commit with what has reported on it.
+    pub(crate) fn commit_checks(&self, commit: Id) -> CommitChecks {
+        let pull = self.pulls.iter().find(|pull| pull.runs.iter().any(|run| run.commit == commit));
+        let mut runs = pull.map_or_else(|| self.trunk_runs(commit), |pull| pull.runs.clone());
+        if self.sabotage == Some(Sabotage::HideRedBase) {
+            runs.iter_mut().for_each(|run| run.is_broken = false);
+        }
+        let committed_at = Some(self.graph[commit].at);
+        build!(CommitChecks { sha: sha(commit), committed_at, checks: checks(&runs, commit) })
+    }
+
     pub(crate) fn has_queue(&self, pull: &Pull) -> bool {
         self.setting.has_queue && pull.parent.is_none()
     }
 
     pub(crate) fn merge_state(&self, pull: &Pull) -> Option<MergeState> {
-        let is_green = pull.standing_runs().all(Run::has_passed);
+        let is_green = pull.standing_runs().all(Run::is_green);
         let lacks_approval = self.setting.needs_approval && pull.verdict() != Some(Place::Approval);
         (!self.setting.is_terse).then_some(match () {
             () if pull.conflicts => MergeState::Dirty,
+            () if self.setting.is_strict && pull.behind > 0 => MergeState::Behind,
             () if lacks_approval => MergeState::Blocked,
             () if is_green => MergeState::Clean,
             () => MergeState::Unstable,
@@ -88,6 +118,7 @@ impl World {
         let is_lax = self.sabotage == Some(Sabotage::WaiveChecks);
         let policy = json!({"drover": {
             "checks": {"ignore": Vec::from_iter(is_lax.then_some("*"))},
+            "train": {"size": 4, "parallel": 1 + u32::from(self.setting.is_parallel)},
             "trust": {"bots": [BOT]},
             "merge": {"authority": "auto", "eligibility": {
                 "thresholds": {"max_commits": 200},
@@ -114,6 +145,23 @@ impl World {
                 .for_each(|entry| entry.id += &format!("-{}", pull.version)),
             Some(Sabotage::DisownComments) => (shown.iter_mut())
                 .for_each(|entry| entry.by_viewer &= entry.kind != ActivityKind::Comment),
+            Some(Sabotage::PassSkipped) => (facts.checks.rows.seen_mut().iter_mut())
+                .filter(|row| row.state == CheckState::Skipped)
+                .for_each(|row| row.state = CheckState::Success),
+            Some(lie @ (Sabotage::PassBatches | Sabotage::FailBatches)) if pull.batch.is_some() => {
+                let mut runs = pull.runs.clone();
+                let is_kind = lie == Sabotage::PassBatches;
+                for run in &mut runs {
+                    (run.is_broken, run.conclusion) = (!is_kind, Conclusion::Success);
+                }
+                facts.checks = checks(&runs, pull.head());
+            }
+            Some(Sabotage::HideBatches) => facts.ahead = None,
+            Some(Sabotage::HideRetargets) => facts.timeline.seen_mut().clear(),
+            Some(Sabotage::HideHolds) => {
+                shown.iter_mut().for_each(|it| it.body = it.body.replace(truth::STOP, "Hm."));
+                (facts.labels, facts.title) = Default::default();
+            }
             _ => {}
         }
     }
@@ -129,7 +177,7 @@ pub(crate) fn activity(pull: &Pull, entry: &Entry) -> Activity {
     let (author, association) = match entry.author {
         Author::Drover => (Actor::person(VIEWER), Association::Member),
         Author::Reviewer(Reviewer::Bot) => (Actor::bot(BOT), Association::None),
-        Author::Reviewer(Reviewer::Maintainer) => (Actor::person("maya"), Association::Member),
+        Author::Reviewer(Reviewer::Maintainer) => (Actor::person(MAINTAINER), Association::Member),
         Author::Reviewer(Reviewer::Stranger) => (Actor::person("sam"), Association::None),
     };
     let (kind, review_state, thread) = match entry.place {
@@ -159,7 +207,7 @@ pub(crate) fn thread_of(id: &str) -> Id {
     id.parse().unwrap_or_default()
 }
 
-fn thread(thread: &super::Thread) -> Thread {
+fn thread(thread: &pull::Thread) -> Thread {
     build!(Thread {
         id: thread.id.to_string(),
         is_resolved: thread.is_resolved,
@@ -180,24 +228,14 @@ fn decision(pull: &Pull) -> ReviewDecision {
     }
 }
 
-fn checks(pull: &Pull, commit: Id) -> Checks {
-    let runs = pull.runs.iter().filter(|run| run.commit == commit).map(|run| {
-        let state = match run.conclusion {
-            _ if !run.has_ended => CheckState::InProgress,
-            Conclusion::Success => CheckState::Success,
-            Conclusion::Failure => CheckState::Failure,
-            Conclusion::Cancelled => CheckState::Cancelled,
-            Conclusion::Stale => CheckState::Stale,
-            Conclusion::Novel => CheckState::Other("inconclusive".into()),
-        };
-        let (id, name) =
-            (run.id.into(), if run.workflow == Workflow::Build { "build" } else { "test" });
-        let job = build!(Check { name: name.into(), state: state.clone(), run_id: Some(id) });
-        let (workflow, workflow_id) = (name.into(), Some(run.workflow as u64));
-        (job, build!(WorkflowRun { id, workflow, workflow_id, event: "push".into(), state }))
-    });
-    let (rows, runs): (Vec<_>, Vec<_>) = runs.unzip();
-    build!(Checks { commit: Some(sha(commit)), rows: rows.into(), runs: runs.into() })
+fn timeline(pull: &Pull) -> Vec<Event> {
+    let labels = pull.labelled_at.iter().map(|at| (Change::Labeled(LABEL.into()), *at));
+    let retarget =
+        pull.retargeted.map(|(from, at)| (Change::RetargetedFrom(branch_name(from)), at));
+    let event = |(change, at)| Event::new(change, Some(Actor::person(MAINTAINER)), at);
+    let mut events: Vec<_> = labels.chain(retarget).map(event).collect();
+    events.sort_by_key(|event| event.at);
+    events
 }
 
 /// Takes away whatever would show that something is wrong, and admits the gap.
@@ -211,12 +249,14 @@ fn cut(facts: &mut PrFacts, pull: &Pull, gap: Gap) {
         }
         Gap::HeadChecks => {
             let earlier = pull.commits.iter().rev().nth(1);
-            facts.checks = checks(pull, earlier.map_or(0, |(commit, _)| *commit));
+            facts.checks = checks(&pull.runs, earlier.map_or(0, |(commit, _)| *commit));
         }
         Gap::Activity => {
             facts.activity.seen_mut().truncate(pull.entries.len() / 2);
             facts.activity.mark_unknown(CUT);
         }
+        Gap::Labels => facts.labels = Section::unknown(CUT),
+        Gap::Timeline => facts.timeline = Section::unknown(CUT),
         Gap::Threads => facts.threads = Section::unknown(CUT),
         Gap::Rules => facts.rules = Section::unknown(CUT),
         Gap::Policy => facts.policy = Section::unknown(CUT),

@@ -20,6 +20,14 @@ fn finding() -> Move {
 }
 
 #[test]
+fn each_history_that_once_failed_passes() {
+    for line in include_str!("once_failed.jsonl").lines() {
+        let history: History = serde_json::from_str(line).unwrap();
+        assert_eq!(history.play().unwrap().violations, [], "{line}");
+    }
+}
+
+#[test]
 fn a_forge_that_is_slow_to_show_a_post_gets_no_second_and_stops_nothing() {
     let tallies = assert_kept(|step| [finding(), after_write(step, fault(LONG_LAG))]);
     assert!(tallies.iter().all(|tally| tally.stops.is_empty()));

@@ -1,18 +1,9 @@
 //! Each promise is broken by a lie, in a story that breaks none without it.
 
 use drover_sim::Conclusion::{Failure, Success};
-use drover_sim::{Act, Event, History, Move, Program, Promise, Race, Reviewer, Sabotage};
+use drover_sim::{Act, Event, History, Program, Promise, Reviewer, Sabotage};
 
-use crate::{at, before_write, event, tellings};
-
-fn assert_caught<const N: usize>(lie: Sabotage, promise: Promise, story: fn(u32) -> [Move; N]) {
-    let breaks = |honest: &History| {
-        let outcome = History { sabotage: Some(lie), ..honest.clone() }.play().unwrap();
-        outcome.violations.iter().any(|it| it.promise == promise)
-    };
-    let honest = tellings(story).find(breaks).expect("the lie went unnoticed");
-    assert_eq!(honest.play().unwrap().violations, []);
-}
+use crate::{assert_caught, at, before_write, event};
 
 #[test]
 fn a_merge_of_a_head_that_nobody_read_is_caught() {
@@ -43,6 +34,18 @@ fn a_thread_resolved_over_an_unanswered_point_is_caught() {
 }
 
 #[test]
+fn a_thread_that_is_not_reopened_for_words_just_before_its_resolve_is_caught() {
+    assert_caught(Sabotage::SwallowUnresolves, Promise::NoFindingLost, |step| {
+        [at(0, event(Event::Thread(Reviewer::Bot))), before_write(step, event(Event::FollowUp))]
+    });
+}
+
+#[test]
+fn a_merge_long_after_the_last_reading_is_caught() {
+    assert_caught(Sabotage::DelayMerges, Promise::OnlyReadyMerges, |_| []);
+}
+
+#[test]
 fn a_second_report_is_caught() {
     assert_caught(Sabotage::DisownComments, Promise::NothingDoubled, |step| {
         [at(step, event(Event::Thread(Reviewer::Bot)))]
@@ -64,20 +67,6 @@ fn a_pull_request_that_never_merges_is_caught() {
 #[test]
 fn a_fixer_with_nothing_to_fix_is_caught() {
     assert_caught(Sabotage::InventFailure, Promise::NoIdleFixer, |_| []);
-}
-
-#[test]
-fn two_machines_can_both_post_and_two_loops_on_one_cannot() {
-    let doubled_posts = |machine| {
-        let moves = vec![
-            at(0, event(Event::Thread(Reviewer::Bot))),
-            before_write(0, Act::Rival(machine, Program::Loop)),
-        ];
-        let outcome = History { moves, ..History::default() }.play().unwrap();
-        assert_eq!(outcome.violations, []);
-        outcome.tally.races.get(&Race::PostByTwoMachines).copied()
-    };
-    assert_eq!((doubled_posts(0), doubled_posts(1)), (None, Some(1)));
 }
 
 #[test]
