@@ -40,8 +40,7 @@ impl PrCheck {
                 .iter()
                 .filter_map(|(key, value)| {
                     let key = word(key).unwrap_or_default();
-                    let problem = settings.set(&key, value).err()?;
-                    Some(Mistake::at(text, &[BLOCK, &key], &problem))
+                    settings.set(text, &key, value).err()
                 })
                 .collect(),
             Ok(Some(_)) => {
@@ -53,7 +52,8 @@ impl PrCheck {
         (settings, mistakes)
     }
 
-    fn set(&mut self, key: &str, value: &Value) -> Result<(), String> {
+    fn set(&mut self, text: &str, key: &str, value: &Value) -> Result<(), Mistake> {
+        let mistake = |problem: &str| Err(Mistake::at(text, &[BLOCK, key], problem));
         match key {
             "author_comments" => {
                 self.author_comments = match word(value).unwrap_or_default().to_lowercase().as_str()
@@ -62,7 +62,7 @@ impl PrCheck {
                     "self-notes" => AuthorComments::SelfNotes,
                     other => {
                         let known = "`actionable` or `self-notes`";
-                        return Err(format!("unknown value `{other}`, expected {known}"));
+                        return mistake(&format!("unknown value `{other}`, expected {known}"));
                     }
                 };
             }
@@ -75,12 +75,12 @@ impl PrCheck {
                     self.ignored_authors.extend(logins.map(str::to_owned));
                 }
                 if entries.iter().any(|entry| word(entry).is_none()) {
-                    return Err("expected a list of logins".to_owned());
+                    return mistake("expected a list of logins");
                 }
             }
             other => {
                 let known = "`ignored_authors` or `author_comments`";
-                return Err(format!("unknown key `{other}`, expected {known}"));
+                return mistake(&format!("unknown key `{other}`, expected {known}"));
             }
         }
         Ok(())

@@ -233,6 +233,11 @@ impl Call {
         Ok(self.records()?.iter().map(|it| String::from_utf8_lossy(it).into_owned()).collect())
     }
 
+    /// The records of a command that was given `-z`, as paths.
+    pub fn paths(self) -> Result<Vec<PathBuf>, GitError> {
+        Ok(self.records()?.iter().map(|it| OsStr::from_bytes(it).into()).collect())
+    }
+
     /// The records of a command that was given `-z`.
     pub fn records(self) -> Result<Vec<Vec<u8>>, GitError> {
         let bytes = self.bytes()?;

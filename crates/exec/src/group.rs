@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-use crate::output::{Captured, Output};
+use crate::output::Captured;
 use crate::pipes::Pipes;
 use crate::signals::{GRACE, leaders};
 use crate::tether::Tether;
@@ -19,11 +19,6 @@ pub(crate) struct Group {
     leader: Child,
     reaped: bool,
     is_tethered: bool,
-}
-
-pub(crate) enum Ending {
-    Exited(Output),
-    Stopped { stdout: Captured, stderr: Captured },
 }
 
 impl Group {
@@ -40,28 +35,28 @@ impl Group {
         Tether::join(&self.leader)
     }
 
+    /// Gives the status, unless time ran out, and the two streams.
     pub(crate) fn supervise(
         mut self,
         input: &[u8],
         timeout: Duration,
         output_limit: usize,
-    ) -> io::Result<Ending> {
+    ) -> io::Result<(Option<ExitStatus>, [Captured; 2])> {
         let mut pipes = Pipes::take(&mut self.leader, input, output_limit)?;
         // Only the leader is awaited: a daemon that it leaves behind may hold the pipes for ever.
-        if self.serve(&mut pipes, timeout, |_| true)? {
+        let status = if self.serve(&mut pipes, timeout, |_| true)? {
             if self.is_tethered {
                 self.signal(Signal::KILL);
             }
-            let status = self.reap()?;
-            let (stdout, stderr) = pipes.finish();
-            return Ok(Ending::Exited(Output { status, stdout, stderr }));
-        }
-        self.signal(Signal::TERM);
-        // A process that was suspended for touching the terminal must run to see the TERM.
-        self.signal(Signal::CONT);
-        self.serve(&mut pipes, GRACE, Pipes::outputs_closed)?;
-        let (stdout, stderr) = pipes.finish();
-        Ok(Ending::Stopped { stdout, stderr })
+            Some(self.reap()?)
+        } else {
+            self.signal(Signal::TERM);
+            // A process that was suspended for touching the terminal must run to see the TERM.
+            self.signal(Signal::CONT);
+            self.serve(&mut pipes, GRACE, Pipes::outputs_closed)?;
+            None
+        };
+        Ok((status, pipes.finish()))
     }
 
     /// Serves the pipes until the leader has exited and `settled` holds; false if time ran out.

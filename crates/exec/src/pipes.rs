@@ -68,8 +68,9 @@ impl<'a> Pipes<'a> {
         self.stderr.drain()
     }
 
-    pub(crate) fn finish(self) -> (Captured, Captured) {
-        (self.stdout.finish(), self.stderr.finish())
+    pub(crate) fn finish(self) -> [Captured; 2] {
+        [self.stdout, self.stderr]
+            .map(|it| Captured { bytes: it.tail.into(), truncated: it.truncated })
     }
 
     fn feed(&mut self) -> io::Result<()> {
@@ -112,10 +113,6 @@ impl Capture {
         self.tail.drain(..excess);
         self.truncated |= excess > 0;
         Ok(())
-    }
-
-    fn finish(self) -> Captured {
-        Captured { bytes: self.tail.into(), truncated: self.truncated }
     }
 }
 

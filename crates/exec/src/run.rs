@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::group::{Ending, Group};
+use crate::group::Group;
 use crate::output::{Error, Output};
 use crate::tokens::withhold_tokens;
 
@@ -76,8 +76,8 @@ impl<'a> Exec<'a> {
         let _tether = self.is_tethered.then(|| group.tether());
         let input = self.stdin.unwrap_or_default();
         match group.supervise(input, self.timeout, self.output_limit) {
-            Ok(Ending::Exited(output)) => Ok(output),
-            Ok(Ending::Stopped { stdout, stderr }) => {
+            Ok((Some(status), [stdout, stderr])) => Ok(Output { status, stdout, stderr }),
+            Ok((None, [stdout, stderr])) => {
                 Err(Error::TimedOut { program, timeout: self.timeout, stdout, stderr })
             }
             Err(source) => Err(Error::Io { program, source }),

@@ -1,7 +1,5 @@
 //! Answers from the `git` program, for repositories that libgit2 cannot open.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use drover_exec::{Git, GitError};
@@ -61,37 +59,31 @@ impl Program {
     }
 
     fn commit(&self, name: Name<'_>) -> Option<String> {
-        let peel = |name| {
-            let commit = format!("{name}^{{commit}}");
-            self.line(&["rev-parse", "--verify", "--quiet", &commit]).ok()?
-        };
         match name {
             Name::Ref(name) => {
                 // Given a missing ref, rev-parse would go on to try other spellings of it.
                 self.line(&["show-ref", "--verify", "--quiet", name]).ok()??;
-                peel(name)
+                self.0.commit(name)
             }
             // An id of the other hash's length would be taken for a prefix or a branch.
-            Name::Id(id) => peel(id).filter(|commit| commit.len() == id.len()),
+            Name::Id(id) => self.0.commit(id).filter(|commit| commit.len() == id.len()),
         }
     }
 
     fn path(&self, option: &str) -> Result<PathBuf, Error> {
-        let printed = self.run(&["rev-parse", option])?.unwrap_or_default();
-        Ok(self.0.folder().join(OsString::from_vec(printed)))
+        let printed = self.0.call(&["rev-parse", option]).path();
+        Ok(self.0.folder().join(printed.map_err(|error| self.unreadable(&error))?))
     }
 
+    /// What git printed; `None` for exit code 1, which is its "no".
     fn line(&self, arguments: &[&str]) -> Result<Option<String>, Error> {
-        let printed = self.run(arguments)?;
-        Ok(printed.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+        match self.0.call(arguments).text() {
+            Err(GitError::Failed { code: Some(1), .. }) => Ok(None),
+            printed => printed.map(Some).map_err(|error| self.unreadable(&error)),
+        }
     }
 
-    /// What git printed, less the final newline; `None` for exit code 1, which is its "no".
-    fn run(&self, arguments: &[&str]) -> Result<Option<Vec<u8>>, Error> {
-        match self.0.call(arguments).bytes() {
-            Ok(printed) => Ok(Some(printed)),
-            Err(GitError::Failed { code: Some(1), .. }) => Ok(None),
-            Err(error) => Err(Error::unreadable(self.0.folder(), &error.to_string())),
-        }
+    fn unreadable(&self, error: &GitError) -> Error {
+        Error::unreadable(self.0.folder(), &error.to_string())
     }
 }

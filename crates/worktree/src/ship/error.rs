@@ -1,6 +1,9 @@
 //! Why work was not shipped.
 
 use drover_exec::GitError;
+use drover_facts::listed;
+
+const MOST_LISTED: usize = 10;
 
 /// Why the work was not shipped. Nothing was changed, unless a step failed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -16,7 +19,7 @@ pub enum ShipError {
     NoCommit,
     #[error("{0} matches no file; check its spelling, and that git does not ignore it")]
     NoSuchPath(std::path::PathBuf),
-    #[error("some changes are neither staged nor named: {}; name them, pass --all, or put them aside", .0.join(", "))]
+    #[error("some changes are neither staged nor named: {}; name them, pass --all, or put them aside", listed(.0, MOST_LISTED))]
     UnnamedChanges(Vec<String>),
     #[error("there are changes to commit; say what they are with --message")]
     NoMessage,

@@ -42,20 +42,3 @@ fn kebab(message: &str) -> String {
     }
     if name.is_empty() { "work".to_owned() } else { name }
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_branch_is_named_after_the_subject() {
-        for (message, name) in [
-            ("fix(auth): Don't log in twice!\n\nBecause.", "fix-auth-don-t-log-in-twice"),
-            ("--force ../x.lock", "force-x-lock"),
-            ("Größe prüfen", "größe-prüfen"),
-            ("🎉", "work"),
-            (&"longer ".repeat(20), "longer-longer-longer-longer-longer-longer-longer"),
-            (&"é".repeat(99), &"é".repeat(48)),
-        ] {
-            assert_eq!(super::kebab(message), name);
-        }
-    }
-}

@@ -7,7 +7,6 @@ use super::request::ShipRequest;
 use drover_exec::{Git, GitError};
 
 const EVERYTHING: &str = ":/";
-const MOST_LISTED: usize = 10;
 const OPERATIONS: [(&str, &str); 5] = [
     ("MERGE_HEAD", "merge"),
     ("CHERRY_PICK_HEAD", "cherry-pick"),
@@ -61,12 +60,7 @@ pub(super) fn choose(
     };
     let (meant, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_meant);
     if !others.is_empty() {
-        let mut listed: Vec<_> =
-            others.iter().take(MOST_LISTED).map(|it| it.path.clone()).collect();
-        if others.len() > MOST_LISTED {
-            listed.push(format!("and {} more", others.len() - MOST_LISTED));
-        }
-        return Err(ShipError::UnnamedChanges(listed));
+        return Err(ShipError::UnnamedChanges(others.into_iter().map(|it| it.path).collect()));
     }
     Ok((meant.into_iter().map(|entry| entry.path).collect(), to_stage))
 }

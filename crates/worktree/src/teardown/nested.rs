@@ -42,12 +42,9 @@ impl Extras {
 
     /// Why `worktree` stays, if it holds ignored files that would be lost.
     pub(super) fn reason_to_keep(&self, worktree: &Path) -> Option<Keep> {
-        let named = self.irreplaceable.iter().take(IGNORED_TO_NAME);
-        let named = named.map(|it| it.strip_prefix(worktree).unwrap_or(it).to_string_lossy());
-        let names = named.collect::<Vec<_>>().join(", ");
-        let more = if self.irreplaceable.len() > IGNORED_TO_NAME { " and more" } else { "" };
-        let detail =
-            format!("ignored files that no build made: {names}{more}; move or delete them");
+        let paths = self.irreplaceable.iter().map(|it| it.strip_prefix(worktree).unwrap_or(it));
+        let names = drover_facts::listed(paths.map(Path::display), IGNORED_TO_NAME);
+        let detail = format!("ignored files that no build made: {names}; move or delete them");
         (!names.is_empty()).then(|| Keep::new(Reason::IgnoredFiles, detail))
     }
 }
@@ -60,10 +57,7 @@ fn require_saved_within(
     lost: &mut Vec<PathBuf>,
 ) -> Result<bool, Keep> {
     let ignored = ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"];
-    let paths = |listing: &[&str]| {
-        let records = git.call(listing).records();
-        records.map(|records| records.iter().map(|path| path_of(path)).collect::<Vec<_>>())
-    };
+    let paths = |listing: &[&str]| git.call(listing).paths();
     lost.extend(irreplaceable(git.folder(), &paths(&ignored)?, &paths(&["ls-files", "-z"])?));
     let records = |kind| git.call(&["ls-files", kind, "-z"]).records();
     let (tracked, others) = (records("--stage")?, records("--others")?);

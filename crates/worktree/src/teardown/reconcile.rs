@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::inspect::{Contents, Worktree, path_of};
+use super::inspect::{Contents, Worktree};
 use super::report::{Checkout, Keep};
 use super::trunk::Trunk;
 use drover_exec::{Git, GitError};
@@ -39,8 +39,8 @@ pub(super) fn survey(git: &Git, worktree: &Worktree, trunk: &Trunk) -> MainCheck
         && !contents.untracked.is_empty()
     {
         let arriving = ["diff-tree", "-r", "--name-only", "--diff-filter=A", "-z", "HEAD", target];
-        let arriving = git.call(&arriving).records().unwrap_or_default();
-        main.stragglers = (arriving.iter().map(|path| path_of(path)))
+        let arriving = git.call(&arriving).paths().unwrap_or_default();
+        main.stragglers = (arriving.into_iter())
             .filter(|path| contents.untracked.contains(path) && is_identical(git, path, target))
             .collect();
     }

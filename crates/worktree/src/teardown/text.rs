@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use drover_facts::one_line;
+
 use super::report::{Checkout, Held, Kind, Reason, Removed, TeardownReport};
 
 impl fmt::Display for TeardownReport {
@@ -28,7 +30,7 @@ impl fmt::Display for TeardownReport {
         lines.extend(self.held.iter().find_map(advice).map(|advice| format!("next: {advice}")));
         let (swept, held) = (self.removed.len(), self.held.len());
         lines.push(format!("swept {swept}, held {held}, stashes {}", self.stashes));
-        let lines: Vec<_> = lines.iter().map(|line| line.replace(steers_terminal, "�")).collect();
+        let lines: Vec<_> = lines.iter().map(|line| one_line(line)).collect();
         formatter.write_str(&lines.join("\n"))
     }
 }
@@ -64,8 +66,4 @@ fn advice(held: &Held) -> Option<&'static str> {
 
 fn short(commit: &str) -> &str {
     commit.get(..8).unwrap_or(commit)
-}
-
-fn steers_terminal(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -8,5 +8,6 @@ mod needed;
 mod nested;
 mod reconcile;
 mod restack;
+mod ship;
 mod sweep;
 mod world;
