@@ -69,15 +69,15 @@ impl Race {
     /// How often it may be lost in a thousand seeded histories.
     pub fn budget(self) -> f64 {
         match self {
-            Self::MergeAfterLateChange => 60.0,
+            Self::MergeAfterLateChange => 45.0,
             Self::MergeOnStaleReading => 5.0,
-            Self::QueueOutrunsHold => 15.0,
-            Self::PostByTwoMachines => 25.0,
-            Self::PostAfterStaleReading => 25.0,
-            Self::ResolveOverNewWords => 1.0,
-            Self::RoundForgotten => 1.0,
-            Self::WriteAfterLeaseExpired => 1.0,
-            Self::BaseMovedUnderLanding => 10.0,
+            Self::QueueOutrunsHold => 3.0,
+            Self::PostByTwoMachines => 20.0,
+            Self::PostAfterStaleReading => 22.0,
+            Self::ResolveOverNewWords => 0.5,
+            Self::RoundForgotten => 0.5,
+            Self::WriteAfterLeaseExpired => 3.0,
+            Self::BaseMovedUnderLanding => 8.0,
         }
     }
 }
