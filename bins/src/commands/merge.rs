@@ -1,11 +1,13 @@
 //! `pr-merge`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use drover_client::{Client, Error, MergeReport, MergeRequest, Pull, input};
 use drover_facts::{MergeMethod, Sha};
-use drover_shepherd::{MergeOptions, Regime, Status};
+use drover_shepherd::{Landing, MergeOptions, Regime, Status};
+use drover_worktree::teardown::TeardownReport;
 
 use crate::cli::Command;
 use crate::exit::Exit;
@@ -134,7 +136,7 @@ pub(super) fn report(
     };
     printed.unwrap_or_else(|error| output::failure(&error.into()));
     if json.is_none() {
-        reports.iter().for_each(say_what_was_cleaned);
+        say_what_was_cleaned(reports);
         total.iter().for_each(output::diagnostic);
     }
     reports.iter().map(|report| report.landing.status).max().map_or(Exit::OK, Exit::from)
@@ -152,15 +154,18 @@ fn line(report: &MergeReport, all: &[MergeReport]) -> String {
 }
 
 /// On standard error, so that standard output stays one line for each pull request.
-fn say_what_was_cleaned(report: &MergeReport) {
-    if let Some(teardown) = &report.teardown {
-        teardown.to_string().lines().for_each(output::diagnostic);
-    }
-    match report.landing.status {
-        Status::Error => output::error(&report.landing.detail),
-        Status::NotUpdated => {
-            output::diagnostic(format!("#{} is behind: update it by hand", report.landing.number))
+fn say_what_was_cleaned(reports: &[MergeReport]) {
+    let teardowns = reports.iter().filter_map(|report| report.teardown.clone());
+    let whole = teardowns.reduce(TeardownReport::followed_by).map(|it| it.to_string());
+    whole.unwrap_or_default().lines().for_each(output::diagnostic);
+    let mut errors = BTreeSet::new();
+    for Landing { number, status, detail, .. } in reports.iter().map(|report| &report.landing) {
+        match status {
+            Status::Error if errors.insert(detail) => output::error(detail),
+            Status::NotUpdated => {
+                output::diagnostic(format!("#{number} is behind: update it by hand"))
+            }
+            _ => {}
         }
-        _ => {}
     }
 }

@@ -1,5 +1,6 @@
 //! `pr-train`.
 
+use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
 use drover_classify::health::HealthVerdict;
@@ -9,6 +10,7 @@ use drover_respond::Responder;
 use drover_shepherd::{Landing, Shepherd, Status};
 use drover_store::{Locked, StoreError};
 use drover_train::{BatchReport, RemoteGit, Train, TrainOptions, TrainReport};
+use drover_worktree::objects::sparing;
 use drover_worktree::{Git, Scratch};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -86,15 +88,20 @@ impl Client {
             }
             locks => locks?,
         };
-        let (here, scratch) = (Git::new(&self.locator.folder), std::cell::OnceCell::new());
-        let (git, remote) =
-            match self.locator.checkout()?.and_then(|_| self.locator.remote_for(&origin.repo)) {
-                Some(remote) => (&here, remote),
-                None => {
-                    let made = self.scratch(origin)?;
-                    (scratch.get_or_init(|| made).git(), Scratch::REMOTE)
-                }
-            };
+        let (here, scratch) = (sparing(&Git::new(&self.locator.folder)), OnceCell::new());
+        // A clone may have no credentials of its own, as in a job of CI.
+        let may_push = |remote: &&str| {
+            let push = here.with_tokens().call(&["push", "--dry-run", "--no-verify", "--"]);
+            push.args([*remote, ":refs/drover/none"]).text().is_ok()
+        };
+        let remote = self.locator.checkout()?.and_then(|_| self.locator.remote_for(&origin.repo));
+        let (git, remote) = match remote.filter(may_push) {
+            Some(remote) => (&here, remote),
+            None => {
+                let made = self.scratch(origin)?;
+                (scratch.get_or_init(|| made).git(), Scratch::REMOTE)
+            }
+        };
         let holder =
             format!("pr-train on {}", rustix::system::uname().nodename().to_string_lossy());
         let git = RemoteGit::new(git, remote, &holder, gate.clock());

@@ -64,7 +64,7 @@ impl Site {
         let (clone, numbered) = (&clones[0], || (1..).zip(files));
         let move_base = || {
             clone.switch("main");
-            clone.commit("later", "");
+            clone.commit("later", "Later\n");
             clone.git(&["push", "origin", "--all"]);
         };
         match &forge {

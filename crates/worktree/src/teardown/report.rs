@@ -21,6 +21,19 @@ pub struct TeardownReport {
     pub notes: Vec<String>,
 }
 
+impl TeardownReport {
+    /// This teardown and a later one, as one report.
+    #[must_use]
+    pub fn followed_by(mut self, later: Self) -> Self {
+        self.removed.extend(later.removed);
+        self.held.retain(|held| !later.held.contains(held));
+        self.held.extend(later.held);
+        self.notes.retain(|note| !later.notes.contains(note));
+        self.notes.extend(later.notes);
+        Self { checkout: later.checkout, stashes: later.stashes, ..self }
+    }
+}
+
 /// What sort of thing was removed or held.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "kebab-case")]
