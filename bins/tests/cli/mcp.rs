@@ -38,7 +38,7 @@ fn the_list_is_short_and_says_what_each_tool_can_change() {
         hinted(&client, "readOnlyHint"),
         json!(["ready", "status", "feedback", "logs", "wait"])
     );
-    assert_eq!(hinted(&client, "destructiveHint"), json!(["merge"]));
+    assert_eq!(hinted(&client, "destructiveHint"), json!(["merge", "train"]));
     for tool in &client.tools {
         assert_eq!(tool["inputSchema"]["properties"]["pr"]["type"], "string", "{tool}");
         assert!(tool["description"].is_string(), "{tool}");
@@ -123,6 +123,11 @@ fn a_failure_is_a_tool_error_that_names_its_cause_and_the_server_goes_on() {
         ("comment", json!({"pr": "38", "body": "Hi", "dryRun": true}), "dry_run"),
         ("resolve", json!({"pr": "38", "dispositions": [{"dedup_key": KEY}]}), "`verdict`"),
         ("resolve", json!({"pr": "38", "dispositions": unpushed}), KEY),
+        (
+            "comment",
+            json!({"pr": "38", "body": "<!-- autonomous-merge-risk-decision:v1 -->"}),
+            "a person",
+        ),
         ("merge", json!({}), "`pr`"),
         ("merge", json!({"pr": ""}), "pull request"),
         ("merge", json!({"pr": "99"}), "99"),

@@ -16,7 +16,7 @@ mod walkthrough;
 mod withheld;
 
 pub use self::assessment::{Assessment, InvalidAssessment, Rollback, SafeClass};
-pub(crate) use self::comment::is_decision;
+pub use self::comment::is_decision;
 pub use self::comment::{HumanDecision, Refusal, RefusalReason};
 pub use self::decide::{Decision, authorise};
 pub use self::evidence::{Evidence, EvidenceGap, Update};

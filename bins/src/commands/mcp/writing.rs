@@ -1,5 +1,6 @@
 //! The tools that write to the forge. Each must be told its pull request.
 
+use drover_autopilot::authority::is_decision;
 use drover_client::{CommentAnswer, Error, MergeAnswer, MergeRequest, ResolveOptions, TrainAnswer};
 use drover_facts::MergeMethod;
 use drover_respond::Receipt;
@@ -70,6 +71,11 @@ impl Tool for Comment {
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
         if self.body.trim().is_empty() {
             return Err(Error::Usage("the comment is empty; give its text as `body`".to_owned()));
+        }
+        if is_decision(&self.body) {
+            return Err(Error::Usage(
+                "a decision to merge is a person's to post; ask them".to_owned(),
+            ));
         }
         call.client.comment(&call.pull(Some(self.pr))?, &self.body, None, self.dry_run)
     }

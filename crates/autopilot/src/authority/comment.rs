@@ -101,7 +101,7 @@ pub(super) struct Decisions {
 }
 
 /// Whether a comment is meant as a decision, and so is no feedback for a fixer.
-pub(crate) fn is_decision(body: &str) -> bool {
+pub fn is_decision(body: &str) -> bool {
     body.trim_start().get(..MARKER.len()).is_some_and(|start| start.eq_ignore_ascii_case(MARKER))
 }
 
