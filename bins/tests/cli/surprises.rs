@@ -3,7 +3,9 @@
 use std::thread;
 
 use drover_fake_github::Conclusion::{Failure, Success};
-use drover_fake_github::{MergeMethod, MergeState, Permission, StatusState, TokenKind, ago};
+use drover_fake_github::{
+    MergeMethod, MergeState, Permission, PrState, StatusState, TokenKind, ago,
+};
 use drover_testkit::{Gitea, Run, Sandbox};
 use serde_json::json;
 
@@ -160,4 +162,27 @@ fn on_gitea_two_machines_make_one_squash() {
         }
     });
     assert_eq!(repo.get("/commits?sha=main").as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_merge_that_would_cost_a_lasting_branch_waits_for_a_person() {
+    for (branch, code, state) in [("develop", 26, PrState::Open), ("dev-tools", 0, PrState::Merged)]
+    {
+        let stage = Stage::new();
+        stage.repo(|repo| {
+            repo.delete_branch_on_merge = true;
+            repo.open_pr(1, branch).check("build", Success);
+        });
+        expect(stage.run("pr-merge 1"), code, "");
+        assert_eq!(stage.repo(|repo| repo.pr(1).state), state);
+    }
+}
+
+#[test]
+fn a_jobs_own_token_makes_no_update_that_would_start_no_run() {
+    let stage = Stage::green();
+    stage.github.edit(|world| world.viewer().login = "github-actions[bot]".into());
+    stage.repo(|repo| _ = repo.commit("main"));
+    expect(stage.run("pr-merge 38"), 26, "token");
+    assert!(stage.github.writes().is_empty());
 }

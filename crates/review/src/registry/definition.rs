@@ -19,7 +19,7 @@ pub(crate) enum DefinitionError {
     Pattern(String, PatternError),
 }
 
-/// One review agent: its accounts, its checks and its grammar. `docs/reviewers.md` lists the keys.
+/// One review agent: its accounts, its checks and its grammar. `docs/configuration.md` lists the keys.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Definition {
