@@ -1,4 +1,4 @@
-# Merges each pull request labelled `automerge` once it is ready.
+# Merges each pull request labelled `automerge` once it is ready, many on one run of CI.
 # Copy this to .github/workflows/, fill in OWNER and REF, and add the secret DROVER_TOKEN.
 name: Drover
 
@@ -14,46 +14,20 @@ on:
   schedule:
     - cron: 7,22,37,52 * * * *
   workflow_dispatch:
-    inputs:
-      pr:
-        description: A pull request's number; by default all that are labelled
 
 permissions: {}
 
 jobs:
-  list:
+  train:
     runs-on: ubuntu-latest
     timeout-minutes: 20
-    outputs:
-      prs: ${{ steps.list.outputs.prs }}
-    steps:
-      - id: list
-        uses: OWNER/drover/.github/actions/drover@REF
-        with:
-          command: list
-          pr: ${{ inputs.pr }}
-          label: automerge
-          token: ${{ secrets.DROVER_TOKEN }}
-
-  advance:
-    needs: list
-    if: needs.list.outputs.prs != '[]'
-    runs-on: ubuntu-latest
-    timeout-minutes: 20
-    strategy:
-      fail-fast: false
-      # Direct merges must see each other's result. With a merge queue, remove this.
-      max-parallel: 1
-      matrix:
-        pr: ${{ fromJSON(needs.list.outputs.prs) }}
-    # One writer for each pull request, and never one that is stopped halfway.
+    # One writer for the repository, and never one that is stopped halfway.
     concurrency:
-      group: drover-${{ matrix.pr }}
+      group: drover
       cancel-in-progress: false
     steps:
       - uses: OWNER/drover/.github/actions/drover@REF
         with:
-          command: merge
-          pr: ${{ matrix.pr }}
+          command: train
           label: automerge
           token: ${{ secrets.DROVER_TOKEN }}

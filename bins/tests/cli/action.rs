@@ -191,11 +191,33 @@ fn a_cancelled_run_of_our_own_workflow_blocks_until_the_policy_waives_it() {
 }
 
 #[test]
+fn jobs_with_no_checkout_share_one_train_for_the_labelled_pull_requests() {
+    let Some(jq) = Tool::Jq.find_or_skip() else { return };
+    let hosted = drover_testkit::Hosted::new(&[], |pr, _| {
+        _ = pr.check("build", drover_fake_github::Conclusion::Success)
+    });
+    (1..=3).for_each(|number| hosted.open(number, &format!("file-{number}"), ""));
+    hosted.repo(|repo| [1, 2].map(|number| _ = repo.pr(number).label("automerge")));
+    let (alias, address) = (
+        format!("url.{}.insteadOf", hosted.origin.url()),
+        format!("{}/{REPO}.git", hosted.github.url()),
+    );
+    hosted.clone.git(&["config", "--global", &alias, &address]);
+    let stage = Stage { github: hosted.github, sandbox: hosted.sandbox };
+    let job = Job { stage, run_id: 1, event: json!({}), jq };
+
+    let step = || job.step(&[("command", "train"), ("label", "automerge")]);
+    assert_eq!([step().output("exit-code"), step().output("exit-code")], ["11", "0"]);
+    assert_eq!(hosted.origin.git(&["ls-tree", "--name-only", "main"]), "README.md\nfile-1\nfile-2");
+}
+
+#[test]
 fn bad_inputs_fail_the_job_and_say_why() {
     let Some(job) = Job::on(json!({})) else { return };
     let merge = ("command", "merge");
     for (inputs, complaint) in [
         (&[("command", "land")][..], "command must be"),
+        (&[("command", "train")], "train needs a label"),
         (&[merge], "not about exactly one pull request"),
         (&[merge, ("pr", "38 --allow-behind")], "pr must be"),
         (&[merge, ("pr", "38"), ("token", "")], "token is empty"),

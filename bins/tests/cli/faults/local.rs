@@ -37,7 +37,8 @@ fn a_reader_that_has_gone_ends_each_binary_quietly() {
 fn an_answer_that_cannot_be_printed_is_an_error() {
     assert_each(&Scene::new(), "exec >/dev/full", |job, run| {
         // A caller that saw these fail would write again.
-        let code = i32::from(!matches!(job.name(), "pr-comment" | "pr-merge" | "pr-loop"));
+        let code =
+            i32::from(!matches!(job.name(), "pr-comment" | "pr-merge" | "pr-train" | "pr-loop"));
         run.code == code && run.stderr.contains("No space left")
     });
 }

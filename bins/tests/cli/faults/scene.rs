@@ -26,6 +26,7 @@ pub(super) struct Job(&'static str, i32, &'static str);
 
 /// Pull request 1 is green, 2 is there to be merged, and 3 is red and has a bot's thread.
 pub(super) const JOBS: &[Job] = &[
+    Job("drover stack 1", 10, r#""in_stack":false"#),
     Job("pr-classify 3", 0, "CI-FAILED"),
     Job("pr-comment 1 Hello --json", 0, "issuecomment"),
     Job("pr-feedback 3 --all", 0, "overflow"),
@@ -41,6 +42,7 @@ pub(super) const JOBS: &[Job] = &[
     Job("pr-stack 1", 10, r#""in_stack":false"#),
     Job("pr-status --allow-behind", 0, "ready-gates-clean"),
     Job("pr-teardown --sweep", 0, "main"),
+    Job("pr-train 1 --allow-behind --dry-run", 0, "goes alone"),
     Job("pr-watch 1 --until checks --timeout 0", 0, "checks"),
 ];
 
@@ -95,7 +97,7 @@ impl Scene {
         github.edit(|world| _ = world.token(&job.token(), VIEWER));
         let clone = || GitRepo::clone_of(sandbox, &origin.url(), job.name());
         match job.name() {
-            "pr-loop" => drop(clone()),
+            "pr-loop" | "pr-train" => drop(clone()),
             "pr-ship" => drop(clone().write("news.txt", "News")),
             "pr-teardown" => {
                 drop(clone().git(&["worktree", "add", "--quiet", "../left", "change-1"]));
