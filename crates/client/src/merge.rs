@@ -15,7 +15,7 @@ use crate::error::Error;
 use crate::restack::Restacker;
 
 /// How to merge. The default takes one step, by the base's policy.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct MergeRequest {
     /// What to expect, and what to leave.
     pub options: MergeOptions,
@@ -28,6 +28,19 @@ pub struct MergeRequest {
     pub watch: Duration,
     /// The pause between steps.
     pub interval: Duration,
+}
+
+impl Default for MergeRequest {
+    fn default() -> Self {
+        let (watch, interval) = (Duration::ZERO, Duration::from_mins(1));
+        Self {
+            options: MergeOptions::default(),
+            worktree: None,
+            is_unnamed: false,
+            watch,
+            interval,
+        }
+    }
 }
 
 /// Where each pull request stands after the step.

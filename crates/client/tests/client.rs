@@ -38,6 +38,11 @@ fn a_program_names_a_pull_request_asks_and_merges() {
 }
 
 #[test]
+fn a_program_that_only_says_how_long_to_watch_pauses_as_the_command_does() {
+    assert_eq!(drover_client::MergeRequest::default().interval, duration("60s").unwrap());
+}
+
+#[test]
 fn the_bases_policy_holds_a_programs_merge_too() {
     let policy = "drover: {merge: {allow_behind: true}, reviewers: ['human:maya']}";
     let (fake, client, _folder) = start(|repo| _ = repo.file("main", "sdlc.yaml", policy));
