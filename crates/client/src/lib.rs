@@ -26,7 +26,10 @@ mod watch;
 
 pub use client::{Client, Overrides};
 pub use comment::CommentAnswer;
+pub use drover_classify::{FinalState, Needs, Readiness};
+pub use drover_facts as facts;
 pub use drover_locate::{Environment, Pull, Selection};
+pub use drover_shepherd::{Landing, MergeOptions, Status};
 pub use error::Error;
 pub use feedback::{FeedbackAnswer, FeedbackOptions};
 pub use health::HealthOptions;

@@ -6,9 +6,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use drover_client::input::duration;
-use drover_client::{Client, Overrides};
+use drover_client::{Client, Overrides, Status};
 use drover_fake_github::{Conclusion, FakeGitHub, Repo};
-use drover_shepherd::Status;
 use tempfile::TempDir;
 
 fn start(change: impl FnOnce(&mut Repo)) -> (FakeGitHub, Client, TempDir) {
