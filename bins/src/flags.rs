@@ -1,10 +1,9 @@
 //! The flags that several binaries share.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use drover_client::{Client, Error, Overrides, Pull, Selection, input};
+use drover_client::{Client, Error, Overrides, Pull, Selection};
 
 /// The flags that every binary has.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -113,11 +112,6 @@ impl From<ReviewerFlag> for Overrides {
     fn from(ReviewerFlag { reviewers, trust_config }: ReviewerFlag) -> Self {
         Self { reviewers, trust_config, ..Self::default() }
     }
-}
-
-pub(crate) fn interval(text: &str) -> Result<Duration, String> {
-    let interval = input::duration(text).map_err(|error| error.to_string())?;
-    (!interval.is_zero()).then_some(interval).ok_or_else(|| "give a pause above zero".to_owned())
 }
 
 /// One of a library's words, which the help lists.

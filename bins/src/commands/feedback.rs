@@ -113,15 +113,15 @@ fn print_patch(patch: &Patch) -> io::Result<()> {
 
 /// One risk, as a line for people.
 fn describe(risk: &Risk) -> String {
-    let id = serde_json::to_value(risk.id).unwrap_or_default();
     let effect = if risk.blocks { "blocks" } else { "warns" };
-    format!("{} ({effect}): {}", id.as_str().unwrap_or_default(), risk.subjects.join(", "))
+    format!("{} ({effect}): {}", risk.id, risk.subjects.join(", "))
 }
 
-fn acknowledgement(text: &str) -> Result<Acknowledgement, String> {
+fn acknowledgement(
+    text: &str,
+) -> Result<Acknowledgement, Box<dyn std::error::Error + Send + Sync>> {
     let (number, ids) = text.split_once(':').map_or((None, text), |(pr, ids)| (Some(pr), ids));
     let number = number.map(|number| number.trim_start_matches('#').parse::<PrNumber>());
-    let risk = |id: &str| serde_json::from_value(id.trim().into()).map_err(|it| it.to_string());
-    let number = number.transpose().map_err(|error| error.to_string())?;
-    Ok((number, ids.split(',').map(risk).collect::<Result<_, _>>()?))
+    let risk = |id: &str| serde_json::from_value(id.trim().into());
+    Ok((number.transpose()?, ids.split(',').map(risk).collect::<Result<_, _>>()?))
 }

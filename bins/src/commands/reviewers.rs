@@ -10,7 +10,7 @@ use drover_watch::reviewers::WaitOptions;
 
 use crate::cli::Command;
 use crate::exit::Exit;
-use crate::flags::{Common, PrArgument, ReviewerFlag, interval};
+use crate::flags::{Common, PrArgument, ReviewerFlag};
 use crate::output;
 
 /// Wait in silence until the reviewers have finished with one head
@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// The pause between looks
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = interval)]
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = input::interval)]
     interval: Duration,
     /// After this, give up on a reviewer that has not started or has stopped moving
     #[arg(long, alias = "soft", value_name = "TIME", default_value = "8m", value_parser = input::duration)]

@@ -27,6 +27,8 @@ pub enum InputError {
     NotFacts(#[from] FixtureError),
     #[error("write a time of up to a year as 200ms, 45s, 2m, 1h or bare seconds")]
     NotATime,
+    #[error("give a pause above zero")]
+    NoPause,
     #[error("give at least 7 hex digits of a commit id")]
     NotACommit,
 }
@@ -62,6 +64,11 @@ pub fn duration(text: &str) -> Result<Duration, InputError> {
         .and_then(|(each, count)| Duration::try_from_secs_f64(each * count).ok())
         .filter(|duration| *duration <= A_YEAR)
         .ok_or(InputError::NotATime)
+}
+
+/// Reads a [`duration`] that is above zero.
+pub fn interval(text: &str) -> Result<Duration, InputError> {
+    Some(duration(text)?).filter(|it| !it.is_zero()).ok_or(InputError::NoPause)
 }
 
 /// Reads a commit id, whole or abbreviated.

@@ -107,11 +107,15 @@ pub struct Risk {
 }
 
 /// The kinds of risk.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize, JsonSchema, strum::Display,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum RiskKind {
     /// A listing was cut short.
     #[serde(rename = "github-api-coverage")]
+    #[strum(to_string = "github-api-coverage")]
     Coverage,
     /// An added line or a comment matches a known pattern of attack.
     SuspiciousText,

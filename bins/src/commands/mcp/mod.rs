@@ -8,13 +8,13 @@ mod writing;
 
 use std::time::Duration;
 
-use drover_client::{Client, Error};
+use drover_client::{Client, Error, input};
 
 use self::server::Server;
 use self::tool::Offer;
 use crate::cli::Command;
 use crate::exit::Exit;
-use crate::flags::{Common, GateFlags, RepoFlag, interval};
+use crate::flags::{Common, GateFlags, RepoFlag};
 
 /// Serve the commands to a coding agent as MCP tools, on standard input and output
 #[derive(Debug, Clone, clap::Parser)]
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long)]
     allow_merge: bool,
     /// The pause between the ticks of `wait`
-    #[arg(long, value_name = "TIME", default_value = "15s", value_parser = interval)]
+    #[arg(long, value_name = "TIME", default_value = "15s", value_parser = input::interval)]
     interval: Duration,
     // The gate is set by whoever starts the server, so that a model cannot loosen it.
     #[command(flatten)]

@@ -17,7 +17,7 @@ use self::monitor::MonitorFlags;
 use self::view::Live;
 use crate::cli::Command;
 use crate::exit::Exit;
-use crate::flags::{Common, GateFlags, SelectionFlags, interval, word};
+use crate::flags::{Common, GateFlags, SelectionFlags, word};
 use crate::output::{self, Terminal};
 
 const USUAL_TIMEOUT: Duration = Duration::from_hours(6);
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "monitor")]
     follow: bool,
     /// The pause between ticks
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = interval)]
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = input::interval)]
     interval: Duration,
     /// When to give up; 0 looks once [default: 6h, or 168h for a monitor]
     #[arg(long, value_name = "TIME", value_parser = input::duration)]
