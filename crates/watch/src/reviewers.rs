@@ -205,7 +205,7 @@ impl<'a> Waiter<'a> {
 fn pinned_head(options: &WaitOptions, facts: &PrFacts) -> Sha {
     let mut known = facts.branch_sha.iter().chain(&facts.head_sha);
     let whole = match &options.head {
-        Some(head) => known.find(|sha| sha.as_str().starts_with(head.as_str())).or(Some(head)),
+        Some(head) => known.find(|sha| sha.starts_with(head)).or(Some(head)),
         None => known.next(),
     };
     whole.cloned().unwrap_or_default()

@@ -1,7 +1,7 @@
 //! The guards that judge a round's changes. They know nothing of git.
 
 use drover_config::CommandLine;
-use drover_facts::one_line;
+use drover_facts::{listed, one_line};
 use drover_guards::{Kind, Quote, Request, Weakening};
 use drover_review::{Finding, is_ci_config};
 
@@ -94,12 +94,8 @@ pub(super) fn unresolved(what: &str) -> Stop {
 
 /// The names on one line, unless there are none.
 pub(super) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
-    let mut names: Vec<_> = names.into_iter().map(|name| one_line(name.as_ref())).collect();
-    if names.len() > MOST_LISTED {
-        let more = names.split_off(MOST_LISTED).len();
-        names.push(format!("and {more} more"));
-    }
-    (!names.is_empty()).then(|| names.join(", "))
+    let names: Vec<_> = names.into_iter().map(|name| one_line(name.as_ref())).collect();
+    (!names.is_empty()).then(|| listed(names, MOST_LISTED))
 }
 
 fn keeps_markers(change: &Change) -> bool {
