@@ -46,9 +46,9 @@ pub trait ReadForge: Send + Sync {
         each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
     );
 
-    /// One glimpse of each target, in any order. Pass the same `memory` each time.
+    /// One probe of each target, in any order. Pass the same `memory` each time.
     ///
-    /// A named pull request that is absent or unreadable gets a glimpse too; reading it says why.
+    /// A named pull request that is absent or unreadable gets a probe too; reading it says why.
     /// After an error, the next probe still reports whatever this one would have.
     fn probe(
         &self,

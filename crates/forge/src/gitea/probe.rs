@@ -60,13 +60,13 @@ impl Gitea {
         });
         let digests = digests.into_iter().collect::<Result<Vec<_>, _>>()?;
         let edited = if is_close { Vec::new() } else { self.edited(memory)? };
-        let glimpse = |(number, digest): (PrNumber, u64)| ChangeProbe {
+        let probe = |(number, digest): (PrNumber, u64)| ChangeProbe {
             summary: number.into(),
             digest,
             is_touched: edited.contains(&number),
             ..Default::default()
         };
-        Ok(digests.into_iter().map(glimpse).collect())
+        Ok(digests.into_iter().map(probe).collect())
     }
 
     fn outline(&self, pull: &wire::Pull, is_close: bool) -> u64 {

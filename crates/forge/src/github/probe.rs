@@ -86,11 +86,11 @@ impl GitHub {
         }
         memory.feeds = feeds;
 
-        let touch = |(mut glimpse, head): (ChangeProbe, Value)| {
-            glimpse.is_touched |= news.overflowed
-                || news.pulls.contains(&glimpse.summary.number)
+        let touch = |(mut probe, head): (ChangeProbe, Value)| {
+            probe.is_touched |= news.overflowed
+                || news.pulls.contains(&probe.summary.number)
                 || news.heads.contains(&head);
-            glimpse
+            probe
         };
         Ok(sweep.seen.into_iter().map(touch).collect())
     }
@@ -136,7 +136,7 @@ impl GitHub {
 struct Sweep<'a> {
     github: &'a GitHub,
     size: usize,
-    /// Each glimpse, with its head.
+    /// Each probe, with its head.
     seen: Vec<(ChangeProbe, Value)>,
     /// Whether the token was refused the checks, as fine-grained ones are.
     misses_checks: bool,
@@ -229,8 +229,8 @@ impl Sweep<'_> {
         let is_touched =
             pull["state"] == "OPEN" && last.is_some_and(|id| *id != pull["headRefOid"]);
         let summary = PrSummary { number, base_ref, thread_count, ..Default::default() };
-        let glimpse =
+        let probe =
             ChangeProbe { summary, digest: digest(&pull), is_touched, mergeable, merge_state };
-        self.seen.push((glimpse, pull["headRefOid"].clone()));
+        self.seen.push((probe, pull["headRefOid"].clone()));
     }
 }

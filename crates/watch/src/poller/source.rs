@@ -27,8 +27,8 @@ pub(super) struct Source<'a, F: ?Sized> {
 /// What is remembered of one pull request.
 #[derive(Default)]
 struct Track {
-    /// The last glimpse, with the last mergeability that was known.
-    glimpse: ChangeProbe,
+    /// The last probe, with the last mergeability that was known.
+    probe: ChangeProbe,
     read_at: Option<Time>,
     /// The ticks to let pass before it is read; `None` while its last reading stands.
     due_in: Option<u32>,
@@ -42,7 +42,7 @@ impl<'a, F: ReadForge + ?Sized> Source<'a, F> {
 
     pub(super) fn reread(&mut self, number: PrNumber) {
         let track = self.tracks.entry(number).or_default();
-        track.glimpse.summary.number = number;
+        track.probe.summary.number = number;
         track.due_in = Some(0);
     }
 
@@ -62,14 +62,14 @@ impl<'a, F: ReadForge + ?Sized> Source<'a, F> {
             return Ok(());
         }
         let mut unlisted: BTreeSet<PrNumber> = self.tracks.keys().copied().collect();
-        for glimpse in self.forge.probe(&self.targets, &mut self.memory)? {
-            unlisted.remove(&glimpse.summary.number);
-            self.tracks.entry(glimpse.summary.number).or_default().see(glimpse);
+        for probe in self.forge.probe(&self.targets, &mut self.memory)? {
+            unlisted.remove(&probe.summary.number);
+            self.tracks.entry(probe.summary.number).or_default().see(probe);
         }
         let mut due = Vec::new();
         for (number, track) in &mut self.tracks {
             match track.due_in.or(unlisted.contains(number).then_some(0)) {
-                Some(0) => due.push(track.glimpse.summary.clone()),
+                Some(0) => due.push(track.probe.summary.clone()),
                 later => track.due_in = later.map(|ticks| ticks - 1),
             }
         }
@@ -102,7 +102,7 @@ impl<'a, F: ReadForge + ?Sized> Source<'a, F> {
     /// Once a reading is too old, the oldest ones that fit the budget: a batch costs as much as one.
     fn routine(&self, now: Time, unlisted: &BTreeSet<PrNumber>) -> Vec<PrSummary> {
         let is_idle = |track: &&Track| {
-            track.due_in.is_none() && !unlisted.contains(&track.glimpse.summary.number)
+            track.due_in.is_none() && !unlisted.contains(&track.probe.summary.number)
         };
         let mut idle: Vec<&Track> = self.tracks.values().filter(is_idle).collect();
         if !idle.iter().filter_map(|track| track.read_at).any(|at| now - at >= TRUSTED_FOR) {
@@ -115,31 +115,31 @@ impl<'a, F: ReadForge + ?Sized> Source<'a, F> {
             lists += LISTS_PER_PULL + summary.thread_count.unwrap_or(0).min(100);
             is_first || lists <= ROUTINE_LISTS
         };
-        idle.iter().map(|track| track.glimpse.summary.clone()).take_while(fits).collect()
+        idle.iter().map(|track| track.probe.summary.clone()).take_while(fits).collect()
     }
 }
 
 impl Track {
-    fn see(&mut self, mut glimpse: ChangeProbe) {
-        let last = &self.glimpse;
-        if glimpse.mergeable == Mergeable::Unknown {
-            glimpse.mergeable = last.mergeable.clone();
+    fn see(&mut self, mut probe: ChangeProbe) {
+        let last = &self.probe;
+        if probe.mergeable == Mergeable::Unknown {
+            probe.mergeable = last.mergeable.clone();
         }
-        if matches!(glimpse.merge_state, None | Some(MergeState::Unknown)) {
-            glimpse.merge_state = last.merge_state.clone();
+        if matches!(probe.merge_state, None | Some(MergeState::Unknown)) {
+            probe.merge_state = last.merge_state.clone();
         }
-        if std::mem::take(&mut glimpse.is_touched) || glimpse != *last || self.read_at.is_none() {
+        if std::mem::take(&mut probe.is_touched) || probe != *last || self.read_at.is_none() {
             self.due_in = Some(0);
         }
-        self.glimpse = glimpse;
+        self.probe = probe;
     }
 
     fn record(&mut self, facts: &Result<PrFacts, ForgeError>, now: Time) {
         self.read_at = Some(now);
         if let Ok(facts) = facts {
             // Where the reading has none, the forge's next answer is a change, whatever it is.
-            self.glimpse.mergeable = facts.mergeable.clone();
-            self.glimpse.merge_state = facts.merge_state_status.clone();
+            self.probe.mergeable = facts.mergeable.clone();
+            self.probe.merge_state = facts.merge_state_status.clone();
         }
         match facts.as_ref().map_or_else(ForgeError::is_transient, has_passing_gap) {
             true => self.retry(),
