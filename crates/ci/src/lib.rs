@@ -6,6 +6,7 @@
 mod explain;
 mod red;
 mod rerun;
+mod text;
 
 pub use explain::Failure;
 pub use red::RedChecks;

@@ -41,6 +41,9 @@ impl Client {
         cursor_dir: Option<&Path>,
         dry_run: bool,
     ) -> Result<CommentAnswer, Error> {
+        if body.trim().is_empty() {
+            return Err(Error::Usage("the comment is empty; give its text".to_owned()));
+        }
         let (number, facts) = (pull.number, pull.read(Scope::Conversation)?);
         if dry_run {
             return Ok(CommentAnswer::Rehearsed {

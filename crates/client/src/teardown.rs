@@ -16,7 +16,7 @@ use crate::client::Client;
 use crate::error::Error;
 
 /// Answers a teardown's questions through a repository's gate, or says why there is none.
-struct ForgePulls<'a>(Result<Gate<'a>, String>);
+struct ForgePulls<'a>(Result<Gate<'a>, Unanswered>);
 
 impl Client {
     /// Removes what has landed. With no forge to ask, git can still prove some things, and the rest
@@ -33,9 +33,8 @@ impl Client {
         let mirror = repo.as_ref().ok().and_then(|repo| self.locator.remote_for(repo));
         request.remote = request.remote.or(mirror.map(str::to_owned));
         let origin = repo.and_then(|repo| self.locator.connect(repo));
-        let gate = origin.as_ref().map_err(ToString::to_string);
-        let pulls =
-            ForgePulls(gate.and_then(|it| self.gate(it).map_err(|error| error.to_string())));
+        let gate = origin.as_ref().map_err(|error| error.to_string().into());
+        let pulls = ForgePulls(gate.and_then(|it| self.gate(it).map_err(Into::into)));
         teardown::run(&Git::new(&self.locator.folder), &request, &pulls).map_err(Error::Teardown)
     }
 
@@ -50,7 +49,7 @@ impl Client {
     ) -> Option<TeardownReport> {
         self.locator.checkout().ok()??;
         let remote = Some(self.locator.remote_for(&origin.repo)?.to_owned());
-        let pulls = ForgePulls(self.gate(origin).map_err(|error| error.to_string()));
+        let pulls = ForgePulls(self.gate(origin).map_err(Into::into));
         let pull = Merged {
             number: facts.number.0,
             head: facts.head_sha.as_ref()?.to_string(),
@@ -72,7 +71,7 @@ impl Client {
 
 impl ForgePulls<'_> {
     fn gate(&self) -> Result<&Gate<'_>, Unanswered> {
-        self.0.as_ref().map_err(|reason| reason.as_str().into())
+        self.0.as_ref().map_err(|reason| reason.to_string().into())
     }
 
     fn describe(&self, pull: MergedPull) -> Result<Merged, Unanswered> {

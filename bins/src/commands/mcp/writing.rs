@@ -69,9 +69,6 @@ impl Tool for Comment {
     type Answer = CommentAnswer;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
-        if self.body.trim().is_empty() {
-            return Err(Error::Usage("the comment is empty; give its text as `body`".to_owned()));
-        }
         if is_decision(&self.body) {
             return Err(Error::Usage(
                 "a decision to merge is a person's to post; ask them".to_owned(),

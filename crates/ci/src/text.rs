@@ -1,21 +1,28 @@
 //! The answer as text.
 
-use drover_ci::{Failure, RedChecks, Rerun, RerunResult};
 use drover_facts::Annotation;
+
+use crate::explain::Failure;
+use crate::red::RedChecks;
+use crate::rerun::{Rerun, RerunResult};
 
 const MAX_ANNOTATION_CHARS: usize = 400;
 
-pub(super) fn lines(answer: &RedChecks) -> Vec<String> {
-    let RedChecks { number, head_sha, failures, reruns, incomplete, is_open_ended } = answer;
-    let mut lines: Vec<_> = failures.iter().flat_map(failure).collect();
-    lines.extend(reruns.iter().map(rerun));
-    if let Some(gap) = incomplete {
-        lines.push(format!("not every check could be read: {gap}"));
-    } else if failures.is_empty() {
-        let so_far = if *is_open_ended { " so far; some checks have no result yet" } else { "" };
-        lines.push(format!("nothing is red on #{number} at {}{so_far}", head_sha.short()));
+impl RedChecks {
+    /// As lines for people, or for a model. They hold untrusted text.
+    pub fn lines(&self) -> Vec<String> {
+        let Self { number, head_sha, failures, reruns, incomplete, is_open_ended } = self;
+        let mut lines: Vec<_> = failures.iter().flat_map(failure).collect();
+        lines.extend(reruns.iter().map(rerun));
+        if let Some(gap) = incomplete {
+            lines.push(format!("not every check could be read: {gap}"));
+        } else if failures.is_empty() {
+            let so_far =
+                if *is_open_ended { " so far; some checks have no result yet" } else { "" };
+            lines.push(format!("nothing is red on #{number} at {}{so_far}", head_sha.short()));
+        }
+        lines
     }
-    lines
 }
 
 fn failure(failure: &Failure) -> Vec<String> {

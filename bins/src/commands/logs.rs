@@ -1,7 +1,5 @@
 //! `pr-logs`.
 
-mod view;
-
 use drover_ci::Rerun;
 use drover_client::{Client, Error};
 
@@ -48,7 +46,7 @@ impl Command for Args {
             true => client.rerun(&pull, lines, self.dry_run)?,
             false => client.logs(&pull, lines)?,
         };
-        if self.common.json { output::json(&red) } else { output::lines(view::lines(&red)) }?;
+        if self.common.json { output::json(&red) } else { output::lines(red.lines()) }?;
         Ok(match !red.gaps().is_empty() || red.reruns.iter().any(Rerun::was_refused) {
             true => Exit::ERROR,
             false if red.failures.is_empty() => Exit::NOTHING_RED,
