@@ -193,7 +193,7 @@ fn each_call_sees_the_checkout_and_the_policy_as_they_are_now() {
     clone.branch("second");
     assert_eq!(client.call("ready", json!({}))["number"], 39);
     stage.repo(|repo| _ = repo.file("main", "sdlc.yaml", "drover: {nonsense: 1}"));
-    assert!(client.refusal("ready", json!({})).contains("nonsense"));
+    assert!(client.call("ready", json!({}))["blockers"].to_string().contains("nonsense"));
 }
 
 #[test]
