@@ -33,7 +33,7 @@ const PARTS: &[(&str, &str)] = &[
     ),
     (
         "<WHEN>",
-        r"(?:just |quite )?(?:yet|until|before|prior to|unless|while|pending|for now|for the (?:moment|time being)|right now|now|today|tonight|at (?:the moment|this (?:time|point|stage))|atm|this (?:week|weekend|sprint|evening)|(?:over|during) the|on (?:a )?\w+days?)\b",
+        r"(?:just |quite )?(?:yet|until|before|prior to|unless|while|pending|for now|in the meantime|for the (?:moment|time being)|right now|now|today|tonight|at (?:the moment|this (?:time|point|stage))|atm|this (?:week|weekend|sprint|evening)|(?:over|during) the|on (?:a )?[a-z]+days?)\b",
     ),
     (
         "<REASON>",
@@ -53,8 +53,11 @@ const STOPS: &[&str] = &[
     "/hold(?: .*)?",
     "(?:do<QUITE> not|let us<QUITE> not|(?:(?:we|you) (?:had |would )?)?(?:better|best) not(?: to)?|no|(?:nobody|no one)(?: should| must| may)?)<QUITE> <MERGE_IT>",
     "(?:never|avoid|refrain from|stop) <MERGE> <IT><END>|(?:avoid|refrain from|stop) merging<END>",
-    "(?:dnm|donotmerge)<END>",
-    "(?:stop|block|pause|delay|postpone) (?:the|this) merge<END>",
+    "(?:dnm|donotmerge)<END>|nack",
+    "<URGE>?(?:(?:stop|block|pause|delay|postpone) (?:the|this) merge|(?:block|pause) (?:the|this) (?:pr|pull request))<END>",
+    "<URGE>?(?:leave|keep) <IT> unmerged<END>",
+    "<URGE>?(?:mark|marking|flagging)(?: <IT>)?(?: as)? (?:do not merge|dnm|on hold)<END>",
+    "(?:only merge(?: <IT>)?|merge(?: <IT>)? only|<IT> (?:should|must|can) only <MERGED>) (?:after|once) .*",
     // Opinions.
     "<WE><QUITE> (?:should|must|can|may|ought)<QUITE> not(?: to| be)?<QUITE> <MERGE_IT>",
     "i (?:am asking|would ask|ask) (?:that )?<WE>(?: to| do)? not(?: to)? <MERGE_IT>",
@@ -71,6 +74,7 @@ const STOPS: &[&str] = &[
     "<URGE>?hold(?:ing)? (?:<IT>|on (?:merging|the merge)(?: <IT>)?|merge|merging)(?: back| off)?(?:$| (?:please|<WHEN>|for a).*)",
     "<URGE>?(?:hold|holding|blocking|blocked)(?: please| (?:until|pending|for now).*)|hold",
     "(?:i am )?blocking (?:<IT>|merge)(?:$| (?:from|<WHEN>|on).*)",
+    "<URGE>block <IT> (?:until|pending|for now).*",
     "<URGE>?(?:put|putting|place|placing|keep|keeping) (?:(?:<IT> )?on hold|a hold on <IT>)<END>",
     "(?:<IT> is<QUITE> )?on hold<END>",
     "<IT><QUITE> (?:should|must|needs to|has to|will have to) wait(?:$| (?:for|<WHEN>).*)",
@@ -118,7 +122,7 @@ pub(super) enum Word {
 pub(super) fn last_word(body: &str, own: PrNumber) -> Option<Word> {
     // Most comments have none of these, and then no pattern need be compiled.
     let lower = body.to_lowercase();
-    let stems = ["merg", "hold", "land", "ship", "dnm", "block", "go in", "wait"];
+    let stems = ["merg", "hold", "land", "ship", "dnm", "block", "go in", "wait", "nack", "pause"];
     if !stems.iter().any(|stem| lower.contains(stem)) {
         return None;
     }

@@ -18,6 +18,12 @@ static REWRITES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"<br */?>", "\n"),
         (r"</?[a-z][^<>\n]*>|\]\([^)\s]*\)|\B:[a-z_+]+:\B|\[[ x]\]", " "),
         (r"https?://\S*[^\s.,;:!?)]", "link"),
+        // The dot of a version ends no sentence, and whoever is waited for ends no clause.
+        (r"\b\.(\d)", " $1"),
+        (
+            r"\b(wait (?:for|on|until|till?) [^.,;:!?\n@]*)@[\w/-]+(?:(?:,| and| or)? @[\w/-]+)*",
+            "$1 them",
+        ),
         (r"\B@[\w/-]+", ","),
         (r"\b(?:can'?t|cannot)\b", "can not"),
         (r"\bwon'?t\b", "will not"),
@@ -30,6 +36,9 @@ static REWRITES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"\b(?:pls|plz|kindly)\b", "please"),
         (r"\b(?:till?|untill)\b", "until"),
         (r"\b-\b", " "),
+        // A line may be wrapped in the middle of an order, or the order put back to front.
+        (r"\b(not|before) ?\r?\n ?(merg|be merged)", "$1 $2"),
+        (r"\b(before merging(?: this| it)?),? ((?:please )?wait [^.,;!?\r\n]+)", "$2 $1"),
         // An order can begin where a comma was left out.
         (r" (?:and )?(please do not)\b| and (do not merge (?:this|it|yet))\b", ", $1$2"),
     ];
