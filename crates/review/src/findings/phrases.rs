@@ -21,6 +21,8 @@ pub(super) enum Phrase {
     Fillers,
     /// The reviewer says outright that something is wrong.
     Alarms,
+    /// A heading under which faults are listed.
+    Sections,
     /// Code is said to misbehave, which may be the story of what the change mends.
     Defects,
     /// Words that deny what follows them.
@@ -149,6 +151,10 @@ impl Clause {
 
     pub(super) fn has(&self, phrase: Phrase) -> bool {
         PATTERNS.get(&phrase).is_some_and(|pattern| pattern.is_match(&self.words))
+    }
+
+    pub(super) fn opens_with(&self, phrase: Phrase) -> bool {
+        self.place(phrase) == Some(0)
     }
 
     /// Whether it has the phrase, and none of the `earlier` ones before it.

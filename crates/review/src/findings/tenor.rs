@@ -46,6 +46,16 @@ pub(super) fn tenor(text: &str, setting: Setting, has_threads: bool) -> Tenor {
     if own.iter().any(|it| it.reports_fault() && !is_light(it)) {
         return Tenor::Finding;
     }
+    // What stands under `Bugs` is one, however it is worded and whatever another section says.
+    let lists_faults = own.iter().enumerate().any(|(place, heading)| {
+        let first = own[place..].iter().find(|it| !it.is_heading);
+        heading.is_heading
+            && heading.has(Phrase::Sections)
+            && first.is_some_and(|it| !it.waves_off() && !is_light(it))
+    });
+    if lists_faults && setting != Setting::Service {
+        return Tenor::Finding;
+    }
     let is_all_harmless = clauses().any(is_kind)
         && own.iter().all(|it| it.is_heading || is_light(it) || it.is_harmless());
     let is_understood = is_passed
@@ -88,6 +98,17 @@ impl Paragraph {
         let says =
             |it: &Clause| it.leads_with(phrase, &[Phrase::Clean]) && !it.has(Phrase::Nothing);
         !self.is_heading && !self.is_row && self.clauses.iter().any(says)
+    }
+
+    /// Whether it opens by saying that its section has nothing to report.
+    fn waves_off(&self) -> bool {
+        use Phrase::{Denials, Fillers, Mended, Mends, Nothing};
+        self.clauses.first().is_some_and(|clause| {
+            is_kind(clause)
+                || [Fillers, Mended, Nothing].iter().any(|it| clause.has(*it))
+                || clause.opens_with(Denials)
+                || clause.opens_with(Mends)
+        })
     }
 
     fn is_harmless(&self) -> bool {

@@ -35,6 +35,11 @@ When there are no issues in the list, `first()` panics.
 It prints \"no errors\" even when the upload failed.
 If the user is approved twice, the bonus is paid twice.
 The preview link is built from unescaped input.
+## Summary¶¶Adds exports.¶¶## Issues¶¶1. Dates use the server's zone, not the user's.
+### 🔴 Critical Issues¶¶#### 1. Tenant filter¶The query selects all rows.¶¶### Security¶No concerns.
+### Bugs¶- `total` sums gross prices¶¶### Performance¶No issues found.
+No bugs found in the parser, but the CLI still passes the old flag.
+The previous issues have been addressed. A new one: `limit` is compared as a string.
 Der Zähler wird nie zurückgesetzt.
 No issues with the API. The worker doesn't close its socket.
 I can't approve this: the token goes into the log.
@@ -57,6 +62,9 @@ The change is sound: the lock is released on every path, so it can't deadlock.
 ## Code review¶¶**Critical issues:** none¶**Bugs:** none found¶¶Ready to merge.
 No bugs, security issues, or regressions. It doesn't break the public API.
 All three issues from my last review have been addressed.
+### Potential bugs¶None.¶¶### Security concerns¶N/A¶¶### Issues¶No obvious ones.¶¶LGTM
+### Issues addressed¶- The socket is closed¶¶LGTM
+I looked for injection, races and leaks and didn't find any.
 I have no concerns, but I did not run the tests.
 Preview: https://pr-4.example.com
 🚀 Your deploy preview is ready at https://pr-4.example.com
@@ -70,7 +78,7 @@ Your trial has ended. Upgrade to keep getting reviews.
 <details><summary>🤖 Prompt for AI agents</summary>¶¶Fix every bug that is listed above.¶</details>";
 
 /// Each bot's own forms: whether it blocks, and the text.
-const OWN: [(&str, bool, &str); 27] = [
+const OWN: [(&str, bool, &str); 28] = [
     (
         RABBIT,
         false,
@@ -101,6 +109,7 @@ const OWN: [(&str, bool, &str); 27] = [
         false,
         "<h3>Confidence Score: 4/5</h3>¶¶- Safe to merge with little risk¶- No files need special attention",
     ),
+    (GREPTILE, true, "<h3>Confidence Score: 1/5</h3>¶¶The export has every tenant's rows."),
     (GREPTILE, false, "<sub>3 files reviewed, no comments</sub>"),
     (
         GREPTILE,
