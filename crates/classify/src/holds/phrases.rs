@@ -22,6 +22,7 @@ const PARTS: &[(&str, &str)] = &[
         "<MERGE>",
         "(?:(?:approve|review|deploy|release|squash)(?: or | and |/))?(?:(?:try|attempt) to )?(?:auto ?)?(?:merge|merging|land|landing|ship|shipping)(?:(?: or | and |/)(?:approve|review|deploy|release))?",
     ),
+    ("<GOES_IN>", "<IT> (?:goes in|lands|ships|merges|(?:is|gets) merged|can <MERGED>)"),
     ("<MERGED>", "(?:be|get) (?:auto ?)?(?:merged|landed|shipped)|merge|land|ship|go in"),
     (
         "<IT>",
@@ -37,7 +38,7 @@ const PARTS: &[(&str, &str)] = &[
     ),
     (
         "<REASON>",
-        r"(?:please|without|because|since|as|cause|due|if|even|under any|at all|ever|alone|on its own|by itself|like this|in (?:its|this|the) (?:current|present|state|form)|for|a (?:bit|little|moment|day)|we|i|it|this (?:is|will|would|breaks|needs|has)|there|still|ok|okay|thanks|thx|sorry|folks|though|either|link)\b",
+        r"(?:please|without|with (?:the |these |those )?(?:failing|red|broken|unresolved)|because|since|as|cause|due|if|even|under any|at all|ever|alone|on its own|by itself|like this|in (?:its|this|the) (?:current|present|state|form)|for|a (?:bit|little|moment|day)|we|i|it|this (?:is|will|would|breaks|needs|has)|there|still|ok|okay|thanks|thx|sorry|folks|though|either|link)\b",
     ),
     ("<WE>", "we|you|one|anyone|anybody"),
     (
@@ -80,6 +81,10 @@ const STOPS: &[&str] = &[
     "<IT><QUITE> (?:should|must|needs to|has to|will have to) wait(?:$| (?:for|<WHEN>).*)",
     "<URGE>?wait (?:to|with|on|before) <MERGE_IT>",
     "<URGE>?(?:wait|hold on) .* (?:before|prior to|to) (?:(?:we|you) )?<MERGE_IT>",
+    // Something that a person must do first.
+    "<URGE>?(?:wait|hold on) .* before <GOES_IN>",
+    "(?:hold on |hang on )?(?:(?:i|we)<QUITE> (?:want|need|would like)|let me|give me) (?:.* )?(?:check|look|review|test|verify|confirm|try|discuss|read) (?:.* )?before (?:<GOES_IN>|(?:(?:we|you) )?<MERGE>(?: <IT>)?)",
+    "<IT><QUITE> (?:needs|requires) (?:.* )?(?:sign ?off|(?:approval|review) (?:from|by)) (?:.* )?before (?:<GOES_IN>|merging)",
 ];
 
 const URGE: &str = "(?:(?:let us|i am(?: going to)?|i'll|i will|i would(?: like to| rather)?|(?:we|you)<QUITE> (?:should|must|need to|have to|are)|better to|best to)<QUITE> )";
@@ -89,6 +94,54 @@ static STOP: LazyLock<Regex> = LazyLock::new(|| {
     let stops =
         PARTS.iter().fold(stops, |text, (name, part)| text.replace(name, &format!("(?:{part})")));
     pattern(&format!("^{COURTESY}(?:{stops})$"))
+});
+/// A bare order holds however it goes on, if that is not with another thing to merge.
+static ORDER: LazyLock<Regex> = LazyLock::new(|| {
+    let goes_on = [
+        "this|it",
+        "after|tomorrow|next|so (?:soon|late|close)|(?:on|at|over|during) (?:a |the )?(?:red|night|holiday|weekend|[0-9]+[a-z]*)",
+        // A reason with no comma before it.
+        "(?:(?:the|these|those|my|our|your) (?:[^ ]+ )?)?[^ ]+ (?:is|are|has|have|will|fails?|failed|breaks|broke|needs|still)",
+    ];
+    let goes_on = goes_on.join("|");
+    pattern(&format!("^{COURTESY}(?:do|let us) not (?:merge|land) (?:{goes_on})(?: |$)"))
+});
+/// What shows that such an order is about code.
+static OTHER_THING: LazyLock<Regex> = LazyLock::new(|| {
+    let signs = [
+        "(?:this|it) (?:[^ ]+ ){0,2}(?:with|into|and) (?:the|that|those|an?|its|your|quoted)",
+        "this (?:function|method|helper|class|line|loop|list|map|cell|block|file|test|logic)",
+        "(?:the|these|those|my|our|your) (?:[^ ]+ )?(?:that|which|who|we|you|they)",
+    ];
+    pattern(&format!("not (?:merge|land) (?:{})(?: |$)", signs.join("|")))
+});
+/// A clause that only says how to merge, or asks for the green checks that any merge needs.
+static NO_OBSTACLE: LazyLock<Regex> = LazyLock::new(|| {
+    let merge = "merg(?:e|ing)(?: this| it)?(?: pr)?";
+    let how = "(?:as|with|by|via|using) (?:a )?(?:squash|rebase|merge commit|fast forward)(?: merge| commit)?";
+    let ci = "(?:all )?(?:the )?(?:ci(?: checks| run)?|checks|build|pipeline)";
+    let green = "(?:(?:is|are|has|have|to|to be|to go|goes|turns) )?(?:green|pass|passes|passed|passing|finish|finishes|finished)";
+    let forms = [
+        format!("do not {merge} (?:{how}|if {ci} (?:is red|are red|fails?))"),
+        format!("(?:do not {merge}|hold off(?: on {merge})?) (?:until|unless|before) {ci} {green}"),
+        format!("(?:only {merge}|{merge} only) (?:after|once) {ci} {green}"),
+        format!("(?:let us )?wait (?:for|until) {ci}(?: {green})? (?:before|to) {merge}"),
+    ];
+    pattern(&format!("^{COURTESY}(?:{})(?: please)?$", forms.join("|")))
+});
+/// How a later clause adds a condition.
+static ADDITION: LazyLock<Regex> =
+    LazyLock::new(|| pattern("^(?:and|or|nor|plus|also|not|until)(?: |$)"));
+/// An order given again, which stands unless the sentence goes on to a [`RETRACTION`].
+static REMINDER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        "^{COURTESY}(?:as |like )?i (?:already |just )?(?:said|told you|repeat)(?: |$)"
+    ))
+});
+static RETRACTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?:(?:is|are|looks|all) (?:fine|ok|okay|good|fixed|resolved|sorted)|go ahead|i was wrong|never mind)\b",
+    )
 });
 /// A question that is an order with good manners.
 static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
@@ -122,7 +175,9 @@ pub(super) enum Word {
 pub(super) fn last_word(body: &str, own: PrNumber) -> Option<Word> {
     // Most comments have none of these, and then no pattern need be compiled.
     let lower = body.to_lowercase();
-    let stems = ["merg", "hold", "land", "ship", "dnm", "block", "go in", "wait", "nack", "pause"];
+    let stems = [
+        "merg", "hold", "land", "ship", "dnm", "block", "go in", "goes in", "wait", "nack", "pause",
+    ];
     if !stems.iter().any(|stem| lower.contains(stem)) {
         return None;
     }
@@ -138,13 +193,24 @@ fn word_of(sentence: &Sentence, own: &str) -> Option<Word> {
         let words = clause.split(' ').map(|word| if word == own { "this" } else { word });
         let clause = words.collect::<Vec<_>>().join(" ");
         let before = place.checked_sub(1).map_or("", |place| clauses[place].as_str());
-        if LIFT.is_match(&clause) || (DISTANCE.is_match(before) && !INSISTENCE.is_match(before)) {
+        let goes_on_to = |it: &Regex| clauses[place + 1..].iter().any(|later| it.is_match(later));
+        let reminder = |text: &str| {
+            REMINDER.find(text).map(|found| found.end()).filter(|_| !goes_on_to(&RETRACTION))
+        };
+        let is_distant =
+            DISTANCE.is_match(before) && !INSISTENCE.is_match(before) && reminder(before).is_none();
+        let stops = |order: &str| {
+            (STOP.is_match(order) || (ORDER.is_match(order) && !OTHER_THING.is_match(order)))
+                && (!NO_OBSTACLE.is_match(order) || goes_on_to(&ADDITION))
+        };
+        if LIFT.is_match(&clause) || is_distant {
             false
         } else if let Some(request) = REQUEST.find(&clause) {
             let order = &clause[request.end()..];
-            STOP.is_match(order) || STOP.is_match(&format!("do {order}"))
+            stops(order) || stops(&format!("do {order}"))
         } else {
-            !(sentence.is_question && place + 1 == clauses.len()) && STOP.is_match(&clause)
+            let order = &clause[reminder(&clause).unwrap_or(0)..];
+            !(sentence.is_question && place + 1 == clauses.len()) && stops(order)
         }
     };
     clauses.iter().enumerate().any(holds).then_some(Word::Hold)

@@ -39,6 +39,8 @@ static REWRITES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         // A line may be wrapped in the middle of an order, or the order put back to front.
         (r"\b(not|before) ?\r?\n ?(merg|be merged)", "$1 $2"),
         (r"\b(before merging(?: this| it)?),? ((?:please )?wait [^.,;!?\r\n]+)", "$2 $1"),
+        // This is about how to update the branch.
+        (r"\bno merge,? (?:just |only )?(rebase|squash)\b", "$1"),
         // An order can begin where a comma was left out.
         (r" (?:and )?(please do not)\b| and (do not merge (?:this|it|yet))\b", ", $1$2"),
     ];
