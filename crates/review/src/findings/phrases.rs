@@ -25,6 +25,16 @@ pub(super) enum Phrase {
     Sections,
     /// Code is said to misbehave, which may be the story of what the change mends.
     Defects,
+    /// How a reviewer singles out a point.
+    Remarks,
+    /// What makes such a point a proposal or a reminder.
+    Wishes,
+    /// How a clause that tells the result of the one before it begins.
+    Outcomes,
+    /// What makes a result a bad one.
+    Harms,
+    /// What makes it the purpose of the change.
+    Benefits,
     /// Words that deny what follows them.
     Denials,
     /// Words after which a fault is only looked for, supposed or past.

@@ -43,7 +43,10 @@ pub(super) fn tenor(text: &str, setting: Setting, has_threads: bool) -> Tenor {
     let is_passed = clauses().any(|it| is_clean(it) && !it.has(Phrase::Hedges));
     // A reviewer's making light of a fault counts only where it has also passed the change.
     let is_light = |it: &Paragraph| has_verdict && it.says(Phrase::Trifles);
-    if own.iter().any(|it| it.reports_fault() && !is_light(it)) {
+    // That the tests pass says nothing of the sentences after it.
+    let is_status = clauses().take(3).any(|it| it.has(Phrase::Statuses) && !it.has(Phrase::Praise));
+    let is_vouched = is_passed || is_status || setting != Setting::Free;
+    if own.iter().any(|it| (it.reports_fault() || it.implies_fault(is_vouched)) && !is_light(it)) {
         return Tenor::Finding;
     }
     // What stands under `Bugs` is one, however it is worded and whatever another section says.
@@ -62,7 +65,7 @@ pub(super) fn tenor(text: &str, setting: Setting, has_threads: bool) -> Tenor {
         || is_all_harmless
         || setting == Setting::Overview
         || !repeated.is_empty()
-        || opens_with(Phrase::Statuses)
+        || is_status
         || opens_with(Phrase::Openings)
         || paragraphs.iter().all(|it| it.is_heading && it.has(Phrase::Fillers));
     match is_understood {
@@ -117,6 +120,31 @@ impl Paragraph {
             !clause.opens_sentence
                 || is_kind(clause)
                 || [Fillers, Mends, Nothing, Openings, Statuses].iter().any(|it| clause.has(*it))
+        })
+    }
+
+    /// Whether a sentence that names no fault singles out a point, or traces a result that is not
+    /// seen to be wanted. Where the text `is_vouched` for, the result must be seen to be bad.
+    fn implies_fault(&self, is_vouched: bool) -> bool {
+        use Phrase::{Benefits, Caveats, Clean, Denials, Harms, Mended, Mends, Nothing};
+        use Phrase::{Openings, Outcomes, Remarks, Trifles, Wishes};
+        if self.is_heading || self.is_row {
+            return false;
+        }
+        let mut is_story = false;
+        self.clauses.chunk_by(|_, next| !next.opens_sentence).any(|sentence| {
+            let has = |phrases: &[Phrase]| {
+                sentence.iter().any(|clause| phrases.iter().any(|it| clause.has(*it)))
+            };
+            is_story = is_story || has(&[Mends, Mended]);
+            let is_pointed = has(&[Remarks])
+                && !has(&[Benefits, Caveats, Mends, Mended, Nothing, Trifles, Wishes])
+                && !sentence.iter().any(|it| is_kind(&it.less(Clean)));
+            let is_meant = is_story || has(&[Benefits]) || sentence.iter().any(is_kind);
+            let is_doubtful = !is_vouched && !has(&[Openings, Caveats]);
+            let is_bad =
+                |it: &Clause| it.has(Outcomes) && (is_doubtful || it.leads_with(Harms, &[Denials]));
+            is_pointed || (!is_meant && sentence.iter().any(is_bad))
         })
     }
 

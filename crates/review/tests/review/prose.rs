@@ -40,6 +40,11 @@ The preview link is built from unescaped input.
 ### Bugs¶- `total` sums gross prices¶¶### Performance¶No issues found.
 No bugs found in the parser, but the CLI still passes the old flag.
 The previous issues have been addressed. A new one: `limit` is compared as a string.
+This PR adds retries. The delay is multiplied by zero, so all retries fire at once.
+Tests pass. The discount is applied after tax, so customers are overcharged.
+Tests pass. The discount is applied after tax, contrary to the spec.
+LGTM. One note: the flag defaults to true, which turns this on for every customer.
+No issues found. The expiry is compared with itself, so the token never expires.
 Der Zähler wird nie zurückgesetzt.
 No issues with the API. The worker doesn't close its socket.
 I can't approve this: the token goes into the log.
@@ -65,6 +70,10 @@ All three issues from my last review have been addressed.
 ### Potential bugs¶None.¶¶### Security concerns¶N/A¶¶### Issues¶No obvious ones.¶¶LGTM
 ### Issues addressed¶- The socket is closed¶¶LGTM
 I looked for injection, races and leaks and didn't find any.
+Docs-only change. The wording is clear and the links resolve.
+Straightforward version bump; the lockfile matches.
+This PR adds retries. The delay doubles each time, so the server is not flooded.
+LGTM. The key is sent with each attempt, so nobody pays twice.
 I have no concerns, but I did not run the tests.
 Preview: https://pr-4.example.com
 🚀 Your deploy preview is ready at https://pr-4.example.com
