@@ -62,6 +62,7 @@ const STOPS: &[&str] = &[
     // Opinions.
     "<WE><QUITE> (?:should|must|can|may|ought)<QUITE> not(?: to| be)?<QUITE> <MERGE_IT>",
     "i (?:am asking|would ask|ask) (?:that )?<WE>(?: to| do)? not(?: to)? <MERGE_IT>",
+    "(?:i|we) (?:already |just )?(?:told you|asked you|agreed|decided) not to <MERGE_IT>",
     "we are not (?:going to |ready to )?<MERGE_IT>",
     "(?:i|we) would<QUITE> (?:(?:rather|prefer)(?: that| if)?(?: <WE>)?(?: to| do| did)? )?(?:not|didn't)(?: to)? <MERGE_IT>",
     "i do not (?:think|believe) (?:that )?<WE> (?:should|can) <MERGE_IT>",
@@ -69,6 +70,7 @@ const STOPS: &[&str] = &[
     "(?:i|we) do not want (?:(?:<WE> )?to <MERGE_IT>|<IT> (?:merged|to <MERGED>)<END>)",
     "(?:<IT> )?<QUITE> ?(?:should|must|can|may|is)<QUITE> not(?: to)?<QUITE> (?:(?:be|get) (?:merged|landed|shipped)|land|go in)<END>",
     "<IT><QUITE> (?:should|must)<QUITE> not <MERGED><END>",
+    "<IT><QUITE> (?:(?:should|must)<QUITE> not <MERGED>|can not (?:ship|go in|land)) with .*",
     "(?:<IT> is<QUITE> |still )?not<QUITE> (?:(?:ready|safe|ok|okay|good|meant|intended) )?(?:to|for) (?:merge|merging|be merged|land)<END>",
     // Holding and waiting.
     "<URGE>?hold(?:ing)? (?:off|back)(?: (?:on|with|from))?(?: <MERGE_IT>| (?:<IT>|merges)<END>|<END>)",
@@ -83,7 +85,7 @@ const STOPS: &[&str] = &[
     "<URGE>?(?:wait|hold on) .* (?:before|prior to|to) (?:(?:we|you) )?<MERGE_IT>",
     // Something that a person must do first.
     "<URGE>?(?:wait|hold on) .* before <GOES_IN>",
-    "(?:hold on |hang on )?(?:(?:i|we)<QUITE> (?:want|need|would like)|let me|give me) (?:.* )?(?:check|look|review|test|verify|confirm|try|discuss|read) (?:.* )?before (?:<GOES_IN>|(?:(?:we|you) )?<MERGE>(?: <IT>)?)",
+    "(?:hold on |hang on )?(?:(?:i|we)<QUITE> (?:want|need|would like)|let me|give me) (?:.* )?(?:check|look|review|test|verify|confirm|try|discuss|read|run|talk|ask|see) (?:.* )?before (?:<GOES_IN>|(?:(?:we|you) )?<MERGE>(?: <IT>)?)",
     "<IT><QUITE> (?:needs|requires) (?:.* )?(?:sign ?off|(?:approval|review) (?:from|by)) (?:.* )?before (?:<GOES_IN>|merging)",
 ];
 
