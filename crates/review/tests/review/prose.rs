@@ -45,6 +45,7 @@ Tests pass. The discount is applied after tax, so customers are overcharged.
 Tests pass. The discount is applied after tax, contrary to the spec.
 LGTM. One note: the flag defaults to true, which turns this on for every customer.
 No issues found. The expiry is compared with itself, so the token never expires.
+All checks passed. The limit is in KB and the input in bytes, so large uploads get through.
 Der Zähler wird nie zurückgesetzt.
 No issues with the API. The worker doesn't close its socket.
 I can't approve this: the token goes into the log.
@@ -74,6 +75,8 @@ Docs-only change. The wording is clear and the links resolve.
 Straightforward version bump; the lockfile matches.
 This PR adds retries. The delay doubles each time, so the server is not flooded.
 LGTM. The key is sent with each attempt, so nobody pays twice.
+Simple dependency bump. No behaviour changes.
+All checks passed.
 I have no concerns, but I did not run the tests.
 Preview: https://pr-4.example.com
 🚀 Your deploy preview is ready at https://pr-4.example.com
