@@ -212,7 +212,8 @@ fn word_of(sentence: &Sentence, own: &str) -> Option<Word> {
             stops(order) || stops(&format!("do {order}"))
         } else {
             let order = &clause[reminder(&clause).unwrap_or(0)..];
-            !(sentence.is_question && place + 1 == clauses.len()) && stops(order)
+            !(sentence.is_question && place + 1 == clauses.len())
+                && (stops(&clause) || stops(order))
         }
     };
     clauses.iter().enumerate().any(holds).then_some(Word::Hold)
