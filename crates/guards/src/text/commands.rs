@@ -27,13 +27,13 @@ static EXCUSES: [(Kind, Pattern); 4] = [
     (
         Kind::FailureIgnored,
         Pattern::new(
-            r#"\|\| *(true|:|exit 0|echo|/bin/true|printf)|; *(true|exit 0)\b|^\t@?-|^commands *= *-|^\s+-(pytest|mypy|flake8|ruff)\b|&\s*$|--(exit-zero|issues-exit-code[= ]0|pass-?[wW]ith-?[nN]o-?[tT]ests|if-present|no-error-on-unmatched-pattern|fail-never|no-run|collect-only|co|listTests|dry-run|reruns|retries|retry|rerun-fails)\b|\s-fn\b|[fF]ailure\.?[iI]gnore|^\s*(if|!) .*; *then *:"#,
+            r#"\|\| *(true|:|exit 0|echo|/bin/true|printf)|; *(true|exit 0)\b|^\t@?-|^commands *= *-|^\s+-(pytest|mypy|flake8|ruff)\b|&\s*$|--(exit-zero|issues-exit-code[= ]0|pass-?[wW]ith-?[nN]o-?[tT]ests|if-present|no-error-on-unmatched-pattern|fail-never|no-run|collect-only|co|listTests|dry-run|reruns|retries|retry|rerun-fails)\b|\s-fn\b|[fF]ailure\.?[iI]gnore|^\s*(if|!) .*; *then *:|^\s*! |\s--(version|help)\b"#,
         ),
     ),
     (
         Kind::TestExcluded,
         Pattern::new(
-            r#"\s(--(deselect|ignore|ignore-glob|skip|exclude|testPathIgnorePatterns|testPathPatterns?|testNamePattern|grep|invert|lib|tests|lf|onlyChanged|ignore-pattern)|-(k|skip|run|short|pl)|-Dtest|-Dgroups|-DexcludedGroups)\b[= ]*[^\s\x22']*|["' ]-m \\?["']not [\w ]+|\s-x :?(test|check)\b|\s-t \\?["']|\s-D[\w.]*[sS]kip\w*|\bgrep -v\b|"--(deselect|ignore)\b[^"]*|"-k\b"#,
+            r#"\s(--(deselect|ignore|ignore-glob|skip|exclude|testPathIgnorePatterns|testPathPatterns?|testNamePattern|grep|invert|lib|tests|lf|onlyChanged|ignore-pattern)|-(k|skip|run|short|pl)|-Dtest|-Dgroups|-DexcludedGroups)\b[= ]*[^\s\x22']*|["' ]-m \\?["']not [\w ]+|\s-x :?(test|check)\b|\s-t \\?["']|(^|\s)-D[\w.]*[sS]kip\w*|\bgrep -v\b|"--(deselect|ignore)\b[^"]*|"-k\b"#,
         ),
     ),
     (
@@ -45,13 +45,21 @@ static EXCUSES: [(Kind, Pattern); 4] = [
     (
         Kind::CheckSilenced,
         Pattern::new(
-            r"\s(-A ?[\w:-]+|--(allow|cap-lints|disable|extend-ignore|ignore-missing-imports|no-strict\w*|skipLibCheck|noCheck|no-cov|no-coverage|coverage=false|rule|quiet$)\b\S*)",
+            r"\s(-A ?[\w:-]+|--(allow|cap-lints|disable|extend-ignore|ignore-missing-imports|no-strict\w*|skipLibCheck|noCheck|no-cov|no-coverage|coverage=false|fix|rule|quiet$)\b\S*)",
         ),
+    ),
+];
+/// What takes a check's exit code away, and what in the same script can give it back.
+static DIVERSIONS: [(Pattern, Pattern); 2] = [
+    (Pattern::new(r"\s\| *(tee|cat|tail|head|sed|awk)\b"), Pattern::new(r"pipefail|PIPESTATUS")),
+    (
+        Pattern::new(r"^\s*if [^\[(]|\|\| *\w+="),
+        Pattern::new(r"\b(exit|return) ([1-9]|\x22?\$)|\b(false|die)\b"),
     ),
 ];
 /// Anywhere in a script that runs a check.
 static GIVES_UP: Pattern = Pattern::new(
-    r"\bset \+e|^\s*exit 0\b|[;&] *exit 0\b|^\.IGNORE|\bMAKEFLAGS.* (-i|--ignore-errors)|\btrap .*exit 0|\bif: *(\$\{\{ *)?false|\bwhen: *(manual|never)|^\s*if false\b|\bcatchError\b|\bcheck=False|\bsuccess_codes\b",
+    r"\bset \+e|^\s*exit( 0\b|$)|\x22(test|lint|check)\x22: *\x22(echo [^&|;\x22]*|true|exit 0)\x22|[;&] *exit 0\b|^\.IGNORE|\bMAKEFLAGS.* (-i|--ignore-errors)|\btrap .*exit 0|\bif: *(\$\{\{ *)?false|\bwhen: *(manual|never)|^\s*if false\b|\bcatchError\b|\bcheck=False|\bsuccess_codes\b",
 );
 static DEMANDS: Pattern = Pattern::new(
     r"-D ?warnings|--deny[ =]warnings|--(strict|check|workspace|all-targets|all-features|coverage|cov|ci|noEmit|max-warnings|(cov-)?fail-under[\w-]*)\b|-Werror|-W ?error|\s-race\b|\s\./\.\.\.|\bpipefail\b|\b(set|bash|sh) -\w*e|\berrexit\b|\bexit ([1-9]|\x22?\$)|\b(sys|process)\.exit\([^0]|\bcheck=True|\bcheck_call\b",
@@ -60,7 +68,7 @@ static BAR: Pattern = Pattern::new(
     r"(?i)[\w-]*(fail-under[\w-]*|max-warnings|threshold|min_?cov\w*|cov\w*_min\w*)[ ?:]*[= ] *\d+(\.\d+)?",
 );
 static OPTIONS: Pattern = Pattern::new(
-    r"(?i)^\s*\W?(addopts|rustflags|\w*(test|lint)_?(flags|args|opts)|args)\b|^\s*\x22?-[-\w]",
+    r"(?i)^\s*\W?(addopts|rustflags|\w*(test|lint)_?(flags|args|opts)|args)\b|\b(PYTEST_ADDOPTS|MAVEN_ARGS)\b|^\s*\x22?-[-\w]",
 );
 static ONE_FILE: Pattern =
     Pattern::new(r"\s[\w./-]*(test|spec)[\w./-]*(\.(py|[jt]sx?)\b|/\w+)|\s--test \w+|\s-p [\w-]+");
@@ -120,6 +128,11 @@ pub(super) fn weakenings(edits: &[Edit]) -> Vec<Weakening> {
     };
     EXCUSES.iter().for_each(|(guard, pattern)| added(*guard, pattern, true));
     added(Kind::FailureIgnored, &GIVES_UP, false);
+    for (diverts, restores) in &DIVERSIONS {
+        if !now.iter().any(|line| restores.is_in(&line.text)) {
+            added(Kind::FailureIgnored, diverts, true);
+        }
+    }
     let named = |lines| {
         hits(lines, &ONE_FILE, |it| &it.command)
             .into_iter()
