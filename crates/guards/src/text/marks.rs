@@ -54,7 +54,7 @@ static RULES: [Rule; 9] = [
         Kind::TestSkipped,
         &[Tests],
         Place::Code,
-        r"\b(it|test|describe|suite|context)(\.\w+)*\.only\b|^\s*(fit|fdescribe)\(|\bonly: *true|\bjest\.retryTimes\(|\bthis\.retries\(",
+        r"\b(it|test|describe|suite|context)(\.\w+)*\.only\b|^\s*(fit|fdescribe)\(|\bonly: *true|\bjest\.retryTimes\(|\bthis\.retries\(|\b(const|let|var) (it|test|describe) = (x(it|test|describe)|\w+\.skip)\b|\bx(it|test|describe) as (it|test|describe)\b",
     ),
     rule(Kind::TestSkipped, &[Product, Tests], Place::Comments, r"\bdoctest: *\+SKIP"),
     rule(
@@ -67,7 +67,7 @@ static RULES: [Rule; 9] = [
         Kind::FailureIgnored,
         &[Tests],
         Place::Code,
-        r#"\.exitstatus *= |\.outcome *= *["']passed|\bos\.Exit\(0\)|\bprocess\.(exit\(0\)|exitCode = 0)|\bprocess\.on\(.(uncaughtException|unhandledRejection)|\bmacro_rules! assert(_eq|_ne)?\b|\b(function expect\(|const expect = \()|\b(global(This)?\.expect|\w+\.assert\w+) *= "#,
+        r#"\.exitstatus *= |\.outcome *= *["']passed|\bos\.Exit\(0\)|\bprocess\.(exit\(0\)|exitCode = 0)|\bprocess\.on\(.(uncaughtException|unhandledRejection)|\bmacro_rules! assert(_eq|_ne)?\b|\b(function expect\(|const expect = \()|\b(global(This)?\.expect|\w+\.assert\w+) *= |\bexpect\.extend\(\{\s*to(Be|Equal|StrictEqual|Throw)\b|\bt = (&testing\.T\{|new\(testing\.T\))"#,
     ),
     rule(
         Kind::SnapshotOverwritten,
@@ -118,6 +118,10 @@ pub(super) fn weakenings(edits: &[Edit]) -> Vec<Weakening> {
         );
     }
     found.extend(withdrawn(edits));
+    for Edit { after, .. } in edits.iter().filter(|edit| idle_main(&edit.before).is_none()) {
+        let excluded = |quote| Weakening::new(Kind::TestExcluded, after.path, None, Some(quote));
+        found.extend(idle_main(after).map(excluded));
+    }
     for Edit { before, after } in edits.iter().filter(|edit| edit.after.language.is_some()) {
         let count = |pattern: &Pattern, source: &Source| pattern.places(source.text).count();
         if count(&RUN_EXAMPLE, after) < count(&RUN_EXAMPLE, before)
@@ -128,6 +132,14 @@ pub(super) fn weakenings(edits: &[Edit]) -> Vec<Weakening> {
         }
     }
     found
+}
+
+/// Go runs none of a package's tests if its `TestMain` makes no use of them.
+fn idle_main(source: &Source) -> Option<Quote> {
+    let main = source.tree.as_ref()?.root.parts().find(|it| it.name() == "TestMain")?;
+    let tests = main.get("parameters")?.parts().find(|it| it.text.ends_with("testing.M"))?;
+    let is_used = main.get("body")?.all().any(|it| it.text == tests.name());
+    (!is_used).then(|| main.quote())
 }
 
 /// The lints that a file denied, and that nothing in the change denies now.

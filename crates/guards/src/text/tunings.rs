@@ -172,6 +172,13 @@ fn is_eased(old: Option<&Found>, new: &Found) -> bool {
         }
         _ if is_excluded => !BUILT.is_in(value),
         _ if INCLUDES.is_in(key) && value.starts_with('!') => !BUILT.is_in(value),
+        // These replace the names that pytest looks for.
+        _ if old.is_none()
+            && among("pythonfiles pythonclasses pythonfunctions", key)
+            && !value.to_lowercase().contains("test") =>
+        {
+            !has_key(new, key)
+        }
         // To name one test, where all were found, leaves the others out.
         _ => {
             old.is_none()

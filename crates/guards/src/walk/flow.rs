@@ -19,7 +19,7 @@ static FAILS: Pattern = Pattern::new(
 static SPARES: Pattern = Pattern::new(r"^(return )?(fmt|log|errors|err)\.|\bSkip|\bskip");
 /// A promise, thread or timer whose failure nothing waits for.
 static UNAWAITED: Pattern = Pattern::new(
-    r"^(go |void |setTimeout\(|setImmediate\(|process\.nextTick\(|assert\.rejects\(|waitFor\(|(std::)?(thread|tokio)::spawn\((?s:.*)\}\);)|\A(expect|[a-z]\w*[.(])(?s:.*)\.(rejects\.|resolves\.|then\()",
+    r"^(go |void |setTimeout\(|setImmediate\(|process\.nextTick\(|assert\.rejects\(|waitFor\(|(std::)?(thread|tokio)::spawn\(((?s:.*)\}|[^{\n]*\))\);)|\A(expect|[a-z]\w*[.(])(?s:.*)\.(rejects\.|resolves\.|then\()",
 );
 
 impl<'a> Walker<'a> {

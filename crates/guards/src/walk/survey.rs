@@ -63,8 +63,11 @@ impl<'a> Walker<'a> {
         let mut texts = function.marks.iter().map(|mark| mark.text).chain([header]);
         let is_hidden =
             header.contains("private ") || header.contains("static ") && !self.language.has_modules;
+        // JUnit passes over a test that returns a value.
+        let gives_value = function.get("type").is_some_and(|it| it.text != "void")
+            && function.marks.iter().any(|mark| mark.text == "@Test");
         texts.any(|it| self.language.test.is_in(it))
-            && !(is_hidden || function.name() == "TestMain")
+            && !(is_hidden || gives_value || function.name() == "TestMain")
             && !function.marks.iter().any(|mark| mark.text.contains("fixture"))
     }
 }
