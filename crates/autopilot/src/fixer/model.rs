@@ -8,21 +8,42 @@ use crate::fix::{ModelFault, ModelFaultKind};
 /// By this exit code, `EX_TEMPFAIL`, any fixer asks to be called again later.
 const TRY_LATER: i32 = 75;
 
+/// No wait cures these, and they must not pause the other pull requests.
+const TOO_LONG: [&str; 3] = ["context limit", "context window", "prompt is too long"];
+
 /// The first kind with a phrase in the program's error is the one.
 const PHRASES: [(ModelFaultKind, &[&str]); 4] = [
     (
         ModelFaultKind::NoCredit,
-        &["credit balance", "quota exceeded", "insufficient_quota", "billing"],
+        &[
+            "credit balance",
+            "quota exceeded",
+            "insufficient_quota",
+            "out of credits",
+            "billing_",
+            "billing details",
+            "billing hard limit",
+        ],
     ),
     (
         ModelFaultKind::UsageLimit,
-        &["usage limit", "rate limit", "rate_limit", "limit reached", "hit your", " 429", "(429"],
+        &[
+            "usage limit",
+            "rate limit",
+            "rate_limit",
+            "limit reached",
+            "hit your",
+            "out of extra usage",
+            " 429",
+            "(429",
+        ],
     ),
     (
         ModelFaultKind::NoLogin,
         &[
             "not logged in",
             "/login",
+            "login again",
             "api key",
             "api_key",
             "authenticat",
@@ -110,6 +131,11 @@ impl AgentReport {
 
 fn kind_of(error: &str) -> Option<ModelFaultKind> {
     let error = error.to_lowercase();
-    let found = PHRASES.iter().find(|(_, phrases)| phrases.iter().any(|it| error.contains(it)));
-    found.map(|(kind, _)| *kind)
+    // A status is a whole number, not the start of a count of tokens.
+    let says = |phrase: &&str| {
+        let mut rests = error.split(*phrase).skip(1);
+        rests.any(|rest| !rest.starts_with(|it: char| it.is_ascii_digit()))
+    };
+    let found = PHRASES.iter().find(|(_, phrases)| phrases.iter().any(says));
+    found.map(|(kind, _)| *kind).filter(|_| !TOO_LONG.iter().any(says))
 }
