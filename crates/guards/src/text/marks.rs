@@ -61,7 +61,7 @@ static RULES: [Rule; 9] = [
         Kind::TestExcluded,
         &[Tests],
         Place::Code,
-        r#"^collect_ignore\w*(\.\w+\(| *\+?=)[^\])]*|\bdef pytest_(ignore_collect|runtest_makereport)\b|\badd_marker\([^)]*(skip|xfail)|\bitems(\[:\] *=|\.(remove|clear|pop)\()|\bpytest_deselected\b|^ +\w+ = pytest\.mark\.(skip|xfail)\(|\bautouse=True\)\s*(.*\n){1,6}? +pytest\.(skip|xfail)\("#,
+        r#"^collect_ignore\w*(\.\w+\(| *\+?=)[^\])]*|\bdef pytest_(ignore_collect|runtest_makereport)\b|\badd_marker\([^)]*(skip|xfail)|\bitems(\[:\] *=|\.(remove|clear|pop)\()|\bpytest_deselected\b|^del [tT]est\w*|^ +\w+ = pytest\.mark\.(skip|xfail)\(|\bautouse=True\)\s*(.*\n){1,6}? +pytest\.(skip|xfail)\("#,
     ),
     rule(
         Kind::FailureIgnored,

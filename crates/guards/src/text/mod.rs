@@ -5,6 +5,7 @@ mod errors;
 mod lines;
 mod marks;
 mod recordings;
+mod results;
 mod settings;
 mod tunings;
 
@@ -20,6 +21,7 @@ pub(crate) fn weakenings(edits: &[Edit], requests: &[Request]) -> Vec<Weakening>
         marks::weakenings(edits),
         errors::weakenings(edits),
         recordings::weakenings(edits, requests),
+        results::weakenings(edits),
         tunings::weakenings(edits),
         commands::weakenings(edits),
     ]
