@@ -17,8 +17,12 @@ mod walker;
 
 use crate::check::Suite;
 use crate::paths::Purpose;
+use crate::pattern::Pattern;
 use crate::source::Source;
 use walker::Walker;
+
+/// Without this line, the tests in the file that it names are not compiled.
+static DECLARES_TESTS: Pattern = Pattern::new(r"^\s*#\[cfg\(test\)\]\s*(pub\S* )?mod \w+;");
 
 pub(crate) fn suite<'a>(sources: &[&'a Source<'a>]) -> Suite {
     let files = sources.iter().filter_map(|it| Some((*it, it.language?, &it.tree.as_ref()?.root)));
@@ -29,7 +33,8 @@ pub(crate) fn suite<'a>(sources: &[&'a Source<'a>]) -> Suite {
         walker.enter(source, language);
         walker.survey(root, source.purpose == Purpose::Tests, 0);
     }
-    for (source, language, root) in files.iter().filter(|file| file.0.holds_tests()) {
+    let counts = |source: &Source| source.holds_tests() || DECLARES_TESTS.is_in(source.text);
+    for (source, language, root) in files.iter().filter(|file| counts(file.0)) {
         walker.enter(source, language);
         walker.suite.texts.insert(source.path.into(), source.text.into());
         walker.file(root);
