@@ -8,7 +8,7 @@ use crate::claim::{Claim, Relation};
 use crate::language::Role;
 use crate::pattern::{Pattern, among};
 use crate::syntax::Node;
-use crate::tokens::{Tokens, bare, enclosed, keyed, last_group, spell, split, tidy};
+use crate::tokens::{Tokens, bare, enclosed, keyed, last_group, mentions, spell, split, tidy};
 use crate::vocabulary;
 
 const DEEPEST_HELPER: usize = 5;
@@ -42,7 +42,9 @@ impl<'a> Walker<'a> {
             return value;
         }
         let callee = callee(node);
-        if SKIPS.is_in(&callee.concat()) {
+        // Go's `os.Exit(m.Run())` ends the program after its tests.
+        let is_after_tests = callee.concat() == "os.Exit" && mentions(&value, "Run");
+        if SKIPS.is_in(&callee.concat()) && !is_after_tests {
             self.hinder(Effect::Skipped, Scope::Test, &value, node.quote());
             return value;
         }
