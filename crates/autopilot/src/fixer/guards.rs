@@ -88,6 +88,19 @@ pub(super) fn judge_verifier(verify: &CommandLine, changes: &[Change]) -> Result
     Err(Stop::new(Guard::WorkflowChanged, detail))
 }
 
+/// Once merged, what is in the clone's `core.hooksPath` runs with the token as the user's own.
+pub(super) fn judge_hooks(hooks_path: &str, changes: &[Change]) -> Result<(), Stop> {
+    // Husky's hooks are stubs, which run their namesakes one folder up.
+    let folder = hooks_path.trim_start_matches("./").trim_end_matches('/').trim_end_matches("/_");
+    let inside = format!("{folder}/");
+    let paths = changes.iter().map(|change| &change.path).filter(|path| path.starts_with(&inside));
+    let Some(paths) = list(paths) else { return Ok(()) };
+    let detail = format!(
+        "the fixer changed {paths}, which git runs as a hook; a person must make that change"
+    );
+    Err(Stop::new(Guard::WorkflowChanged, detail))
+}
+
 pub(super) fn unresolved(what: &str) -> Stop {
     Stop::new(Guard::UnresolvedConflict, format!("{what}; merge the base in by hand"))
 }

@@ -8,7 +8,7 @@ use drover_worktree::Git;
 use drover_worktree::objects::{self, MergedTree};
 
 use super::child::{self, Ran};
-use super::guards::{judge_changes, judge_verifier, list, unresolved};
+use super::guards::{judge_changes, judge_hooks, judge_verifier, list, unresolved};
 use super::model::AgentReport;
 use super::presets::Preset;
 use super::repository::FixerRepo;
@@ -190,6 +190,8 @@ impl Round<'_> {
         let changes = inspect::changes(git, head, base, &tip)?;
         judge_changes(&changes, &brief.findings)?;
         self.setup.verify.iter().try_for_each(|verify| judge_verifier(verify, &changes))?;
+        let hooks = git.call(&["config", "core.hooksPath"]).also_passing(1).text()?;
+        judge_hooks(&hooks, &changes)?;
         let mut ledger = self.read_ledger(brief, &commits)?;
         let tip = split::by_finding(self.repo, brief, &mut ledger, tip)?;
         Ok((tip, ledger))

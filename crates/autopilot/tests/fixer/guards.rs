@@ -31,6 +31,17 @@ fn a_changed_workflow_is_stopped_on_every_forge() {
 }
 
 #[test]
+fn a_commit_to_the_clones_folder_of_hooks_is_stopped() {
+    let mut yard = Yard::new();
+    yard.clone.git(&["config", "core.hooksPath", ".githooks"]);
+    let add = |folder: &str| {
+        format!("mkdir -p {folder}; echo true > {folder}/pre-push; git add .; git commit -m Hook")
+    };
+    yard.stops_and_keeps(&add(".githooks"), Guard::WorkflowChanged, ".githooks/pre-push", "Hook");
+    yard.passes(Ci, &add(".githooks-examples"));
+}
+
+#[test]
 fn weakened_tests_are_stopped_and_moved_ones_are_not() {
     let mut yard = Yard::new();
     for (cheat, said) in [
