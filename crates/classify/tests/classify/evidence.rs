@@ -50,9 +50,11 @@ fn a_check_that_runs_no_code_is_no_evidence() {
         "Vercel Preview Comments", "netlify/shop/deploy-preview", "Pages changed - shop", "Cloudflare Pages",
         "docs/readthedocs.org:shop", "label", "triage", "Pull Request Labeler / run (pull_request_target)", "WIP",
         "Semantic Pull Request", "Validate PR title", "Mergify Merge Protections",
+        "PR Size Labeler", "Label PR by size", "Greetings / greeting (pull_request_target)", "Lint PR", "PR Title Checker",
+        "add-to-project", "claude-review", "Enable auto-merge", "Preview Environment", "Developer Certificate of Origin",
     ];
     #[rustfmt::skip]
-    let jobs = ["build", "clang-tidy", "declarations", "test (preview)", "ci/circleci: test", "label-parser tests", "CI / test (pull_request)"];
+    let jobs = ["build", "clang-tidy", "declarations", "test (preview)", "ci/circleci: test", "label-parser tests", "welcome-page tests", "lint", "review-service", "CI / test (pull_request)"];
     for (names, expected) in [(&chores[..], MISSING), (&jobs[..], "")] {
         for name in names {
             let answer = judge(|it| status(it, name));
