@@ -52,7 +52,7 @@ impl Search<'_> {
         if is_first || is_last || self.is_setting(key, &value) {
             return stray(&[key], MOVE_IT);
         }
-        if key.to_lowercase().starts_with("drover.") {
+        if key.to_lowercase().strip_prefix(OURS).is_some_and(|rest| rest.starts_with(['.', ':'])) {
             return stray(&[key], "write each part of it as a key of its own, under `drover:`");
         }
         // Such a key holds an anchor, or has been put aside.
@@ -62,12 +62,17 @@ impl Search<'_> {
             return stray(&[key], "it would not be read; did you mean `drover`?");
         }
         for (inner, value) in pairs(&value) {
-            let is_ours = folded(&inner) == OURS && self.is_block(value);
-            if is_ours || name == "prcheck" && self.is_section(&inner) {
+            if self.holds_ours(&inner, value) || name == "prcheck" && self.is_section(&inner) {
                 return stray(&[key, &inner], MOVE_IT);
             }
         }
         Ok(())
+    }
+
+    /// Whether this is a block of ours, or has one at any depth.
+    fn holds_ours(&self, key: &str, value: &Value) -> bool {
+        folded(key) == OURS && self.is_block(value)
+            || pairs(value).any(|(inner, it)| self.holds_ours(&inner, it))
     }
 
     /// Whether `drover:` has this key. Each takes a mapping, a list or a scalar.

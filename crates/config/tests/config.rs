@@ -170,6 +170,8 @@ fn a_slip_in_the_shape_is_never_read_as_no_policy() {
         ("drovr:\n  reviewers: [somebody]\n", "did you mean `drover`"),
         ("pr-drover:\n  reviewers: [somebody]\n", "did you mean `drover`"),
         ("drover.rounds: 2\n", "a key of its own"),
+        ("drover:rounds: 2\n", "a key of its own"),
+        ("lint:\n  rules:\n    drover:\n      rounds: 2\n", "line 2: lint.rules"),
         ("drover:\n---\nrounds: 2\n", "top-level `drover:`"),
         ("drover: {rounds: 1}\n---\ndrover: {rounds: 2}\n", "given twice"),
         ("- drover:\n    rounds: 2\n", "expected keys"),
