@@ -256,11 +256,11 @@ fn on_gitea_work_on_a_lasting_branch_is_proposed_into_it_and_a_release_comes_fro
     };
     let route =
         |run: Run| format!("{} {}", json(&run)["branch"], json(&run)["base"]).replace('"', "");
-    clone.branch("integration");
+    clone.branch("shared");
     let tip = clone.commit("earlier", "earlier");
     clone.push();
-    repo.protect("integration", json!({"enable_push": true}));
-    assert_eq!(route(ship("--base main")), "integration main");
+    repo.protect("shared", json!({"enable_push": true}));
+    assert_eq!(route(ship("--base main")), "shared main");
 
     // The first run fails once it has left the lasting branch.
     clone.write("new", "new");
@@ -268,8 +268,8 @@ fn on_gitea_work_on_a_lasting_branch_is_proposed_into_it_and_a_release_comes_fro
     std::fs::set_permissions(&hook, std::fs::Permissions::from_mode(0o755)).unwrap();
     assert_eq!(ship("--all -m Tidy").code, 1);
     std::fs::remove_file(hook).unwrap();
-    assert_eq!(route(ship("--all -m Tidy")), "tidy integration");
-    assert_eq!(repo.tip("integration"), tip);
+    assert_eq!(route(ship("--all -m Tidy")), "tidy shared");
+    assert_eq!(repo.tip("shared"), tip);
 
     clone.branch("dev-tools");
     clone.commit("tool", "tool");

@@ -9,8 +9,8 @@ use serde::Deserialize;
 const USUAL_NAMES: [&str; 12] = [
     "{main,master,trunk}",
     "{dev,devel,develop,development}",
-    "{next,alpha,beta,canary}",
-    "{stage,staging,qa,uat,preprod}",
+    "{next,alpha,beta,canary,nightly,unstable}",
+    "{integration,testing,stage,staging,qa,uat,preprod,pre-prod,pre-production}",
     "{prod,production,stable}",
     "gh-pages",
     "release",

@@ -17,6 +17,8 @@ const TABLE: &[Row] = &[
     ("develop", |_| (), KEPT, "by merge; kept the branch develop: its name is in merge.lasting"),
     ("Staging", |_| (), KEPT, "by merge"),
     ("release/2.1", |_| (), KEPT, "by merge"),
+    ("integration", |_| (), KEPT, "by merge"),
+    ("integration-tests", |_| (), GONE, "by squash"),
     ("4.x", |_| (), KEPT, "by merge"),
     ("dev-tools", |_| (), GONE, "by squash"),
     ("dev/kim/login", |_| (), GONE, "by squash"),
