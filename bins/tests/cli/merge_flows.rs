@@ -84,6 +84,31 @@ fn a_child_that_a_person_has_retargeted_keeps_other_work_and_only_a_true_conflic
 }
 
 #[test]
+fn a_child_opened_after_its_parent_was_squashed_lands_its_own_tree() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, sandbox) = (gitea.repo(), Sandbox::new());
+    let work = repo.clone_in(&sandbox);
+    let run =
+        |line: &str| to_the_end(|| Run::of(&mut on_gitea(&sandbox, &work, &gitea.owner, line)));
+    work.branch("lower");
+    work.commit("kept.txt", "kept");
+    work.commit("scratch.txt", "scratch");
+    work.push();
+    repo.open_pr("lower", "main");
+    work.branch("upper");
+    work.git(&["rm", "--quiet", "scratch.txt"]);
+    work.commit("own.txt", "own");
+    work.push();
+    let expected = tree(&work, "upper");
+    run(&format!("pr-merge 1 {WATCH}")).success();
+
+    repo.open_pr("upper", "main");
+    run(&format!("pr-merge 2 {WATCH}")).success();
+    work.fetch();
+    assert_eq!(tree(&work, "origin/main"), expected);
+}
+
+#[test]
 fn a_stack_on_github_lands_the_top_layers_tree_or_stops_where_it_may_not_push() {
     let (merge, drive) =
         ("pr-merge 1 2 3 --watch 60", "pr-loop 1 2 3 --authority auto --timeout 90");

@@ -55,6 +55,7 @@ macro_rules! impl_forge {
                     branch(name: &str) -> Answer<Option<Branch>>;
                     has_native_stacks() -> Answer<bool>;
                     merged_pulls(branch: Option<&str>, commit: &Sha) -> Answer<Vec<MergedPull>>;
+                    merged_beneath(pr: &PrFacts) -> Answer<Vec<MergedPull>>;
                     queue_removals(pr: &PrFacts) -> Answer<Vec<QueueRemoval>>;
                 }
             }

@@ -133,6 +133,12 @@ pub trait ReadForge: Send + Sync {
         commit: &Sha,
     ) -> Result<Vec<MergedPull>, ForgeError>;
 
+    /// The merged pull requests that share commits with this one, which may never have had their
+    /// branch as its base. A forge that cannot search finds none.
+    fn merged_beneath(&self, _pr: &PrFacts) -> Result<Vec<MergedPull>, ForgeError> {
+        Ok(Vec::new())
+    }
+
     /// The times that a pull request left the merge queue since its head last changed, oldest
     /// first. A forge with no queue gives none.
     fn queue_removals(&self, pr: &PrFacts) -> Result<Vec<QueueRemoval>, ForgeError>;

@@ -5,6 +5,7 @@ use drover_forge::ForgeError;
 
 use crate::bots::DependencyBot;
 use crate::landing::Landing;
+use crate::restack::unnamed_parent;
 use crate::shepherd::Shepherd;
 use crate::status::Status;
 use crate::step::{MergeStep, from_lasting_branch};
@@ -13,6 +14,8 @@ use crate::view::{View, Viewed};
 impl Shepherd<'_> {
     /// The same view, with the step that is really to be taken.
     pub(crate) fn prepare(&self, mut view: View) -> Viewed {
+        let number = view.judgement.facts.number;
+        self.find_parent(&mut view).map_err(|error| Landing::failed(number, &error))?;
         let (judgement, facts) = (&view.judgement, &view.judgement.facts);
         let step = match &view.step {
             MergeStep::Merge(..) | MergeStep::Enqueue(_)
@@ -27,10 +30,28 @@ impl Shepherd<'_> {
             step if step.is_update() => self.other_update(facts),
             _ => Ok(None),
         };
-        if let Some(step) = step.map_err(|error| Landing::failed(facts.number, &error))? {
+        if let Some(step) = step.map_err(|error| Landing::failed(number, &error))? {
             view.step = step;
         }
         Ok(view)
+    }
+
+    /// Has it take in the base first, if it turns out to stand on a squashed pull request.
+    fn find_parent(&self, view: &mut View) -> Result<(), ForgeError> {
+        let facts = &mut view.judgement.facts;
+        let meets_base = matches!(
+            view.step,
+            MergeStep::UpdateBranch(_) | MergeStep::Merge(..) | MergeStep::Enqueue(_)
+        );
+        if meets_base
+            && facts.behind != Some(0)
+            && let Some(head) = facts.head_sha.clone()
+            && let Some(parent) = unnamed_parent(self.forge, facts)?
+        {
+            facts.stack.seen_mut().squashed = vec![parent.clone()];
+            view.step = MergeStep::TakeIn(head, parent);
+        }
+        Ok(())
     }
 
     /// What is done in place of an update of ours, if anything is.

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use drover_facts::{PrFacts, PrNumber, Sha, SquashedParent};
+use drover_facts::{PrFacts, PrNumber, Sha, SquashedParent, build};
 use drover_forge::{Forge, ForgeError, PullCommit, Scope};
 
 /// Past so many files, comparing them one by one is too dear.
@@ -34,6 +34,48 @@ pub enum TakenIn {
     Unpushed(String),
     /// Git could not tell, for this reason.
     NoAccess(String),
+}
+
+/// The squashed pull request whose commits it holds, though that one's branch was never its base:
+/// it was opened after the merge, or straight into the trunk.
+pub(crate) fn unnamed_parent(
+    forge: &dyn Forge,
+    child: &PrFacts,
+) -> Result<Option<SquashedParent>, ForgeError> {
+    let (Some(head), Some(base)) = (&child.head_sha, &child.base_sha) else { return Ok(None) };
+    let merged = match forge.merged_beneath(child) {
+        Err(ForgeError::Unsupported(_)) => Vec::new(),
+        merged => merged?,
+    };
+    let Some(pull) = merged.into_iter().max_by_key(|it| it.number) else { return Ok(None) };
+    let Some(merge) = forge.pull_request(pull.number, Scope::Conversation)?.merge_commit_sha else {
+        return Ok(None);
+    };
+    let is_parent = forge.contains(base, &merge)?
+        && !forge.contains(head, &merge)?
+        && !forge.contains(base, &pull.head)?
+        && !is_undone(forge, child, pull.number, head, base)?;
+    Ok(is_parent.then(|| build!(SquashedParent { number: pull.number, head: pull.head })))
+}
+
+/// Whether the base has put a file of the parent's back as it was. The child then proposes that
+/// change again, and must keep it.
+fn is_undone(
+    forge: &dyn Forge,
+    child: &PrFacts,
+    parent: PrNumber,
+    head: &Sha,
+    base: &Sha,
+) -> Result<bool, ForgeError> {
+    let commits = forge.pull_commits(child)?;
+    let Some(before) = commits.first().and_then(|it| it.parents.first()) else { return Ok(false) };
+    for path in paths(forge, parent)?.iter().take(MOST_FILES) {
+        let now = forge.file_at(base, path)?;
+        if forge.file_at(before, path)? == now && forge.file_at(head, path)? != now {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Whether the forge's API alone shows that a plain merge gives the right tree: the child and the

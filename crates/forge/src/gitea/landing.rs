@@ -55,11 +55,29 @@ impl Gitea {
         if let (true, Some(branch)) = (candidates.is_empty(), branch) {
             candidates.extend(self.pull_into_default(None, branch)?.filter(is_candidate));
         }
-        let merged = |pull: wire::Pull| {
-            let head = self.proposed_head(&pull)?;
-            Ok(MergedPull { number: pull.number, head, base_ref: pull.base.branch })
-        };
-        candidates.into_iter().map(merged).collect()
+        candidates.into_iter().map(|pull| self.as_merged(pull)).collect()
+    }
+
+    /// Gitea cannot search by commit, so only a pull request's last head is recognised.
+    pub(crate) fn merged_beneath(&self, pr: &PrFacts) -> Result<Vec<MergedPull>, ForgeError> {
+        let commits = self.pull_commits(pr)?;
+        if commits.len() < 2 {
+            return Ok(Vec::new());
+        }
+        let is_held = |sha: &Sha| commits.iter().any(|commit| commit.sha == *sha);
+        let mut found = Vec::new();
+        for pull in self.recently_closed()? {
+            if pull.state() == PrState::Merged && is_held(&pull.head.sha) {
+                found.push(self.as_merged(pull)?);
+            }
+        }
+        found.retain(|pull| is_held(&pull.head));
+        Ok(found)
+    }
+
+    fn as_merged(&self, pull: wire::Pull) -> Result<MergedPull, ForgeError> {
+        let head = self.proposed_head(&pull)?;
+        Ok(MergedPull { number: pull.number, head, base_ref: pull.base.branch })
     }
 
     pub(crate) fn queue_removals(&self, _: &PrFacts) -> Result<Vec<QueueRemoval>, ForgeError> {

@@ -79,6 +79,13 @@ impl GitHub {
         Ok(merged)
     }
 
+    pub(crate) fn merged_beneath(&self, pr: &PrFacts) -> Result<Vec<MergedPull>, ForgeError> {
+        match self.pull_commits(pr)?.as_slice() {
+            [first, _, ..] => self.merged_pulls(None, &first.sha),
+            _ => Ok(Vec::new()),
+        }
+    }
+
     pub(crate) fn queue_removals(&self, pr: &PrFacts) -> Result<Vec<QueueRemoval>, ForgeError> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
