@@ -11,6 +11,8 @@ use globset::{GlobBuilder, GlobSet};
 
 /// A folder that holds one of these says of itself that a tool made it.
 const MARKS: [&str; 4] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "conda-meta"];
+/// The endings of private keys, which people keep beside what they sign.
+const KEYS: [&str; 7] = ["pem", "key", "p8", "p12", "pfx", "jks", "keystore"];
 /// How a compiled program begins, on Linux and on macOS.
 const PROGRAMS: [&[u8; 4]; 2] = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
 
@@ -89,6 +91,7 @@ fn search(path: PathBuf) -> Vec<PathBuf> {
 
 fn is_secret(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_bytes().starts_with(b".env"))
+        || path.extension().is_some_and(|ending| KEYS.iter().any(|key| ending == *key))
 }
 
 fn is_program(path: &Path) -> bool {

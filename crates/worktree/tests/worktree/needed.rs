@@ -13,6 +13,7 @@ fn an_ignored_file_that_no_build_made_keeps_its_worktree_and_is_named() {
     for built in [
         "target/debug/app",
         "web/node_modules/left-pad/.env",
+        "web/node_modules/left-pad/test.pem",
         "src/__pycache__/a.cpython-312.pyc",
         "odd-name/CACHEDIR.TAG",
         "odd-name/blob",
@@ -26,8 +27,16 @@ fn an_ignored_file_that_no_build_made_keeps_its_worktree_and_is_named() {
     }
     worktree.write("app", b"\x7fELF and so on");
     std::os::unix::fs::symlink(world.main.path(), worktree.path().join("shared.link")).unwrap();
-    for mine in [".env", "local/deep/.env", "dist/.env.local", "notes.md", "bin/run", "dev.sqlite"]
-    {
+    for mine in [
+        ".env",
+        "local/deep/.env",
+        "dist/.env.local",
+        "notes.md",
+        "bin/run",
+        "dev.sqlite",
+        "dist/release.jks",
+        "teapot.obj",
+    ] {
         let file = worktree.write(mine, "mine");
         let report = world.sweep();
         assert_eq!(held(&report), [("work", IgnoredFiles)], "{mine}");
