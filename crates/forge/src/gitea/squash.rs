@@ -27,8 +27,11 @@ impl Gitea {
             || String::from_utf8_lossy(&template.success()?.body)
                 .contains("PullRequestDescription");
         let description = if keeps { pr.body.trim().replace("\r\n", "\n") } else { String::new() };
-        let trailers = trailers(pr, &description, &self.commits_between(head, base)?);
-        Ok(format!("{description}\n\n{}", trailers.join("\n")).trim().to_owned())
+        // Git reads trailers only in the last paragraph, so ours continue the description's own.
+        let own = description.rsplit("\n\n").next().filter(|last| last.lines().all(is_trailer));
+        let trailers = trailers(pr, own.unwrap_or_default(), &self.commits_between(head, base)?);
+        let gap = if own.is_some() { "\n" } else { "\n\n" };
+        Ok(format!("{description}{gap}{}", trailers.join("\n")).trim().to_owned())
     }
 
     /// The squash that an interrupted merge put on the base, without closing the pull request.
@@ -62,6 +65,10 @@ fn trailers(pr: &PrFacts, description: &str, commits: &[PullCommit]) -> Vec<Stri
         .filter(|person| credited.insert(address(person)))
         .map(|person| format!("{TRAILER} {}", one_line(&person)))
         .collect()
+}
+
+fn is_trailer(line: &str) -> bool {
+    line.split_once(": ").is_some_and(|(key, _)| key.contains('-') && !key.contains(' '))
 }
 
 fn credits(text: &str) -> impl Iterator<Item = &str> {

@@ -63,6 +63,24 @@ fn it_keeps_each_co_author_once_and_the_description_unless_a_template_drops_it()
 }
 
 #[test]
+fn the_descriptions_own_trailers_stay_in_the_last_paragraph() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, forge) = fresh(gitea);
+    repo.commit("feature", "own.txt", "text");
+    let clone = repo.clone_in(&Sandbox::new());
+    clone.git(&["switch", "feature"]);
+    clone.git(&["commit", "--allow-empty", "--author=Ann <ann@example.org>", "-m", "One"]);
+    clone.push();
+    let pr = repo.open_pr("feature", "main");
+    let own = "Co-authored-by: Di <di@example.org>";
+    pr.edit(json!({"body": format!("Why.\n\n{own}")}));
+    squash(&forge, &judged(&forge, &pr)).unwrap();
+
+    let message = messages(&repo).remove(0);
+    assert!(message.contains(&format!("{own}\nCo-authored-by: Ann")), "{message}");
+}
+
+#[test]
 fn several_machines_at_once_make_one_commit_and_leave_no_claim() {
     let Some(gitea) = Gitea::shared() else { return };
     let (repo, forge) = fresh(gitea);
