@@ -6,7 +6,7 @@ use drover_config::Mistake;
 use drover_facts::{PrFacts, PrState};
 
 use crate::lookups::Lookups;
-use crate::policy_file::{check_name, follow_links};
+use crate::policy_file::{check_name, clears_misnamed, follow_links};
 use crate::settings::Settings;
 
 const TEXTS_KEPT: usize = 8;
@@ -29,6 +29,7 @@ impl Policies {
         let named = check_name(facts, lookups);
         let file = facts.policy.seen().clone();
         let (ours, theirs) = (file.as_ref().map(|it| &it.text), facts.head_policy.seen().as_ref());
+        let is_misnamed = named.is_err();
         let base = named.and_then(|()| self.parse(ours));
         let is_comparable = facts.state == PrState::Open && facts.head_policy.gap().is_none();
         let head = (is_comparable && ours != theirs).then(|| self.parse(theirs));
@@ -51,7 +52,12 @@ impl Policies {
             Err(mistake) => {
                 let branch = file.map_or_else(|| facts.trunk().to_owned(), |it| it.branch);
                 let mistake = format!("{mistake} (as it stands on {branch})");
-                if !(matches!(head, Some(Ok(_))) && changes_it() == Ok(true)) {
+                let mends = matches!(head, Some(Ok(_))) && changes_it() == Ok(true)
+                    || is_misnamed
+                        && is_comparable
+                        && self.parse(theirs).is_ok()
+                        && clears_misnamed(facts, lookups);
+                if !mends {
                     let cure = "only a pull request that mends it can merge";
                     facts.policy.mark_refused(format!("{mistake}; {cure}"));
                 }

@@ -84,6 +84,14 @@ fn target_of(link: &str, text: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
+/// Whether the pull request deletes `sdlc.yml`, or takes our settings out of it.
+pub(crate) fn clears_misnamed(facts: &PrFacts, lookups: Option<&Lookups<'_>>) -> bool {
+    let Some((lookups, head)) = lookups.zip(facts.head_sha.as_ref()) else { return false };
+    let is_foreign = |bytes: Vec<u8>| decode_text(&bytes).is_ok_and(|it| !has_drover_settings(&it));
+    lookups.changes(facts, MISNAMED) == Ok(true)
+        && lookups.forge.file_at(head, MISNAMED).is_ok_and(|file| file.is_none_or(is_foreign))
+}
+
 /// It is a mistake if `sdlc.yml` has settings of ours, and `sdlc.yaml` has none.
 pub(crate) fn check_name(
     facts: &mut PrFacts,

@@ -76,7 +76,7 @@ fn a_link_is_followed_and_what_it_leads_to_is_guarded_as_the_policy() {
 }
 
 #[test]
-fn settings_in_sdlc_yml_hold_everything_but_the_renaming() {
+fn settings_in_sdlc_yml_hold_everything_but_their_renaming_or_removal() {
     let hub = |text| Hub::new(|repo| _ = repo.file("main", "sdlc.yml", text));
     let readiness = |hub: &Hub| hub.judge(GateOptions::default()).unwrap().readiness;
     assert!(readiness(&hub("another_tool: {drover: no}")).ready);
@@ -85,4 +85,12 @@ fn settings_in_sdlc_yml_hold_everything_but_the_renaming() {
     assert!(readiness(&ours).blockers[0].detail.contains("rename it to sdlc.yaml"));
     ours.repo(|repo| _ = repo.pr(1).changes(&["sdlc.yaml"]).head_commit().file("sdlc.yaml", VALID));
     assert!(readiness(&ours).ready);
+
+    for (text, is_ready) in [("another_tool: 1", true), (OTHER, false)] {
+        let ours = hub(VALID);
+        ours.repo(|repo| {
+            _ = repo.pr(1).changes(&["sdlc.yml"]).head_commit().file("sdlc.yml", text)
+        });
+        assert_eq!(readiness(&ours).ready, is_ready, "{text}");
+    }
 }
