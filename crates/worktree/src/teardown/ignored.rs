@@ -13,6 +13,14 @@ use globset::{GlobBuilder, GlobSet};
 const MARKS: [&str; 4] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "conda-meta"];
 /// The endings of private keys, which people keep beside what they sign.
 const KEYS: [&str; 7] = ["pem", "key", "p8", "p12", "pfx", "jks", "keystore"];
+const DATABASES: [&str; 6] = ["sqlite", "sqlite3", "db", "db3", "duckdb", "rdb"];
+/// Output in which a project's own program runs, so that people's files turn up deep inside.
+const LIVED_IN: [&str; 9] =
+    ["build", "dist", "out", "bin", ".cache", ".output", ".next", "_build", "zig-out"];
+/// How many folders down such output is searched.
+const DEPTH: usize = 4;
+/// Where a build keeps other people's packages, with their sample keys and databases.
+const PACKAGES: [&str; 5] = ["_deps", "deps", "vendor", "site-packages", "third_party"];
 /// How a compiled program begins, on Linux and on macOS.
 const PROGRAMS: [&[u8; 4]; 2] = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
 
@@ -55,20 +63,59 @@ pub(super) fn irreplaceable(root: &Path, ignored: &[PathBuf], tracked: &[PathBuf
         |file: &&PathBuf| !file.file_name().is_some_and(|it| it.as_bytes().starts_with(b"."));
     let sources: BTreeSet<_> =
         tracked.iter().filter(is_source).flat_map(|it| it.ancestors()).collect();
-    let is_covered = |path: &PathBuf| {
-        let mut above = path.ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
-        above.any(|folder| {
-            listed.contains(folder)
-                || !sources.contains(folder) && !is_secret(path) && is_built(&root.join(folder))
-        })
+    let found = |path: &PathBuf| {
+        let above = || path.ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
+        if above().any(|folder| listed.contains(folder)) {
+            return Vec::new();
+        }
+        let whole: PathBuf = root.join(path).components().collect();
+        let unsourced = above().filter(|it| !sources.contains(*it));
+        match unsourced.map(|it| root.join(it)).find(|it| is_built(it)) {
+            Some(folder) if is_lived_in(&folder) => put_there(whole, DEPTH),
+            Some(_) if !is_secret(path) => Vec::new(),
+            _ => search(whole),
+        }
     };
-    let whole = |path: &PathBuf| root.join(path).components().collect();
-    ignored.iter().filter(|path| !is_covered(path)).map(whole).flat_map(search).collect()
+    // Builds copy fixtures and samples into their output.
+    let is_copy = |file: &PathBuf| {
+        let mut namesakes = tracked.iter().filter(|it| it.file_name() == file.file_name());
+        file.parent().is_some_and(|it| it.ancestors().take_while(|it| *it != root).any(is_built))
+            && namesakes.any(|it| is_same(file, &root.join(it)))
+    };
+    let is_lost = |file: &PathBuf| !((is_secret(file) || is_database(file)) && is_copy(file));
+    ignored.iter().flat_map(found).filter(is_lost).collect()
 }
 
 fn is_built(folder: &Path) -> bool {
-    RULES.iter().any(|rule| rule.covers(folder, true))
-        || MARKS.iter().any(|mark| folder.join(mark).exists())
+    RULES.iter().any(|rule| rule.covers(folder, true)) || is_marked(folder)
+}
+
+fn is_marked(folder: &Path) -> bool {
+    MARKS.iter().any(|mark| folder.join(mark).exists())
+}
+
+fn is_lived_in(folder: &Path) -> bool {
+    LIVED_IN.iter().any(|name| folder.ends_with(name))
+}
+
+/// The secrets and databases at `path`, or up to `depth` folders under it, but for packages' own.
+fn put_there(path: PathBuf, depth: usize) -> Vec<PathBuf> {
+    let Ok(found) = path.symlink_metadata() else { return Vec::new() };
+    if !found.is_dir() {
+        let is_mine = found.is_file() && (is_secret(&path) || is_database(&path));
+        return if is_mine { vec![path] } else { Vec::new() };
+    }
+    let is_foreign = || {
+        PACKAGES.iter().any(|name| path.ends_with(name))
+            || path.file_name().is_some_and(|name| name.as_bytes().contains(&b'@'))
+            || path.join(".git").exists()
+            || is_marked(&path)
+            || !is_lived_in(&path) && is_built(&path)
+    };
+    if depth == 0 || is_foreign() {
+        return Vec::new();
+    }
+    entries(&path).into_iter().flatten().flat_map(|it| put_there(it, depth - 1)).collect()
 }
 
 fn search(path: PathBuf) -> Vec<PathBuf> {
@@ -82,6 +129,10 @@ fn search(path: PathBuf) -> Vec<PathBuf> {
         return if is_made { Vec::new() } else { vec![path] };
     }
     match entries(&path) {
+        Some(inside) if is_built(&path) && (is_lived_in(&path) || path.ends_with("target")) => {
+            let depth = if is_lived_in(&path) { DEPTH } else { 0 };
+            inside.into_iter().flat_map(|it| put_there(it, depth)).collect()
+        }
         // Deeper down, such a file is some package's own.
         Some(inside) if is_built(&path) => inside.into_iter().filter(|it| is_secret(it)).collect(),
         Some(inside) => inside.into_iter().flat_map(search).collect(),
@@ -92,6 +143,19 @@ fn search(path: PathBuf) -> Vec<PathBuf> {
 fn is_secret(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_bytes().starts_with(b".env"))
         || path.extension().is_some_and(|ending| KEYS.iter().any(|key| ending == *key))
+}
+
+/// Tools name their own databases for what they are.
+fn is_database(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    path.extension().is_some_and(|ending| DATABASES.iter().any(|it| ending == *it))
+        && !["cache", "build", "thumbs"].iter().any(|word| name.contains(*word))
+}
+
+fn is_same(one: &Path, other: &Path) -> bool {
+    let size = |path: &Path| path.metadata().ok().map(|it| it.len());
+    size(one) == size(other)
+        && fs::read(one).is_ok_and(|bytes| fs::read(other).is_ok_and(|it| it == bytes))
 }
 
 fn is_program(path: &Path) -> bool {
