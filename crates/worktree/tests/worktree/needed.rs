@@ -14,6 +14,12 @@ fn an_ignored_file_that_no_build_made_keeps_its_worktree_and_is_named() {
         "target/debug/app",
         "web/node_modules/left-pad/.env",
         "web/node_modules/left-pad/test.pem",
+        "target/debug/build/ring/out/sample.pem",
+        "dist/node_modules/pg/.env",
+        "dist/server/index.js",
+        "build/_deps/curl/test.key",
+        ".cache/lint/cache.db",
+        ".mypy_cache/3.12/meta.db",
         "src/__pycache__/a.cpython-312.pyc",
         "odd-name/CACHEDIR.TAG",
         "odd-name/blob",
@@ -36,6 +42,9 @@ fn an_ignored_file_that_no_build_made_keeps_its_worktree_and_is_named() {
         "dev.sqlite",
         "dist/release.jks",
         "teapot.obj",
+        "dist/server/.env",
+        ".cache/dev.sqlite",
+        "target/dev.db",
     ] {
         let file = worktree.write(mine, "mine");
         let report = world.sweep();
@@ -85,6 +94,18 @@ fn a_worktree_stays_while_a_process_works_in_it() {
     server.kill().and_then(|()| server.wait()).unwrap();
     assert_eq!(held(&report), [("busy", InUse)]);
     assert!(report.held[0].detail.contains(&server.id().to_string()));
+    assert_eq!(held(&world.sweep()), []);
+}
+
+#[test]
+fn a_worktree_stays_while_a_process_has_one_of_its_files_open() {
+    let world = World::new();
+    let file = std::fs::File::open(world.landed("busy").path().join("README")).unwrap();
+    world.landed("busy-no-more");
+    let mut reader = world.main.command("sleep").arg("600").stdin(file).spawn().unwrap();
+    let report = world.sweep();
+    reader.kill().and_then(|()| reader.wait()).unwrap();
+    assert_eq!(held(&report), [("busy", InUse)]);
     assert_eq!(held(&world.sweep()), []);
 }
 
