@@ -15,11 +15,16 @@ use crate::wording::pattern;
 /// The source of every job of the forge's own workflows.
 const ACTIONS: &str = "Actions";
 
-static NOT_CI: LazyLock<Regex> = LazyLock::new(|| {
+static NOT_CI: LazyLock<Regex> = LazyLock::new(|| chores(false));
+static HINTS: LazyLock<Regex> = LazyLock::new(|| chores(true));
+
+fn chores(are_hints: bool) -> Regex {
     let lines =
         include_str!("not_ci.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#'));
-    pattern(&format!("^(?:{})$", lines.collect::<Vec<_>>().join("|")))
-});
+    let lines = lines.filter(|it| it.starts_with('~') == are_hints);
+    let patterns: Vec<_> = lines.map(|it| it.trim_start_matches('~')).collect();
+    pattern(&format!("^(?:{})$", patterns.join("|")))
+}
 
 /// What shows that the head was tested.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -89,16 +94,21 @@ pub(crate) fn hinges_on_signs(facts: &PrFacts, reading: &CheckReading) -> bool {
     reading.gap.is_none() && is_settled && !jobs.iter().any(|it| speaks_for_itself(facts, it))
 }
 
-/// A run whose jobs could have been listed, and were not, is none.
+/// A run whose jobs could have been listed, and were not, is none. Nor is a neutral check, which
+/// gives no verdict on the code.
 fn jobs<'a>(
     facts: &'a PrFacts,
     reading: &'a CheckReading,
 ) -> impl Iterator<Item = &'a JudgedCheck> {
-    reading.checks.iter().filter(|check| match row_of(facts, check) {
+    let decided = reading.checks.iter().filter(|check| check.state != CheckState::Neutral);
+    decided.filter(|check| match row_of(facts, check) {
         Some(row) => {
             check.reviewer.is_none()
                 && !is_listed(row)
-                && !check.workflow.as_deref().is_some_and(is_chore)
+                && !check
+                    .workflow
+                    .as_ref()
+                    .is_some_and(|it| is_chore(&format!("{it} / {}", row.name)))
         }
         None => {
             let is_shown = facts.checks.source != CheckSource::Rollup || !has_run_and_passed(check);
@@ -170,7 +180,9 @@ fn source(check: &Check) -> String {
 }
 
 fn is_ci(check: &Check, review: &Policy) -> bool {
-    review.reviewer_of_check(check).is_none() && !is_listed(check)
+    check.state != CheckState::Neutral
+        && review.reviewer_of_check(check).is_none()
+        && !is_listed(check)
 }
 
 fn is_listed(check: &Check) -> bool {
@@ -181,7 +193,9 @@ fn is_listed(check: &Check) -> bool {
 fn is_chore(name: &str) -> bool {
     let name = name.to_lowercase();
     let bare = name.split(" (pull_request").next().unwrap_or_default();
-    bare.split(" / ").any(|part| NOT_CI.is_match(part))
+    let mut words = bare.split(|it: char| !it.is_alphanumeric());
+    let does_work = words.any(|word| matches!(word, "test" | "tests" | "e2e" | "build"));
+    bare.split(" / ").any(|part| NOT_CI.is_match(part) || !does_work && HINTS.is_match(part))
 }
 
 fn row_of<'a>(facts: &'a PrFacts, check: &JudgedCheck) -> Option<&'a Check> {

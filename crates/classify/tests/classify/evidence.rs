@@ -54,7 +54,8 @@ fn a_check_that_runs_no_code_is_no_evidence() {
         "add-to-project", "claude-review", "Enable auto-merge", "Preview Environment", "Developer Certificate of Origin",
     ];
     #[rustfmt::skip]
-    let jobs = ["build", "clang-tidy", "declarations", "test (preview)", "ci/circleci: test", "label-parser tests", "welcome-page tests", "lint", "review-service", "CI / test (pull_request)"];
+    let jobs = ["build", "clang-tidy", "declarations", "test (preview)", "ci/circleci: test", "label-parser tests", "welcome-page tests", "lint", "review-service",
+        "Build and preview / test", "Render (ubuntu)", "test (cla)", "CI / test (pull_request)"];
     for (names, expected) in [(&chores[..], MISSING), (&jobs[..], "")] {
         for name in names {
             let answer = judge(|it| status(it, name));
@@ -73,6 +74,10 @@ fn a_job_must_have_run_and_passed_where_the_pull_request_shows_it() {
     let table: &[(&str, &str, Change)] = &[
         ("all skipped", MISSING, |it| _ = run(it, 1, "skipped", &[("test", "skipped"), ("lint", "skipped")])),
         ("all skipped, whatever else is known", MISSING, |it| { run(it, 1, "skipped", &[("test", "skipped")]); usually(it, false, &[]); }),
+        ("a lone neutral check", MISSING, |it| _ = check(it, "scan", "neutral")),
+        ("neutral beside skipped tests", MISSING, |it| { run(it, 1, "skipped", &[("test", "skipped")]); check(it, "scan", "neutral"); }),
+        ("neutral beside passed tests", "", |it| { run(it, 1, "success", &[("test", "success")]); check(it, "scan", "neutral"); }),
+        ("tests in a preview's workflow", "", |it| run(it, 1, "success", &[("test", "success")]).workflow = "Docs preview".into()),
         ("one job ran for the docs", "", |it| _ = run(it, 1, "success", &[("test", "skipped"), ("docs", "success")])),
         ("only a labeller ran", MISSING, |it| run(it, 1, "success", &[("apply", "success")]).workflow = "Labeler".into()),
         ("a preview's app", MISSING, |it| check(it, "shop", "success").app = Some(build!(App { slug: "netlify".into() }))),
