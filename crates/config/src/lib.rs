@@ -8,6 +8,7 @@
 //! This is the only crate that knows YAML, and it reads no file.
 
 mod command_line;
+mod fields;
 mod gh_hosts;
 mod lenient;
 mod limits;
@@ -39,7 +40,7 @@ pub fn refuse_strays<T: DeserializeOwned>(
     makes_sense: impl Fn(T) -> bool,
 ) -> Result<(), Mistake> {
     let is_valid = |value| T::deserialize(Lenient::new(value)).is_ok_and(&makes_sense);
-    strays::check(text, yaml::block(text, "drover")?.as_ref(), &is_valid)
+    strays::check(text, yaml::block(text, "drover")?.as_ref(), fields::of::<T>(), &is_valid)
 }
 
 /// Whether the text has a `drover:` block, or names one and cannot be parsed.

@@ -17,9 +17,14 @@ const MOST_SEARCHED: usize = 64;
 /// Says whether a `drover:` block with this content would be valid.
 pub(crate) type IsValid<'a> = &'a dyn Fn(Value) -> bool;
 
-pub(crate) fn check(text: &str, block: Option<&Value>, is_valid: IsValid) -> Result<(), Mistake> {
+pub(crate) fn check(
+    text: &str,
+    block: Option<&Value>,
+    sections: &[&str],
+    is_valid: IsValid,
+) -> Result<(), Mistake> {
     let keys = yaml::top_level_keys(text)?;
-    let search = Search { text, block, is_valid };
+    let search = Search { text, block, sections, is_valid };
     for (place, key) in keys.iter().enumerate() {
         let follows_ours = place > 0 && folded(&keys[place - 1]) == OURS;
         if place < MOST_SEARCHED || follows_ours {
@@ -32,6 +37,7 @@ pub(crate) fn check(text: &str, block: Option<&Value>, is_valid: IsValid) -> Res
 struct Search<'a> {
     text: &'a str,
     block: Option<&'a Value>,
+    sections: &'a [&'a str],
     is_valid: IsValid<'a>,
 }
 
@@ -52,6 +58,10 @@ impl Search<'_> {
         if is_first || is_last || self.is_setting(key, &value) {
             return stray(&[key], MOVE_IT);
         }
+        if let Some(section) = self.misspelt(&name, &value, follows_ours) {
+            let cure = format!("{MOVE_IT}, and spell it `{section}`");
+            return Err(Mistake::at(self.text, &[key], &cure));
+        }
         if key.to_lowercase().strip_prefix(OURS).is_some_and(|rest| rest.starts_with(['.', ':'])) {
             return stray(&[key], "write each part of it as a key of its own, under `drover:`");
         }
@@ -61,8 +71,18 @@ impl Search<'_> {
         if is_near && !is_aside && self.is_block(&value) {
             return stray(&[key], "it would not be read; did you mean `drover`?");
         }
+        if self.has_flat_block(&value) {
+            return stray(
+                &[key],
+                "`drover:` would not be read inside it; move that to the top level, and indent its settings under it",
+            );
+        }
         for (inner, value) in pairs(&value) {
-            if self.holds_ours(&inner, value) || name == "prcheck" && self.is_section(&inner) {
+            let is_wrapped = name == "sdlc" && self.is_setting(&inner, value);
+            if is_wrapped
+                || self.holds_ours(&inner, value)
+                || name == "prcheck" && self.is_section(&inner)
+            {
                 return stray(&[key, &inner], MOVE_IT);
             }
         }
@@ -72,7 +92,24 @@ impl Search<'_> {
     /// Whether this is a block of ours, or has one at any depth.
     fn holds_ours(&self, key: &str, value: &Value) -> bool {
         folded(key) == OURS && self.is_block(value)
+            || self.has_flat_block(value)
             || pairs(value).any(|(inner, it)| self.holds_ours(&inner, it))
+    }
+
+    /// Whether it has an empty `drover:`, with a setting of ours level with that.
+    fn has_flat_block(&self, value: &Value) -> bool {
+        pairs(value).any(|(key, it)| folded(&key) == OURS && it.is_null())
+            && pairs(value).take(MOST_SEARCHED).any(|(key, it)| self.is_setting(&key, it))
+    }
+
+    /// The section that this key nearly names, and whose value it has. A short word has many
+    /// innocent neighbours, so it counts only just after our block.
+    fn misspelt(&self, name: &str, value: &Value, follows_ours: bool) -> Option<&str> {
+        self.sections.iter().copied().find(|section| {
+            let slips = if section.len() > 7 { 2 } else { usize::from(follows_ours) };
+            (1..=slips).contains(&strsim::osa_distance(name, section))
+                && self.is_setting(section, value)
+        })
     }
 
     /// Whether `drover:` has this key. Each takes a mapping, a list or a scalar.
