@@ -68,6 +68,8 @@ impl Lookups<'_> {
             return;
         };
         match squashed_parents(self.forge, facts, &head, &base) {
+            // The caller may know of one that was never its base.
+            Ok(parents) if parents.is_empty() => {}
             Ok(parents) => facts.stack.seen_mut().squashed = parents,
             Err(error) => error.mark(&mut facts.stack),
         }

@@ -5,7 +5,6 @@ use drover_forge::ForgeError;
 
 use crate::bots::DependencyBot;
 use crate::landing::Landing;
-use crate::restack::unnamed_parent;
 use crate::shepherd::Shepherd;
 use crate::status::Status;
 use crate::step::{MergeStep, from_lasting_branch};
@@ -44,11 +43,10 @@ impl Shepherd<'_> {
             MergeStep::UpdateBranch(_) | MergeStep::Merge(..) | MergeStep::Enqueue(_)
         );
         if meets_base
-            && facts.behind != Some(0)
+            && self.find_squashed_parent(facts)?
             && let Some(head) = facts.head_sha.clone()
-            && let Some(parent) = unnamed_parent(self.forge, facts)?
+            && let Some(parent) = facts.stack.seen().squashed.first().cloned()
         {
-            facts.stack.seen_mut().squashed = vec![parent.clone()];
             view.step = MergeStep::TakeIn(head, parent);
         }
         Ok(())

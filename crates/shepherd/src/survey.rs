@@ -1,12 +1,12 @@
 //! Asks the gate, and reads what else a step depends on.
 
-use drover_facts::{PrFacts, PrNumber, PrState};
+use drover_facts::{Mergeable, PrFacts, PrNumber, PrState};
 use drover_forge::{ForgeError, QueueRemoval, Scope};
 use drover_gate::{CoupledPaths, Judgement};
 
 use crate::landing::Landing;
 use crate::queue;
-use crate::restack::paths;
+use crate::restack::{paths, unnamed_parent};
 use crate::shepherd::Shepherd;
 use crate::status::Status;
 use crate::step::{MergeStep, next_step};
@@ -19,7 +19,15 @@ impl Shepherd<'_> {
 
     pub(crate) fn view(&self, number: PrNumber, read: Result<PrFacts, ForgeError>) -> Viewed {
         let failed = |error: ForgeError| Box::new(Landing::failed(number, &error));
-        let judged = self.gate.judge(read.map_err(failed)?);
+        let mut read = read.map_err(failed)?;
+        // The conflict may be only with its own parent's squash.
+        if read.mergeable == Mergeable::Conflicting && read.former_bases().next().is_none() {
+            match self.find_squashed_parent(&mut read) {
+                Err(error) if error.is_transient() => return Err(failed(error)),
+                _ => {}
+            }
+        }
+        let judged = self.gate.judge(read);
         let judgement =
             judged.map_err(|it| Landing::unread(number, Status::Error, it.to_string()))?;
         let facts = &judgement.facts;
@@ -36,6 +44,17 @@ impl Shepherd<'_> {
             _ => Ok(None),
         };
         Ok(View { step: objection.map_err(failed)?.unwrap_or(step), judgement, removals })
+    }
+
+    /// Adds to a reading the squashed pull request that it stands on, if that one's branch was never
+    /// its base, and says whether there is one. It costs a request or more for one that is behind.
+    pub fn find_squashed_parent(&self, facts: &mut PrFacts) -> Result<bool, ForgeError> {
+        if facts.state != PrState::Open || facts.behind == Some(0) {
+            return Ok(false);
+        }
+        let Some(parent) = unnamed_parent(self.forge, facts)? else { return Ok(false) };
+        facts.stack.seen_mut().squashed = vec![parent];
+        Ok(true)
     }
 
     /// Its departures from the queue, but for those that we made for a hold. They end with the hold.
