@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use drover_facts::{Clock, PrFacts, PrNumber};
-use drover_forge::{Forge, Scope};
+use drover_forge::{Forge, ForgeError, Scope};
 
 use crate::error::GateError;
 use crate::judgement::Judgement;
@@ -11,6 +11,7 @@ use crate::lasting::Lasting;
 use crate::lookups::{Known, Lookups};
 use crate::options::GateOptions;
 use crate::policy::Policies;
+use crate::policy_file::brings_misnamed;
 
 /// Judges the pull requests of one repository. Keep it for a whole job: they share its look-ups.
 pub struct Gate<'a> {
@@ -67,6 +68,12 @@ impl<'a> Gate<'a> {
                 }
             },
         )
+    }
+
+    /// Whether merging it would put the policy in `sdlc.yml`, which is not read. It may cost a
+    /// request, so ask just before the merge.
+    pub fn would_misname_policy(&self, facts: &PrFacts) -> Result<bool, ForgeError> {
+        brings_misnamed(facts, &self.lookups)
     }
 
     /// Why the branch called `name` lasts, if it does, by the default branch's policy.

@@ -92,6 +92,25 @@ pub(crate) fn clears_misnamed(facts: &PrFacts, lookups: Option<&Lookups<'_>>) ->
         && lookups.forge.file_at(head, MISNAMED).is_ok_and(|file| file.is_none_or(is_foreign))
 }
 
+/// Whether its merge would leave our settings in `sdlc.yml` alone, and so hold every other.
+pub(crate) fn brings_misnamed(facts: &PrFacts, lookups: &Lookups<'_>) -> Result<bool, ForgeError> {
+    let Some(head) = &facts.head_sha else { return Ok(false) };
+    let on_base = facts.policy.seen().as_ref().is_some_and(|it| has_drover_settings(&it.text));
+    let on_head = facts.head_policy.seen().as_ref().is_some_and(|it| has_drover_settings(it));
+    // GitHub, which gives a merge state, has a quota. There a typical pull request is not asked.
+    let words = format!("{} {} {}", facts.title, facts.head_ref, facts.body).to_lowercase();
+    let is_worth_asking = on_base
+        || facts.merge_state_status.is_none()
+        || ["sdlc", "drover", "polic"].iter().any(|word| words.contains(*word));
+    if on_head || !is_worth_asking {
+        return Ok(false);
+    }
+    let text = lookups.forge.file_at(head, MISNAMED)?.and_then(|it| decode_text(&it).ok());
+    Ok(text.is_some_and(|it| has_drover_settings(&it))
+        && lookups.changes(facts, MISNAMED)?
+        && (!on_base || lookups.changes(facts, FILE_NAME)?))
+}
+
 /// It is a mistake if `sdlc.yml` has settings of ours, and `sdlc.yaml` has none.
 pub(crate) fn check_name(
     facts: &mut PrFacts,

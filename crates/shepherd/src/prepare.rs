@@ -10,12 +10,26 @@ use crate::status::Status;
 use crate::step::{MergeStep, from_lasting_branch};
 use crate::view::{View, Viewed};
 
+const MISNAMED: &str = "it puts settings in sdlc.yml, which is not read, and would hold every other pull request; next: rename it to sdlc.yaml";
+
 impl Shepherd<'_> {
     /// The same view, with the step that is really to be taken.
     pub(crate) fn prepare(&self, mut view: View) -> Viewed {
         let number = view.judgement.facts.number;
         self.find_parent(&mut view).map_err(|error| Landing::failed(number, &error))?;
         let (judgement, facts) = (&view.judgement, &view.judgement.facts);
+        if matches!(view.step, MergeStep::Merge(..) | MergeStep::Enqueue(_)) {
+            match self.gate.would_misname_policy(facts) {
+                Ok(true) => {
+                    view.step = MergeStep::Stop(Status::Blocked, MISNAMED.to_owned());
+                    return Ok(view);
+                }
+                Err(error) if error.is_transient() => {
+                    return Err(Box::new(Landing::failed(number, &error)));
+                }
+                _ => {}
+            }
+        }
         let step = match &view.step {
             MergeStep::Merge(..) | MergeStep::Enqueue(_)
                 if !facts.is_fork && !facts.has_no_branch =>

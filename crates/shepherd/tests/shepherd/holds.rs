@@ -82,3 +82,15 @@ fn it_goes_back_in_once_the_hold_is_lifted_but_not_after_the_tokens_owner_took_i
     scene.repo(|repo| _ = repo.pr(1).dequeue(drover_fake_github::VIEWER));
     assert_eq!(scene.advance(&[1]).statuses(), "held");
 }
+
+#[test]
+fn one_that_would_put_the_policy_in_sdlc_yml_is_not_merged() {
+    for (text, status) in [("drover: {merge: {method: merge}}", "held"), ("other: 1", "merged")] {
+        let scene = Scene::of(0);
+        scene.repo(|repo| {
+            _ = repo.open_pr(1, "sdlc").check("build", drover_fake_github::Conclusion::Success);
+            _ = repo.pr(1).changes(&["sdlc.yml"]).head_commit().file("sdlc.yml", text);
+        });
+        assert_eq!(scene.advance(&[1]).statuses(), status, "{text}");
+    }
+}
