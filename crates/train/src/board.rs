@@ -122,8 +122,13 @@ impl Train<'_> {
             let (facts, ejected) = (&judgement.facts, ejection(&judgement.facts));
             let is_approved =
                 |member: &Member| self.options.approved.is_none_or(|it| it.contains(member));
-            let Some(member) = membership::candidate(judgement).filter(is_approved) else {
-                match next_step(judgement, self.lane.options(), &[]) {
+            let step = next_step(judgement, self.lane.options(), &[]);
+            // A batch that merges as a whole would carry one in that the caller's options rule out.
+            let is_barred =
+                matches!(&step, MergeStep::Stop(status, _) if *status > Status::Waiting);
+            let member = membership::candidate(judgement).filter(|_| !is_barred);
+            let Some(member) = member.filter(is_approved) else {
+                match step {
                     // The lane has the last word on one that has merged or is in a queue.
                     MergeStep::Stop(status, detail) if status > Status::Queued => {
                         board.report(judgement, status, detail)
