@@ -159,8 +159,7 @@ impl Train<'_> {
         loop {
             self.git.hold(fleet.base, MERGE_TERM)?;
             let fresh = gate.read(member.number)?;
-            let is_same =
-                candidate(&fresh).as_ref() == Some(member) && fresh.facts.base_ref == fleet.base;
+            let is_same = still_rides(&fresh, member, fleet);
             if fresh.facts.state == PrState::Merged {
                 return Ok(shepherd.advance(&[member.number]).pop());
             } else if !is_same || self.git.tip(fleet.base)?.tree != *tree {
@@ -201,6 +200,13 @@ impl Train<'_> {
             ));
         }
         self.git.hold(fleet.base, MERGE_TERM)?;
+        // The fleet was read before the batch's result, and before other bases landed.
+        for (member, _) in &built.merges {
+            if !still_rides(&self.member_gate.read(member.number)?, member, fleet) {
+                let why = format!("#{} changed", member.number);
+                return Ok(self.cut_short(board, fleet, built, &why));
+            }
+        }
         let options = MergeOptions {
             method: Some(MergeMethod::Merge),
             keep_branch: true,
@@ -240,4 +246,8 @@ impl Train<'_> {
         self.say(&format!("the landing stopped: {why}"));
         Landed::CutShort
     }
+}
+
+fn still_rides(fresh: &Judgement, member: &Member, fleet: &Fleet<'_>) -> bool {
+    candidate(fresh).as_ref() == Some(member) && fresh.facts.base_ref == fleet.base
 }
