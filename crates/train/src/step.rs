@@ -260,6 +260,8 @@ impl Train<'_> {
             fleet.report(board, &members, Status::Ready, &detail);
             fleet.queue.retain(|member| !members.contains(member));
             fleet.tip = built.top().clone();
+            let left = fleet.queue.clone();
+            self.drop_conflicts(board, fleet, &left)?;
         }
         Ok(Next::Lane(fleet.alone.clone()))
     }
