@@ -124,6 +124,22 @@ fn a_base_that_moves_is_tested_again_and_a_batch_is_no_member_of_the_fleet() {
 }
 
 #[test]
+fn a_batch_waits_for_ci_although_a_head_with_no_checks_is_allowed() {
+    let (site, line) = (on_github(&files(2, &[])), "pr-train --all --allow-no-checks");
+    assert_eq!([site.run(line).code, site.run(line).code], [11, 11]);
+    assert!(site.merged_and_open().0.is_empty());
+    site.to_the_end(line).success();
+    site.assert_landed_all_but(&[]);
+}
+
+#[test]
+fn what_pr_merge_would_refuse_is_put_in_no_batch() {
+    let site = Site::new(Forge::github().unwrap(), &files(2, &[]), true);
+    assert_eq!(site.run("pr-train --all --queue").code, 26);
+    site.assert_landed_all_but(&[1, 2]);
+}
+
+#[test]
 fn a_red_base_pauses_the_train_and_blames_nobody() {
     let site = on_github(&files(3, &[]));
     site.clones[0].commit("bad", "");

@@ -14,6 +14,7 @@ use crate::record::Memory;
 use crate::report::{BatchReport, BatchResult};
 use crate::search::Member;
 use crate::train::Train;
+use crate::verdict::has_checks;
 
 /// What one run has found out. The forge holds all that a later run needs.
 #[derive(Default)]
@@ -86,6 +87,13 @@ impl Board {
 impl Fleet<'_> {
     pub(crate) fn judgement(&self, number: PrNumber) -> Option<&Judgement> {
         self.judgements.iter().find(|judgement| judgement.facts.number == number)
+    }
+
+    /// Whether CI ran on any of a batch's members. The base by itself stands for the whole queue.
+    pub(crate) fn runs_ci(&self, members: &[Member]) -> bool {
+        let members = if members.is_empty() { &self.queue[..] } else { members };
+        let mut judgements = members.iter().filter_map(|member| self.judgement(member.number));
+        judgements.any(|it| has_checks(&it.readiness))
     }
 
     /// Says the same of each of these.

@@ -14,7 +14,7 @@ use crate::membership::Alone;
 use crate::report::BatchResult;
 use crate::search::{Blame, Member};
 use crate::train::Train;
-use crate::verdict::{Settled, Tested, have_passed, settle};
+use crate::verdict::{Settled, Tested, has_checks, have_passed, settle};
 
 /// What a step leaves to do.
 pub(crate) enum Next {
@@ -114,7 +114,13 @@ impl Train<'_> {
             .chain(live.drain(..))
             .try_for_each(|batch| self.remove(board, base, &batch))?;
         let tested = |(batch, _): &(Batch, Built)| match &batch.pull {
-            Some(pull) => Tested::of(&pull.readiness, &batch.branch.tip.id),
+            Some(pull) => match Tested::of(&pull.readiness, &batch.branch.tip.id) {
+                // The gate may accept a head with no checks, and every batch starts with none.
+                Tested::Green if !has_checks(&pull.readiness) && fleet.runs_ci(batch.members()) => {
+                    Tested::Pending("CI ran on its members, and has yet to start on it".to_owned())
+                }
+                tested => tested,
+            },
             None => Tested::Pending("it is not yet open".to_owned()),
         };
         let results: Vec<_> = standing.iter().map(tested).collect();

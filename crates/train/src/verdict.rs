@@ -76,6 +76,11 @@ pub(crate) fn has_passed(readiness: &Readiness) -> bool {
     outcomes(readiness).all(|outcome| outcome == Outcome::Passed)
 }
 
+/// Whether CI has reported on it at all.
+pub(crate) fn has_checks(readiness: &Readiness) -> bool {
+    outcomes(readiness).next().is_some()
+}
+
 /// Whether a base's own checks have run and passed, by the policy that governs `pull`.
 pub(crate) fn have_passed(checks: Checks, pull: &Judgement) -> bool {
     let policy = &pull.settings.readiness;
