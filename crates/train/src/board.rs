@@ -132,8 +132,8 @@ impl Train<'_> {
                 |member: &Member| self.options.approved.is_none_or(|it| it.contains(member));
             let step = next_step(judgement, self.lane.options(), &[]);
             // A batch that merges as a whole would carry one in that the caller's options rule out.
-            let is_barred =
-                matches!(&step, MergeStep::Stop(status, _) if *status > Status::Waiting);
+            let is_barred = matches!(&step, MergeStep::Stop(status, _) if *status > Status::Waiting)
+                && !membership::is_forge_stuck(&judgement.readiness);
             let member = membership::candidate(judgement).filter(|_| !is_barred);
             let Some(member) = member.filter(is_approved) else {
                 match step {

@@ -1,6 +1,6 @@
 //! Who rides in a batch.
 
-use drover_classify::Code;
+use drover_classify::{Code, Needs, Readiness};
 use drover_facts::{MergeMethod, PrFacts, PrState};
 use drover_gate::Judgement;
 use drover_review::is_ci_config;
@@ -41,6 +41,14 @@ pub(crate) fn candidate(Judgement { facts, readiness, .. }: &Judgement) -> Optio
         && has_passed(readiness)
         && facts.stack.seen().squashed.is_empty();
     Some(Member { number: facts.number, head: facts.head_sha.clone().filter(|_| is_fit)? })
+}
+
+/// Whether the forge has been undecided for so long that the gate asks for a person. Git can tell.
+pub(crate) fn is_forge_stuck(readiness: &Readiness) -> bool {
+    readiness
+        .blockers
+        .iter()
+        .any(|it| it.code == Code::MergeabilityUnknown && it.needs != Needs::Wait)
 }
 
 /// What keeps a candidate out of every batch, as far as its facts tell.
