@@ -127,6 +127,10 @@ impl Train<'_> {
         let (place, status, why) = match settle(&results) {
             Ok(settled) => match self.conclude(board, fleet, &standing, settled)? {
                 Some(pause) => pause,
+                // A refusal has just shown that the batch must merge as a whole. Its result stands.
+                None if board.memory(base).is_strict && !fleet.is_strict => {
+                    return Ok(Some(Next::Again));
+                }
                 None => {
                     board.spent.extend(standing.into_iter().map(|(batch, _)| batch.branch.tip.id));
                     return Ok(Some(Next::Again));
