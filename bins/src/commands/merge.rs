@@ -63,7 +63,7 @@ pub(super) struct MergeFlags {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    repo: RepoFlag,
+    pub(super) repo: RepoFlag,
     #[command(flatten)]
     pub(super) common: Common,
 }

@@ -29,8 +29,11 @@ Example:
 
 impl Command for Args {
     fn run(self, client: Client) -> Result<Exit, Error> {
-        let as_json = self.flags.common.json;
+        let (as_json, repo) = (self.flags.common.json, self.flags.repo.repo.clone());
         let (client, pulls, request) = self.flags.prepare(client)?;
+        if pulls.is_empty() {
+            client.sweep_train(repo.as_deref(), &request, &|news| output::diagnostic(news))?;
+        }
         let answer = client.train(pulls, &request, &|news| output::diagnostic(news))?;
         let landed = answer.prs.iter().filter(|it| it.landing.status <= Status::Ready);
         let rode = |it: &BatchReport, number| it.members.contains(&number);

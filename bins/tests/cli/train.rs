@@ -140,6 +140,22 @@ fn what_pr_merge_would_refuse_is_put_in_no_batch() {
 }
 
 #[test]
+fn a_batch_is_removed_although_no_pull_request_is_left_open() {
+    let site = on_github(&files(2, &[]));
+    site.run(ALL);
+    edit(&site, |repo| {
+        repo.pr(1).close();
+        repo.pr(2).close();
+    });
+    site.run(ALL).success();
+    assert_eq!(site.merged_and_open(), (vec![], vec![]));
+    assert_eq!(
+        site.clones[0].git(&["ls-remote", "origin", "refs/heads/drover/*", "refs/drover/*"]),
+        ""
+    );
+}
+
+#[test]
 fn a_red_base_pauses_the_train_and_blames_nobody() {
     let site = on_github(&files(3, &[]));
     site.clones[0].commit("bad", "");

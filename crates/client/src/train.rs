@@ -59,6 +59,22 @@ impl Client {
         Ok(answer)
     }
 
+    /// Removes the batches that have no open member left. [`Self::train`] does so too, in the
+    /// repositories of the pull requests that it is given.
+    pub fn sweep_train(
+        &self,
+        repo: Option<&str>,
+        request: &MergeRequest,
+        progress: &dyn Fn(&str),
+    ) -> Result<(), Error> {
+        let origin = self.locator.repo_client(repo)?;
+        let options = TrainOptions { progress, ..TrainOptions::default() };
+        self.with_shepherd(&origin, request, |lane| {
+            Ok(self.run_train(&origin, lane, &[], options)?.landings)
+        })?;
+        Ok(())
+    }
+
     /// One run of a train that judges and merges as `lane` does.
     pub(crate) fn run_train(
         &self,

@@ -1,14 +1,16 @@
 //! A batch on the forge: finding it, opening it and removing it.
 
+use std::collections::BTreeSet;
+
 use drover_classify::Outcome;
-use drover_facts::{PrNumber, PrState, listed};
+use drover_facts::{BATCH_BRANCHES, PrNumber, PrState, listed};
 use drover_forge::{NewPull, Scope, WritePolicy, open_pull_once, write_and_confirm};
 use drover_gate::Judgement;
 
 use crate::board::Board;
 use crate::error::TrainError;
 use crate::git::{Branch, Built};
-use crate::record::{Record, folder};
+use crate::record::{Record, base_of, folder};
 use crate::report::BatchResult;
 use crate::search::Member;
 use crate::train::Train;
@@ -41,7 +43,9 @@ impl Train<'_> {
     /// if it has none and carries a record.
     pub(crate) fn batches(&self, base: &str) -> Result<Vec<Batch>, TrainError> {
         let mut batches = Vec::new();
-        for branch in self.git.branches(&folder(base))? {
+        // The folder of `release` holds that of `release/1`.
+        let branches = self.git.branches(&folder(base))?.into_iter();
+        for branch in branches.filter(|it| base_of(&it.name) == Some(base)) {
             let number = self.forge.find_by_branch(None, &branch.name)?;
             let pull = number.map(|number| self.batch_gate.read(number)).transpose()?;
             let record = Record::read(&branch.message);
@@ -51,6 +55,33 @@ impl Train<'_> {
         }
         batches.sort_by_key(|batch| batch.members().len());
         Ok(batches)
+    }
+
+    /// Removes our batches that have no open member, on the bases that this run has not seen.
+    /// Nothing else leads to them, as after a kill that follows the last merge.
+    pub(crate) fn sweep(&self, board: &mut Board) -> Result<(), TrainError> {
+        let branches = self.git.branches(BATCH_BRANCHES)?;
+        let mut bases: BTreeSet<_> = branches.iter().filter_map(|it| base_of(&it.name)).collect();
+        bases.retain(|base| !board.memories.contains_key(*base));
+        for base in bases {
+            for batch in self.batches(base)? {
+                if self.has_ended(&batch)? {
+                    board.memory(base);
+                    self.hold(base)?;
+                    self.remove(board, base, &batch)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn has_ended(&self, batch: &Batch) -> Result<bool, TrainError> {
+        for member in batch.members() {
+            if self.forge.pull_request(member.number, Scope::Conversation)?.state == PrState::Open {
+                return Ok(false);
+            }
+        }
+        Ok(!batch.members().is_empty())
     }
 
     /// Pushes a batch and opens it. One of `earlier` that has its name is pushed to instead, which
@@ -101,8 +132,7 @@ impl Train<'_> {
             batch.pull.as_ref().filter(|it| it.facts.state == PrState::Open)
         {
             let running = readiness.checks.iter().filter(|check| check.outcome == Outcome::Pending);
-            let runs: std::collections::BTreeSet<_> =
-                running.filter_map(|check| check.run_id).collect();
+            let runs: BTreeSet<_> = running.filter_map(|check| check.run_id).collect();
             // A run that goes on only wastes a runner.
             runs.into_iter().for_each(|run| _ = self.forge.cancel_run(run));
             let is_closed = |_: Result<&(), &_>| {

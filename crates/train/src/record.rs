@@ -70,6 +70,11 @@ impl Record {
     }
 }
 
+/// The base that a batch's branch is for.
+pub(crate) fn base_of(branch: &str) -> Option<&str> {
+    Some(branch.strip_prefix(BATCH_BRANCHES)?.rsplit_once('/')?.0)
+}
+
 /// Where a base's batches are.
 pub(crate) fn folder(base: &str) -> String {
     format!("{BATCH_BRANCHES}{base}/")

@@ -107,9 +107,7 @@ impl BatchGit for RemoteGit<'_> {
         let listing =
             self.git.with_tokens().call(&["ls-remote", "--", &self.remote, &pattern]).text()?;
         let refs = listing.lines().filter_map(|line| line.split_once("\trefs/heads/"));
-        // The folder of `release` holds that of `release/1`.
-        let inside =
-            refs.filter(|(_, name)| name.strip_prefix(folder).is_some_and(|it| !it.contains('/')));
+        let inside = refs.filter(|(_, name)| name.starts_with(folder));
         inside.map(|(id, name)| Ok(self.read(name, id.into())?)).collect()
     }
 

@@ -47,6 +47,11 @@ impl Train<'_> {
                 clock.sleep(self.options.interval.min(time_left()));
             }
         }
+        if !self.is_dry_run()
+            && let Err(error) = self.sweep(&mut board)
+        {
+            self.say(&format!("an old batch may be left: {error}"));
+        }
         board.memories.keys().for_each(|base| self.git.release(base));
         let landings = numbers.iter().filter_map(|number| board.landings.remove(number)).collect();
         TrainReport { landings, batches: board.batches, misuse: self.member_gate.misuse().err() }
@@ -164,7 +169,7 @@ impl Train<'_> {
         self.hold(base).is_ok() && results.is_some_and(is_pending)
     }
 
-    fn hold(&self, base: &str) -> Result<(), TrainError> {
+    pub(crate) fn hold(&self, base: &str) -> Result<(), TrainError> {
         match self.is_dry_run() {
             true => Ok(()),
             false => {

@@ -46,8 +46,11 @@ fn a_batch_is_built_and_pushed_without_a_working_tree_and_leaves_out_a_conflict(
     assert!(git.push("drover/train/main/x", None, &tip, "Another").is_err());
 
     let found = git.branches("drover/train/main/").unwrap();
-    assert_eq!(Vec::from_iter(found.iter().map(|it| it.message.as_str())), ["State"]);
-    git.delete(&found[0]).unwrap();
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|it| it.message.as_str())),
+        ["Of main/old", "State"]
+    );
+    found.iter().for_each(|branch| git.delete(branch).unwrap());
     assert_eq!(git.branches("drover/train/main/").unwrap(), []);
     assert_eq!(runner.git(&["status", "--porcelain"]), "");
 }
