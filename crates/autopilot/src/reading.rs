@@ -6,7 +6,7 @@ use std::ops::Deref;
 use drover_classify::{JudgedCheck, Outcome, ejection, says_hold};
 use drover_facts::{PrFacts, Time, listed};
 use drover_gate::Judgement;
-use drover_review::{Finding, Policy, Risk, Strictness, findings, is_signed, preflight};
+use drover_review::{Finding, Policy, Risk, RiskKind, Strictness, findings, is_signed, preflight};
 use serde_json::json;
 
 use crate::authority::is_decision;
@@ -81,7 +81,7 @@ impl Reading {
     }
 
     /// What the preflight says of the conversation. The fixer screens the diff.
-    pub(crate) fn warnings(&self) -> Vec<String> {
+    pub(crate) fn warnings(&self, trusts_author: bool) -> Vec<String> {
         let risks = preflight(
             &self.facts,
             self.review_policy(),
@@ -90,7 +90,9 @@ impl Reading {
         );
         let warning =
             |risk: Risk| format!("preflight {}: {}", json!(risk.id), listed(&risk.subjects, 5));
-        risks.into_iter().map(warning).collect()
+        // A reading may leave out the author's tie to the repository, which the brief has looked up.
+        let applies = |risk: &Risk| !trusts_author || risk.id != RiskKind::UntrustedParticipants;
+        risks.into_iter().filter(applies).map(warning).collect()
     }
 }
 

@@ -43,7 +43,6 @@ impl PrMachine<'_> {
             let detail = format!("this run has spent ${spent:.2}, and its budget is ${budget:.2}");
             return self.pause(reading, Stop::new(Guard::BudgetSpent, detail));
         }
-        reading.warnings().into_iter().for_each(|warning| self.summary.note(warning));
         self.say(format!("round {}: {task}", self.record.rounds().len() + 1));
         let mut job = self.job(reading, task);
         job.brief.budget_usd = budget.map(|budget| budget - spent);
@@ -72,6 +71,7 @@ impl PrMachine<'_> {
             }
             Err(FixError::Model(fault)) => return self.end_without_model(reading, &fault),
         };
+        reading.warnings(brief.trusted_author).into_iter().for_each(|it| self.summary.note(it));
         let mut round = Round::new(brief, reading, &outcome);
         if let Place::Fixing(since) = self.place {
             round.seconds = (self.now - since).num_seconds().try_into().ok();
