@@ -20,8 +20,9 @@ pub struct Stop {
 }
 
 /// The guards.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Guard {
     /// The fixer's commits do not descend from the head.
     HistoryRewritten,
@@ -71,11 +72,5 @@ impl Stop {
     /// A stop that has no commits to keep.
     pub fn new(guard: Guard, detail: impl Into<String>) -> Self {
         Self { guard, detail: detail.into(), kept: None, weakenings: Vec::new() }
-    }
-}
-
-impl std::fmt::Display for Guard {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(formatter)
     }
 }

@@ -56,8 +56,7 @@ impl Delta {
 
 /// The SHA-256, in hex, of a value whose keys are sorted and whose arrays are taken as sets.
 pub fn fingerprint(value: &Value) -> String {
-    let digest = Sha256::digest(canonical(value).to_string());
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    format!("{:x}", Sha256::digest(canonical(value).to_string()))
 }
 
 fn canonical(value: &Value) -> Value {

@@ -94,10 +94,6 @@ impl Snapshot {
             self.blockers.extend(last.blockers.iter().filter(is_unjudged).cloned());
         }
     }
-
-    pub(crate) fn to_value(&self) -> Value {
-        json!(self)
-    }
 }
 
 fn checks(readiness: &Readiness) -> BTreeMap<String, String> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use drover_facts::{Actor, PrFacts, Sha};
 use drover_forge::ForgeError;
 use drover_respond::RespondError;
-use drover_review::{Disposition, inert};
+use drover_review::{Disposition, Retrigger, inert};
 use serde_json::json;
 
 use super::autopilot::Autopilot;
@@ -36,7 +36,7 @@ impl<'a> PrDriver<'a> {
         let clock = self.autopilot.gate.clock();
         let (mut effects, mut round) = (VecDeque::from(self.machine.on(event, clock.now())), None);
         while let Some(effect) = effects.pop_front() {
-            let reading = self.machine.reading()?.clone();
+            let reading = self.machine.reading.clone()?;
             let outcome = self.carry_out(effect, &reading, &mut round);
             if let Some(event) = outcome.unwrap_or_else(|error| Some(Event::WriteFailed(error))) {
                 effects.extend(self.machine.on(event, clock.now()));
@@ -111,10 +111,13 @@ impl<'a> PrDriver<'a> {
                     (reading.review_policy(), reading.permissions.quota_of(&name));
                 if let Some(status) = reading.readiness.reviewers.iter().find(|it| it.name == name)
                 {
-                    tell(Event::Asked(
-                        name,
-                        responder.retrigger(facts, policy, status, occasion, quota, false)?,
-                    ));
+                    let done =
+                        responder.retrigger(facts, policy, status, occasion, quota, false)?;
+                    tell(Event::Wrote(match done {
+                        Retrigger::Ask { .. } => Some(format!("asked {name} to review")),
+                        Retrigger::Drop { .. } => Some(format!("going on without {name}")),
+                        Retrigger::Leave { .. } => None,
+                    }));
                 }
             }
             Effect::Rerun { comment } => {
@@ -125,11 +128,11 @@ impl<'a> PrDriver<'a> {
             }
             Effect::Fold(threads) => {
                 gate.forge().resolve_threads(facts, &threads)?;
-                tell(Event::Answered(Ok(0)));
+                tell(Event::Wrote(None));
             }
             Effect::Trigger(topic, text) => {
                 responder.upsert_note(facts, &topic, &text)?;
-                tell(Event::Triggered);
+                tell(Event::Wrote(Some("asked for the hosted CI".to_owned())));
             }
             Effect::Gather(updates) => {
                 let gather = |updates: Vec<_>| Evidence::gather(gate.forge(), facts, &updates);

@@ -59,14 +59,14 @@ impl Autopilot<'_> {
                     && reads.values().all(|read| read.as_ref().is_err_and(ForgeError::is_transient))
                     && drivers
                         .iter()
-                        .all(|it| it.machine.reading().is_none() && !it.machine.is_done())
+                        .all(|it| it.machine.reading.is_none() && !it.machine.is_done())
                 {
                     return Err(error);
                 }
 
                 for (place, driver) in drivers.iter_mut().enumerate() {
                     driver.keep_lock();
-                    let read = reads.remove(&driver.machine.number());
+                    let read = reads.remove(&driver.machine.number);
                     let look = match read.filter(|_| driver.machine.is_watching()) {
                         Some(Ok(facts)) => driver.judge(facts, viewer.as_ref()),
                         Some(Err(error)) => Look::Failed(error.into()),
@@ -87,7 +87,7 @@ impl Autopilot<'_> {
                 let machines = || drivers.iter().map(|driver| &driver.machine);
                 machines()
                     .filter(|it| it.is_done())
-                    .for_each(|it| poller.forget(SOURCE, it.number()));
+                    .for_each(|it| poller.forget(SOURCE, it.number));
                 if machines().all(PrMachine::is_done) {
                     return Ok(machines().filter_map(PrMachine::report).collect());
                 }
@@ -112,7 +112,7 @@ fn look(
     now: Time,
 ) -> (Reads, Option<ForgeError>) {
     let due = drivers.iter().filter(|it| it.machine.due_at().is_some_and(|at| at <= now));
-    due.for_each(|driver| poller.reread(SOURCE, driver.machine.number()));
+    due.for_each(|driver| poller.reread(SOURCE, driver.machine.number));
     let mut reads = Reads::new();
     let ticked = poller.tick(&mut |update| drop(reads.insert(update.number, update.facts)));
     (reads, ticked.err().or_else(|| poller.fault().cloned()))
@@ -132,7 +132,7 @@ fn ride(train: &Train<'_>, drivers: &mut [PrDriver<'_>]) {
     let mut carried = HashSet::new();
     for landing in train(&approved) {
         carried.insert(landing.number);
-        let driver = drivers.iter_mut().find(|it| it.machine.number() == landing.number);
+        let driver = drivers.iter_mut().find(|it| it.machine.number == landing.number);
         driver.and_then(|driver| driver.step(Event::Rode(Box::new(landing))));
     }
     give_turns(drivers, &carried);
@@ -140,11 +140,11 @@ fn ride(train: &Train<'_>, drivers: &mut [PrDriver<'_>]) {
 
 /// Tells each one what the shepherd's plan has for it, unless a train carries it.
 fn give_turns(drivers: &mut [PrDriver<'_>], carried: &HashSet<PrNumber>) {
-    let drivers = drivers.iter_mut().filter(|it| !carried.contains(&it.machine.number()));
+    let drivers = drivers.iter_mut().filter(|it| !carried.contains(&it.machine.number));
     let drivers: Vec<_> = drivers.collect();
     let candidates = drivers.iter().map(|PrDriver { machine, .. }| Candidate {
-        number: machine.number(),
-        base: machine.reading().map_or("", |reading| &reading.facts.base_ref),
+        number: machine.number,
+        base: machine.reading.as_ref().map_or("", |reading| &reading.facts.base_ref),
         standing: machine.standing(),
     });
     let turns = plan_lanes(&candidates.collect::<Vec<_>>());
@@ -156,7 +156,7 @@ fn give_turns(drivers: &mut [PrDriver<'_>], carried: &HashSet<PrNumber>) {
 /// None waits for a layer or a dependency that has stopped short in this very run.
 fn release_waiters(drivers: &mut [PrDriver<'_>]) {
     let stopped = drivers.iter().filter(|driver| driver.machine.has_stopped_short());
-    let stopped: HashSet<_> = stopped.map(|driver| driver.machine.number()).collect();
+    let stopped: HashSet<_> = stopped.map(|driver| driver.machine.number).collect();
     for driver in drivers {
         if driver.machine.awaited().iter().any(|other| stopped.contains(other)) {
             driver.step(Event::AwaitedStopped);

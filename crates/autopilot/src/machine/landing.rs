@@ -129,7 +129,7 @@ impl PrMachine<'_> {
                 self.effects.extend([Effect::ClearWorktree, Effect::TearDown]);
             }
             Status::Merged | Status::Enqueued | Status::Updated => {
-                self.say(format!("{status}: {detail}"));
+                self.effects.push(Effect::Say(format!("{status}: {detail}")));
                 self.place = Place::Front(self.now);
                 let heads = reading.facts.head_sha.clone().zip(head_sha);
                 if let Some((from, to)) = heads.filter(|_| status == Status::Updated) {

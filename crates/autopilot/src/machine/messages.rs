@@ -6,7 +6,7 @@ use drover_facts::Sha;
 use drover_forge::ForgeError;
 use drover_gate::GateError;
 use drover_respond::RespondError;
-use drover_review::{Disposition, Occasion, Retrigger};
+use drover_review::{Disposition, Occasion};
 use drover_shepherd::{Landing, Lease, Turn};
 use drover_worktree::teardown::TeardownReport;
 
@@ -51,12 +51,10 @@ pub enum Event {
     Pushed(Result<Push, Stop>),
     /// So many findings were answered.
     Answered(Result<usize, Stop>),
-    /// This was done about that reviewer.
-    Asked(String, Retrigger),
+    /// A write has been made, which may be news for the user.
+    Wrote(Option<String>),
     /// Whether any failed job was started again.
     Reran(bool),
-    /// The hosted CI has been asked for.
-    Triggered,
     /// The change has been read.
     Gathered(Evidence),
     /// The walkthrough was published, unless the user's command failed.

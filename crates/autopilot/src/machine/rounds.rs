@@ -43,7 +43,7 @@ impl PrMachine<'_> {
             let detail = format!("this run has spent ${spent:.2}, and its budget is ${budget:.2}");
             return self.pause(reading, Stop::new(Guard::BudgetSpent, detail));
         }
-        self.say(format!("round {}: {task}", self.record.rounds().len() + 1));
+        self.effects.push(Effect::Say(format!("round {}: {task}", self.record.rounds().len() + 1)));
         let mut job = self.job(reading, task);
         job.brief.budget_usd = budget.map(|budget| budget - spent);
         self.effects.push(Effect::Fix(job));
@@ -66,7 +66,7 @@ impl PrMachine<'_> {
             Ok(fix) => Ok(fix),
             Err(FixError::Stopped(stop)) => Err(stop),
             Err(FixError::Model(fault)) if passes(&fault) && !self.is_closing() => {
-                self.say(format!("{}, so every fixer pauses", fault.kind));
+                self.effects.push(Effect::Say(format!("{}, so every fixer pauses", fault.kind)));
                 return self.look_after(Duration::ZERO);
             }
             Err(FixError::Model(fault)) => return self.end_without_model(reading, &fault),
@@ -122,7 +122,7 @@ impl PrMachine<'_> {
     pub(super) fn on_reran(&mut self, reading: &Reading, has_started: bool) {
         if has_started {
             self.summary.note("its failed jobs were started again, once".to_owned());
-            self.say("started its failed jobs again".to_owned());
+            self.effects.push(Effect::Say("started its failed jobs again".to_owned()));
         } else {
             self.record.abandon_rerun();
             if let Place::Rerunning(Some(stop)) = self.place.clone() {

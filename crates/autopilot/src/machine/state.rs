@@ -52,12 +52,12 @@ pub(super) struct Streak {
 /// One pull request's state. It does no I/O, and learns the time from its events.
 #[derive(Debug)]
 pub struct PrMachine<'a> {
-    pub(super) number: PrNumber,
+    pub(crate) number: PrNumber,
     pub(super) options: &'a LoopOptions,
     pub(super) deadline: Time,
     pub(super) now: Time,
     pub(super) place: Place,
-    pub(super) reading: Option<Arc<Reading>>,
+    pub(crate) reading: Option<Arc<Reading>>,
     pub(super) record: Record,
     pub(super) summary: LoopSummary,
     pub(super) streak: Option<Streak>,
@@ -148,14 +148,6 @@ impl<'a> PrMachine<'a> {
         self.is_aboard && self.is_done() && self.is_closing()
     }
 
-    pub(crate) fn number(&self) -> PrNumber {
-        self.number
-    }
-
-    pub(crate) fn reading(&self) -> Option<&Arc<Reading>> {
-        self.reading.as_ref()
-    }
-
     /// Whether a reading is of any use to it.
     pub(crate) fn is_watching(&self) -> bool {
         !matches!(self.place, Place::Fixing(_) | Place::Done(_))
@@ -214,9 +206,5 @@ impl<'a> PrMachine<'a> {
     pub(super) fn act(&mut self, effect: Effect) {
         self.place = Place::Acting;
         self.effects.push(effect);
-    }
-
-    pub(super) fn say(&mut self, news: String) {
-        self.effects.push(Effect::Say(news));
     }
 }

@@ -6,7 +6,6 @@ use std::time::Duration;
 use drover_facts::Time;
 use drover_forge::ForgeError;
 use drover_gate::GateError;
-use drover_review::Retrigger;
 use drover_shepherd::Difference;
 
 use super::fixers::Slot;
@@ -65,13 +64,8 @@ impl PrMachine<'_> {
             Event::Fixed(brief, attempt) => self.on_fixed(reading, &brief, attempt),
             Event::Pushed(push) => self.on_pushed(reading, push),
             Event::Answered(answered) => self.on_answered(reading, answered),
-            Event::Asked(name, done) => self.go_on(match done {
-                Retrigger::Ask { .. } => Some(format!("asked {name} to review")),
-                Retrigger::Drop { .. } => Some(format!("going on without {name}")),
-                Retrigger::Leave { .. } => None,
-            }),
+            Event::Wrote(news) => self.go_on(news),
             Event::Reran(has_started) => self.on_reran(reading, has_started),
-            Event::Triggered => self.go_on(Some("asked for the hosted CI".to_owned())),
             Event::Gathered(evidence) => self.authorise(reading, evidence),
             Event::Explained(Ok(())) => self.settle(None),
             Event::Explained(Err(error)) => {

@@ -78,7 +78,6 @@ fn list(title: &str, rows: &[Row]) -> Option<String> {
         )
     };
     let lines: String = rows.iter().take(MAX_ROWS).map(line).collect();
-    let rest =
-        rows.len().checked_sub(MAX_ROWS + 1).map(|rest| format!("\n- and {} more", rest + 1));
+    let rest = (rows.len() > MAX_ROWS).then(|| format!("\n- and {} more", rows.len() - MAX_ROWS));
     (!rows.is_empty()).then(|| format!("{title}:{lines}{}", rest.unwrap_or_default()))
 }

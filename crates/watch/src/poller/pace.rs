@@ -44,21 +44,3 @@ fn pause(quota: &Quota, spent: u32, now: Time) -> Duration {
     let affordable_ticks = quota.remaining.saturating_sub(quota.limit / 5) / spent;
     (quota.resets_at - now).to_std().unwrap_or_default() / (affordable_ticks + 1)
 }
-
-#[cfg(test)]
-mod tests {
-
-    use super::*;
-
-    #[test]
-    fn the_pause_grows_as_the_reserve_nears_and_lasts_until_the_reset_at_it() {
-        let now = Time::default();
-        let resets_at = now + Duration::from_mins(30);
-        let cases =
-            [(5000, 4, 0), (2600, 4, 0), (1396, 4, 18), (1004, 4, 900), (1003, 4, 1800), (0, 0, 0)];
-        for (remaining, spent, seconds) in cases {
-            let quota = Quota { limit: 5000, remaining, resets_at, ..Default::default() };
-            assert_eq!(pause(&quota, spent, now).as_secs(), seconds, "{remaining} left");
-        }
-    }
-}

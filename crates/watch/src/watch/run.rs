@@ -190,7 +190,7 @@ impl Board<'_> {
         let is_new = !self.unread.remove(&key) && self.is_listed;
         let last = self.rows.get(&key);
         row.delta = match last {
-            Some(last) => Delta::between(&last.snapshot.to_value(), &row.snapshot.to_value()),
+            Some(last) => Delta::between(&json!(last.snapshot), &json!(row.snapshot)),
             None if is_new => Delta::between(&json!({}), &json!({ "state": row.snapshot.state })),
             None => Delta::default(),
         };

@@ -132,3 +132,18 @@ fn a_rate_limit_is_slept_through_in_one_go() {
     assert_eq!((clock.now(), read, poller.fault()), (until, vec![PrNumber(1)], None));
     assert_eq!(*forge.refusals.lock().unwrap(), 1);
 }
+
+#[test]
+fn the_pause_grows_as_the_reserve_nears_and_lasts_until_the_reset_at_it() {
+    for (remaining, cost, seconds) in
+        [(5000, 4, 0), (2600, 4, 0), (1396, 4, 18), (1004, 4, 900), (1003, 4, 1800), (0, 0, 0)]
+    {
+        let (clock, meter) = (VirtualClock::new(&|_| ()), Meter::default());
+        let (started, cost) = (clock.now(), Some(cost));
+        let resets_at = started + MINUTE * 30;
+        let quota = Some(Quota { limit: 5000, remaining, resets_at, cost, ..Default::default() });
+        meter.observe(&Exchange { request: String::new(), status: None, elapsed: MINUTE, quota });
+        Poller::<dyn Forge>::new(&clock, meter).wait(std::time::Duration::ZERO, None);
+        assert_eq!(clock.since(started).as_secs(), seconds, "{remaining} left");
+    }
+}
