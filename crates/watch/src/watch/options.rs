@@ -7,7 +7,7 @@ use drover_facts::Time;
 use crate::until::Until;
 
 /// What to wait for, and how.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct WatchOptions {
     /// What to wait for.
     pub until: Until,
@@ -19,4 +19,11 @@ pub struct WatchOptions {
     pub interval: Duration,
     /// When to give up.
     pub deadline: Option<Time>,
+}
+
+impl Default for WatchOptions {
+    fn default() -> Self {
+        let interval = Duration::from_mins(1);
+        Self { until: Until::default(), fail_fast: false, follow: false, interval, deadline: None }
+    }
 }
