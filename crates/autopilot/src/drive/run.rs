@@ -47,8 +47,8 @@ impl Autopilot<'_> {
         thread::scope(|scope| {
             loop {
                 for (place, event) in jobs.take_results() {
-                    if let Event::Fixed(_, attempt) = &event {
-                        fixers.end(attempt, options, clock.now());
+                    if let Event::Fixed(brief, attempt) = &event {
+                        fixers.end(attempt, brief.budget_usd, options, clock.now());
                     }
                     drivers[place].step(event);
                 }
@@ -64,6 +64,7 @@ impl Autopilot<'_> {
                     return Err(error);
                 }
 
+                let pulls = drivers.iter().filter(|it| !it.machine.is_done()).count();
                 for (place, driver) in drivers.iter_mut().enumerate() {
                     driver.keep_lock();
                     let read = reads.remove(&driver.machine.number);
@@ -72,9 +73,9 @@ impl Autopilot<'_> {
                         Some(Err(error)) => Look::Failed(error.into()),
                         None => outage.clone().map_or(Look::Unchanged, Look::Outage),
                     };
-                    let slot = fixers.slot(options, clock.now());
+                    let slot = fixers.slot(options, pulls, clock.now());
                     if let Some(job) = driver.step(Event::Tick(look, slot)) {
-                        fixers.begin();
+                        fixers.begin(job.brief.budget_usd);
                         jobs.start(place, *job, (options.jobs > 0).then_some(scope));
                     }
                 }

@@ -16,6 +16,8 @@ const LONGEST_PAUSE: Duration = Duration::from_hours(1);
 pub struct Fixers {
     running: usize,
     spent_usd: f64,
+    /// The shares of the budget that the running rounds were given.
+    reserved_usd: f64,
     pause: Option<Pause>,
 }
 
@@ -29,8 +31,13 @@ struct Pause {
 /// Whether a round could begin now.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Slot {
-    /// Yes, and the run has spent so many dollars.
-    Free(f64),
+    /// Yes.
+    Free {
+        /// What the run has spent, or has given to rounds that are under way.
+        committed_usd: f64,
+        /// How many rounds could begin now, this one included. They share what is left.
+        rounds: usize,
+    },
     /// Not until another has ended.
     Busy,
     /// Not while the model fails like this.
@@ -38,24 +45,36 @@ pub enum Slot {
 }
 
 impl Fixers {
-    /// After a pause, one round alone finds out whether the model is back.
-    pub fn slot(&self, options: &LoopOptions, now: Time) -> Slot {
+    /// After a pause, one round alone finds out whether the model is back. `pulls` is how many pull
+    /// requests the run is still driving.
+    pub fn slot(&self, options: &LoopOptions, pulls: usize, now: Time) -> Slot {
         match &self.pause {
             Some(pause) if pause.stands(now) => Slot::Paused(pause.fault.clone()),
             Some(_) if self.running > 0 => Slot::Busy,
             _ if self.running >= options.jobs.max(1) => Slot::Busy,
-            _ => Slot::Free(self.spent_usd),
+            _ => Slot::Free {
+                committed_usd: self.spent_usd + self.reserved_usd,
+                rounds: options.jobs.min(pulls).saturating_sub(self.running).max(1),
+            },
         }
     }
 
-    /// Takes a slot.
-    pub fn begin(&mut self) {
+    /// Takes a slot, and sets a share of the budget aside.
+    pub fn begin(&mut self, share_usd: Option<f64>) {
+        self.reserved_usd += share_usd.unwrap_or_default();
         self.running += 1;
     }
 
     /// Frees a slot. A round that began before a pause neither lengthens it nor ends it.
-    pub fn end(&mut self, attempt: &Attempt, options: &LoopOptions, now: Time) {
+    pub fn end(
+        &mut self,
+        attempt: &Attempt,
+        share_usd: Option<f64>,
+        options: &LoopOptions,
+        now: Time,
+    ) {
         self.running = self.running.saturating_sub(1);
+        self.reserved_usd = (self.reserved_usd - share_usd.unwrap_or_default()).max(0.0);
         self.spent_usd += attempt.cost_usd.unwrap_or_default();
         if self.pause.as_ref().is_some_and(|pause| pause.stands(now)) {
             return;

@@ -22,7 +22,7 @@ impl PrMachine<'_> {
     /// Whether a round is worth waiting for.
     pub(super) fn awaits(&self, slot: &Slot) -> bool {
         match slot {
-            Slot::Free(_) => false,
+            Slot::Free { .. } => false,
             Slot::Busy => self.may_begin_round(),
             Slot::Paused(fault) => passes(fault) && !self.is_closing(),
         }
@@ -33,19 +33,23 @@ impl PrMachine<'_> {
     }
 
     pub(super) fn try_round(&mut self, reading: &Arc<Reading>, task: Task, slot: &Slot) {
-        let spent = match slot {
+        let (spent, rounds) = match slot {
             Slot::Paused(fault) => return self.end_without_model(reading, fault),
-            Slot::Free(spent) if self.may_begin_round() => *spent,
+            Slot::Free { committed_usd, rounds } if self.may_begin_round() => {
+                (*committed_usd, *rounds)
+            }
             _ => return self.act(Effect::Brief(self.job(reading, task))),
         };
         let budget = self.options.budget_usd.or(reading.settings.rounds.budget).map(f64::from);
         if let Some(budget) = budget.filter(|budget| spent >= *budget) {
-            let detail = format!("this run has spent ${spent:.2}, and its budget is ${budget:.2}");
+            let detail = format!(
+                "this run has spent or set aside ${spent:.2}, and its budget is ${budget:.2}"
+            );
             return self.pause(reading, Stop::new(Guard::BudgetSpent, detail));
         }
         self.effects.push(Effect::Say(format!("round {}: {task}", self.record.rounds().len() + 1)));
         let mut job = self.job(reading, task);
-        job.brief.budget_usd = budget.map(|budget| budget - spent);
+        job.brief.budget_usd = budget.map(|budget| (budget - spent) / rounds as f64);
         self.effects.push(Effect::Fix(job));
         (self.place, self.has_fixed, self.has_retried) = (Place::Fixing(self.now), true, false);
     }
@@ -62,8 +66,15 @@ impl PrMachine<'_> {
     }
 
     pub(super) fn on_fixed(&mut self, reading: &Reading, brief: &Brief, attempt: Attempt) {
+        let used_share = brief.budget_usd.filter(|share| attempt.cost_usd >= Some(*share));
         let outcome = match attempt.outcome {
             Ok(fix) => Ok(fix),
+            Err(FixError::Stopped(stop))
+                if stop.guard == Guard::FixerFailed && used_share.is_some() =>
+            {
+                let detail = format!("the round used up its share of the budget: {}", stop.detail);
+                Err(Stop { guard: Guard::BudgetSpent, detail, ..stop })
+            }
             Err(FixError::Stopped(stop)) => Err(stop),
             Err(FixError::Model(fault)) if passes(&fault) && !self.is_closing() => {
                 self.effects.push(Effect::Say(format!("{}, so every fixer pauses", fault.kind)));

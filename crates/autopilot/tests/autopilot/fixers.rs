@@ -17,21 +17,21 @@ fn a_limit_pauses_all_for_longer_each_time_and_one_alone_tries_again() {
     let minute = |minutes| now() + TimeDelta::minutes(minutes);
     let limited = failing(ModelFaultKind::UsageLimit);
     let good = Attempt { outcome: Ok(Fix::default()), cost_usd: Some(0.5) };
-    (0..3).for_each(|_| fixers.begin());
-    assert_eq!(fixers.slot(&options, now()), Slot::Busy);
+    (0..3).for_each(|_| fixers.begin(None));
+    assert_eq!(fixers.slot(&options, 9, now()), Slot::Busy);
     for attempt in [&limited, &limited, &good] {
-        fixers.end(attempt, &options, now());
+        fixers.end(attempt, None, &options, now());
     }
-    assert!(matches!(fixers.slot(&options, minute(4)), Slot::Paused(_)));
-    assert_eq!(fixers.slot(&options, minute(5)), Slot::Free(0.5));
+    assert!(matches!(fixers.slot(&options, 9, minute(4)), Slot::Paused(_)));
+    assert_eq!(fixers.slot(&options, 9, minute(5)), Slot::Free { committed_usd: 0.5, rounds: 3 });
 
-    fixers.begin();
-    assert_eq!(fixers.slot(&options, minute(5)), Slot::Busy);
-    fixers.end(&limited, &options, minute(5));
-    assert!(matches!(fixers.slot(&options, minute(14)), Slot::Paused(_)));
+    fixers.begin(None);
+    assert_eq!(fixers.slot(&options, 9, minute(5)), Slot::Busy);
+    fixers.end(&limited, None, &options, minute(5));
+    assert!(matches!(fixers.slot(&options, 9, minute(14)), Slot::Paused(_)));
 
-    fixers.begin();
-    fixers.end(&good, &options, minute(16));
-    fixers.begin();
-    assert_eq!(fixers.slot(&options, minute(16)), Slot::Free(1.0));
+    fixers.begin(None);
+    fixers.end(&good, None, &options, minute(16));
+    fixers.begin(None);
+    assert_eq!(fixers.slot(&options, 9, minute(16)), Slot::Free { committed_usd: 1.0, rounds: 2 });
 }

@@ -19,7 +19,7 @@ use crate::pull::{ABLE, reading, red};
 
 /// Each event comes this long after the last, which is more than the pause for a second look.
 const PACE: Duration = Duration::from_secs(10);
-const FREE: Slot = Slot::Free(0.0);
+const FREE: Slot = Slot::Free { committed_usd: 0.0, rounds: 1 };
 
 fn read(changes: &Value) -> Event {
     Event::Tick(Look::Read(reading(&[changes], &[], ABLE).into()), FREE)

@@ -127,3 +127,14 @@ fn no_round_begins_once_the_budget_is_spent() {
     let last = &reports[2].summary;
     assert_eq!((last.stop.as_ref().unwrap().guard, last.rounds), (Guard::BudgetSpent, 0));
 }
+
+#[test]
+fn rounds_side_by_side_share_the_budget_and_one_that_uses_up_its_share_says_so() {
+    let (budget_usd, given) = ("3".parse().ok(), Mutex::new(Vec::new()));
+    let reports = run(LoopOptions { budget_usd, jobs: 5, ..Default::default() }, |brief| {
+        given.lock().unwrap().push(brief.budget_usd);
+        gives_up(brief.budget_usd)
+    });
+    assert_eq!(given.into_inner().unwrap(), [Some(1.0); 3]);
+    assert!(reports.into_iter().all(|it| it.summary.stop.unwrap().guard == Guard::BudgetSpent));
+}
