@@ -224,3 +224,28 @@ fn the_loop_lands_through_it_and_gives_the_culprit_to_the_fixer_on_top_of_the_ba
     assert_eq!(last.code, 0, "{last:?}");
     site.assert_landed_all_but(&[]);
 }
+
+#[test]
+fn a_child_of_a_squashed_parent_goes_alone_and_brings_no_deleted_file_back() {
+    let Some(gitea) = drover_testkit::Gitea::shared() else { return };
+    let site = Site::new(
+        Forge::Gitea(gitea.repo(), drover_testkit::Sandbox::new()),
+        &files(3, &[]),
+        false,
+    );
+    let (clone, Forge::Gitea(repo, _)) = (&site.clones[0], &site.forge) else { unreachable!() };
+    clone.git(&["switch", "--create", "child", "change-1"]);
+    clone.git(&["rm", "file-1"]);
+    clone.commit("own", "Own\n");
+    clone.push();
+    clone.switch("main");
+    site.to_the_end("pr-merge 1 --allow-behind").success();
+    repo.open_pr("child", "main");
+    site.run_ci();
+    site.to_the_end(ALL).success();
+    let landed = clone.git(&["ls-tree", "--name-only", "refs/ci/main"]);
+    assert!(
+        landed.contains("own") && landed.contains("file-3") && !landed.contains("file-1"),
+        "{landed}"
+    );
+}

@@ -27,6 +27,8 @@ pub(crate) struct Board {
     pub(crate) spent: Vec<Sha>,
     /// The trees that have passed.
     pub(crate) passed: Vec<Sha>,
+    /// Whether each member that has been asked about stands on a squashed pull request.
+    has_squashed_parent: Vec<(Member, bool)>,
     /// Those whose last reading failed in a way that may pass.
     pub(crate) unread: Vec<PrNumber>,
 }
@@ -179,6 +181,32 @@ impl Train<'_> {
                 .for_each(|it| board.report(it, Status::Waiting, &detail));
         }
         Ok(fleet)
+    }
+
+    /// Sends alone those of `members` whose plain merge would bring back what a squashed parent lost.
+    pub(crate) fn drop_squashed_children(
+        &self,
+        board: &mut Board,
+        fleet: &mut Fleet<'_>,
+        members: &[Member],
+    ) -> Result<(), TrainError> {
+        for member in members {
+            let Some(judgement) = fleet.judgement(member.number) else { continue };
+            if board.has_squashed_parent.iter().all(|(known, _)| known != member) {
+                let has_one = self.lane.find_squashed_parent(&mut judgement.facts.clone())?;
+                board.has_squashed_parent.push((member.clone(), has_one));
+            }
+            if board.has_squashed_parent.contains(&(member.clone(), true)) {
+                board.report(
+                    judgement,
+                    Status::Waiting,
+                    format!("it goes alone: {}", Alone::SquashedParent),
+                );
+                fleet.alone.push((member.number, Alone::SquashedParent));
+                fleet.queue.retain(|other| other != member);
+            }
+        }
+        Ok(())
     }
 
     /// Takes those of `members` that conflict with the base itself out of the queue, and reports them.

@@ -17,6 +17,10 @@ pub(crate) enum Alone {
     Fork,
     #[error("it changes {0}, which would change the test of the others")]
     ChangesCi(String),
+    #[error(
+        "it holds the commits of a pull request that was squashed, and must take in the base first"
+    )]
+    SquashedParent,
     #[error("it changes nothing")]
     Empty,
     #[error("#{0} also touches {1}")]

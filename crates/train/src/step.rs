@@ -243,10 +243,14 @@ impl Train<'_> {
             let is_base_green = fleet.queue.iter().any(|it| memory.search.suspects(it))
                 && self.is_base_green(board, fleet);
             let wanted = memory.search.next(&fleet.queue, is_base_green, fleet.limits);
+            let waiting = fleet.queue.len();
+            self.drop_squashed_children(board, fleet, wanted.last().map_or(&[], Vec::as_slice))?;
+            if fleet.queue.len() < waiting {
+                continue;
+            }
             let build = |members: &Vec<Member>| Built::of(self.git, &fleet.tip, members);
             let mut round = wanted.iter().map(build).collect::<Result<Vec<_>, _>>()?;
-            let (mut missing, waiting) =
-                (wanted.last().cloned().unwrap_or_default(), fleet.queue.len());
+            let mut missing = wanted.last().cloned().unwrap_or_default();
             missing.retain(|member| {
                 round.last().is_some_and(|built| !built.members().contains(member))
             });
