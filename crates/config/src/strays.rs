@@ -71,7 +71,8 @@ impl Search<'_> {
         if is_near && !is_aside && self.is_block(&value) {
             return stray(&[key], "it would not be read; did you mean `drover`?");
         }
-        if self.has_flat_block(&value) {
+        let written = yaml::as_written(self.text, key).ok().flatten().unwrap_or_default();
+        if self.has_flat_block(&written) {
             return stray(
                 &[key],
                 "`drover:` would not be read inside it; move that to the top level, and indent its settings under it",
@@ -92,14 +93,14 @@ impl Search<'_> {
     /// Whether this is a block of ours, or has one at any depth.
     fn holds_ours(&self, key: &str, value: &Value) -> bool {
         folded(key) == OURS && self.is_block(value)
-            || self.has_flat_block(value)
             || pairs(value).any(|(inner, it)| self.holds_ours(&inner, it))
     }
 
-    /// Whether it has an empty `drover:`, with a setting of ours level with that.
+    /// Whether it has an empty `drover:` at any depth, with a setting of ours level with that.
     fn has_flat_block(&self, value: &Value) -> bool {
         pairs(value).any(|(key, it)| folded(&key) == OURS && it.is_null())
             && pairs(value).take(MOST_SEARCHED).any(|(key, it)| self.is_setting(&key, it))
+            || pairs(value).any(|(_, it)| self.has_flat_block(it))
     }
 
     /// The section that this key nearly names, and whose value it has. A short word has many

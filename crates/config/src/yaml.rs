@@ -13,9 +13,14 @@ use crate::mistake::Mistake;
 
 /// The value of a top-level key, with merge keys applied and nulls left out.
 pub(crate) fn block(text: &str, name: &str) -> Result<Option<Value>, Mistake> {
+    tidied(text, as_written(text, name)?)
+}
+
+/// The same value, with its nulls.
+pub(crate) fn as_written(text: &str, name: &str) -> Result<Option<Value>, Mistake> {
     refuse_excess(text)?;
     find::<Weight>(text, name)?;
-    tidied(text, find::<Value>(text, name)?.0)
+    Ok(find::<Value>(text, name)?.0)
 }
 
 /// The same for a whole document.

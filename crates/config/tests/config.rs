@@ -171,6 +171,7 @@ fn a_slip_in_the_shape_is_never_read_as_no_policy() {
         ("pr-drover:\n  reviewers: [somebody]\n", "did you mean `drover`"),
         ("drover.rounds: 2\n", "a key of its own"),
         ("other:\n  x: 1\n  drover:\n  reviewers: [human:maya]\n", "line 1: other"),
+        ("other:\n  x:\n    drover:\n    reviewers: [human:maya]\n", "line 1: other"),
         ("sdlc:\n  reviewers: [human:maya]\n", "line 2: sdlc.reviewers"),
         ("drover:\nreviewer: [human:maya]\n", "spell it `reviewers`"),
         ("reviwers: [human:maya]\n", "spell it `reviewers`"),
