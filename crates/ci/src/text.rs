@@ -1,5 +1,7 @@
 //! The answer as text.
 
+use std::fmt;
+
 use drover_facts::Annotation;
 
 use crate::explain::Failure;
@@ -13,7 +15,7 @@ impl RedChecks {
     pub fn lines(&self) -> Vec<String> {
         let Self { number, head_sha, failures, reruns, incomplete, is_open_ended } = self;
         let mut lines: Vec<_> = failures.iter().flat_map(failure).collect();
-        lines.extend(reruns.iter().map(rerun));
+        lines.extend(reruns.iter().map(Rerun::to_string));
         if let Some(gap) = incomplete {
             lines.push(format!("not every check could be read: {gap}"));
         } else if failures.is_empty() {
@@ -57,10 +59,17 @@ fn annotation(Annotation { path, line, message, .. }: &Annotation) -> String {
     }
 }
 
-fn rerun(Rerun { name, result, .. }: &Rerun) -> String {
-    match result {
-        RerunResult::Started { attempt } => format!("re-running {name}, as attempt {attempt}"),
-        RerunResult::WouldStart { attempt } => format!("would re-run {name}, as attempt {attempt}"),
-        RerunResult::NotStarted { detail } => format!("did not re-run {name}: {detail}"),
+impl fmt::Display for Rerun {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = &self.name;
+        match &self.result {
+            RerunResult::Started { attempt } => {
+                write!(out, "re-running {name}, as attempt {attempt}")
+            }
+            RerunResult::WouldStart { attempt } => {
+                write!(out, "would re-run {name}, as attempt {attempt}")
+            }
+            RerunResult::NotStarted { detail } => write!(out, "did not re-run {name}: {detail}"),
+        }
     }
 }

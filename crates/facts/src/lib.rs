@@ -48,7 +48,7 @@ pub use pull_request::{BATCH_BRANCHES, Dependency, PrFacts};
 pub use section::Section;
 pub use text::{counted, listed, one_line};
 pub use time::{Time, format_time, parse_time};
-pub use timeline::{AutoMerge, Change, Event};
+pub use timeline::{AutoMerge, Change, Event, Push};
 
 /// Builds a `#[non_exhaustive]` struct from the fields named; the rest take their defaults.
 #[macro_export]

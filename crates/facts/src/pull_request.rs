@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Activity, Actor, Association, AutoMerge, BranchRules, Change, Checks, CiSigns, CommitChecks,
-    Event, MergeState, Mergeable, PolicyFile, PrNumber, PrState, QueueEntry, Reaction, Repository,
-    ReviewDecision, ReviewRequest, Section, Sha, Stack, Thread, Time,
+    Event, MergeState, Mergeable, PolicyFile, PrNumber, PrState, Push, QueueEntry, Reaction,
+    Repository, ReviewDecision, ReviewRequest, Section, Sha, Stack, Thread, Time,
 };
 
 /// One reading of one pull request.
@@ -62,6 +62,10 @@ pub struct PrFacts {
     pub has_no_branch: bool,
     /// What has been done to it, oldest first.
     pub timeline: Section<Vec<Event>>,
+    /// The latest pushes to its branch, oldest first; looked up only where a label is the authority.
+    pub pushes: Section<Vec<Push>>,
+    /// When it was opened.
+    pub created_at: Option<Time>,
     /// When it last changed. Checks and the base move without moving this.
     pub updated_at: Option<Time>,
     /// When it was merged.
@@ -156,6 +160,13 @@ impl PrFacts {
     /// When its base was last changed.
     pub fn base_changed_at(&self) -> Option<Time> {
         self.former_bases().next_back().map(|(_, at)| at)
+    }
+
+    /// When it was given a label that it still has, in any letter case.
+    pub fn labelled_at(&self, name: &str) -> Option<Time> {
+        let label =
+            self.labels.seen().iter().find(|it| it.to_lowercase() == name.trim().to_lowercase())?;
+        self.last(&Change::Labeled(label.clone())).map(|event| event.at)
     }
 
     /// The last time that this was done to it.

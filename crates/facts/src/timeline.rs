@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Time};
+use crate::{Actor, Sha, Time};
 
 /// One entry of the timeline.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -47,4 +47,19 @@ pub enum Change {
 pub struct AutoMerge {
     /// Who gave it.
     pub by: Option<Actor>,
+}
+
+/// One push to a pull request's branch, as the forge recorded it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Push {
+    /// Who pushed.
+    pub by: Option<Actor>,
+    /// When.
+    pub at: Time,
+    /// The branch's tip afterwards.
+    pub head: Sha,
+    /// Whether our own account did nothing but merge the base in. Adapters leave this false.
+    pub is_our_update: bool,
 }

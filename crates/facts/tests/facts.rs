@@ -189,3 +189,15 @@ proptest! {
         prop_assert_eq!(time.and_then(|time| parse_time(&format_time(time))), time);
     }
 }
+
+#[test]
+fn a_file_of_tiny_values_is_refused_and_one_of_as_many_real_ones_loads() {
+    let many = |entry: &str| {
+        PrFacts::from_json(&format!(r#"{{"activity": [{}]}}"#, vec![entry; 15_000].join(",")))
+    };
+    assert!(many("{}").unwrap_err().to_string().contains("too many values for its size"));
+    assert_eq!(
+        many(r#"{"author":"maya","body":"{{{,,, \"{\\"}"#).unwrap().activity.seen().len(),
+        15_000
+    );
+}

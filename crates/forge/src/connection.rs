@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use drover_facts::Time;
+use drover_facts::{PrFacts, PrNumber, Sha, Time};
 use url::Url;
 
-use crate::ForgeError;
+use crate::{ForgeError, RepoName};
 
 /// An API token. It has no `Display`, and its `Debug` hides it.
 #[derive(Clone)]
@@ -67,6 +67,32 @@ pub struct Connection {
     pub first_pause: Duration,
     /// Told of each request as it ends.
     pub observer: Option<Observer>,
+    /// Told of each write before it is sent, and again, with the cause, if it fails.
+    pub on_write: Option<WriteObserver>,
+}
+
+/// A function that is told of each write.
+pub type WriteObserver = Arc<dyn Fn(&Write, Option<&str>) + Send + Sync>;
+
+/// One change that is asked of a forge.
+#[derive(Debug, Clone)]
+pub struct Write {
+    /// The pull request, where the write names one.
+    pub number: Option<PrNumber>,
+    /// The head that it was read at.
+    pub head: Option<Sha>,
+    /// What is asked, such as `merge by squash`. It may quote untrusted text.
+    pub what: String,
+}
+
+impl Write {
+    pub(crate) fn on(pr: &PrFacts, what: impl Into<String>) -> Self {
+        Self { head: pr.head_sha.clone(), ..Self::to(Some(pr.number), what) }
+    }
+
+    pub(crate) fn to(number: Option<PrNumber>, what: impl Into<String>) -> Self {
+        Self { number, head: None, what: what.into() }
+    }
 }
 
 /// A function that is told of each request.
@@ -82,7 +108,22 @@ impl Connection {
             patience: Duration::from_secs(25),
             first_pause: Duration::from_millis(250),
             observer: None,
+            on_write: None,
         }
+    }
+
+    /// Where git reaches a repository. It is made from the API's address, so that the token goes to
+    /// no other server.
+    pub fn git_url(&self, repo: &RepoName) -> String {
+        let api = self.api_url.as_str().trim_end_matches('/');
+        let site = match api.strip_suffix("/api/v1").or(api.strip_suffix("/api/v3")) {
+            Some(site) => site.to_owned(),
+            None if api == "https://api.github.com" || api.ends_with(".ghe.com") => {
+                api.replacen("//api.", "//", 1)
+            }
+            None => api.to_owned(),
+        };
+        format!("{site}/{repo}.git")
     }
 
     pub(crate) fn write_gap(&self) -> Duration {

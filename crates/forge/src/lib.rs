@@ -28,6 +28,7 @@ mod github;
 mod http;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod length;
+pub mod parallel;
 mod repo;
 #[cfg(any(feature = "github", feature = "gitea"))]
 mod reviews;
@@ -39,7 +40,9 @@ mod traits;
 mod types;
 
 pub use confirm::{WriteFailure, WritePolicy, Written, open_pull_once, write_and_confirm};
-pub use connection::{Connection, Exchange, InvalidToken, Observer, Quota, Token};
+pub use connection::{
+    Connection, Exchange, InvalidToken, Observer, Quota, Token, Write, WriteObserver,
+};
 pub use error::ForgeError;
 #[cfg(feature = "gitea")]
 pub use gitea::Gitea;

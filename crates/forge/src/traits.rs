@@ -1,10 +1,11 @@
 //! What a forge can be asked, and what it can be told to do.
 
 use std::io::Read;
+use std::time::Duration;
 
 use drover_facts::{
     Activity, Actor, Annotation, BranchRuns, Check, Checks, CiSigns, CommitChecks, MergeMethod,
-    PrFacts, PrNumber, PrState, Sha, Thread, Time,
+    PrFacts, PrNumber, PrState, Push, Sha, Thread, Time,
 };
 
 use crate::types::*;
@@ -35,16 +36,61 @@ pub trait ReadForge: Send + Sync {
     /// The account that the token belongs to.
     fn viewer(&self) -> Result<Actor, ForgeError>;
 
-    /// Every open pull request, oldest first; only those into `base`, if one is given.
-    fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError>;
+    /// Hands over every open pull request, once, a page at a time and in any order; only those into
+    /// `base`, if one is given.
+    fn list_open(
+        &self,
+        base: Option<&str>,
+        each: &mut dyn FnMut(Vec<PrSummary>),
+    ) -> Result<(), ForgeError>;
 
-    /// Reads each in [full](Scope::Full) and hands it over, once, in any order.
+    /// The same as one list, oldest first.
+    fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
+        let mut pulls = Vec::new();
+        self.list_open(base, &mut |page| pulls.extend(page))?;
+        pulls.sort_by_key(|pull| pull.number);
+        Ok(pulls)
+    }
+
+    /// Reads each in [full](Scope::Full) as its page arrives, and hands it over, once, in any order.
     /// One that cannot be read does not stop the others.
+    fn read_pages(
+        &self,
+        pages: PrPages<'_>,
+        each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
+    );
+
+    /// The same for one list.
     fn read_each(
         &self,
         pulls: &[PrSummary],
         each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
-    );
+    ) {
+        if !pulls.is_empty() {
+            self.read_pages(&mut std::iter::once(pulls.to_vec()), each);
+        }
+    }
+
+    /// The repositories of this one's owner that have an open pull request, by `author` if one is
+    /// given. One may come twice, and this one need not exist.
+    fn busy_repositories(&self, _author: Option<&str>) -> Result<Vec<RepoName>, ForgeError> {
+        Err(ForgeError::Unsupported("search an owner's repositories"))
+    }
+
+    /// What the token may do here, and what the default branch demands.
+    fn access(&self) -> Result<Access, ForgeError> {
+        Err(ForgeError::Unsupported("say what a token may do"))
+    }
+
+    /// The latest pushes to a pull request's branch, oldest first.
+    fn pushes(&self, _pr: &PrFacts) -> Result<Vec<Push>, ForgeError> {
+        Err(ForgeError::Unsupported("say who pushed"))
+    }
+
+    /// How long to wait before the next look: `interval`, or less just after a write.
+    fn next_look(&self, interval: Duration) -> Duration {
+        interval
+    }
 
     /// One probe of each target, in any order. Pass the same `memory` each time.
     ///

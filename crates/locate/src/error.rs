@@ -8,6 +8,8 @@ use drover_forge::{ForgeError, InvalidToken, RepoName};
 pub enum LocateError {
     #[error("`{0}` is not a repository; write it as [HOST/]OWNER/REPO")]
     NotARepository(String),
+    #[error("`{0}` is not an owner; write it as [HOST/]OWNER")]
+    NotAnOwner(String),
     #[error("`{0}` is not a pull request; give a number, a URL, owner/repo#12 or a branch")]
     NotAPull(String),
     #[error("with several --repo a number is ambiguous; write each pull request as owner/repo#12")]
@@ -45,7 +47,13 @@ pub enum LocateError {
 impl LocateError {
     /// Whether the caller's own words make no sense.
     pub fn is_usage(&self) -> bool {
-        matches!(self, Self::NotARepository(_) | Self::NotAPull(_) | Self::AmbiguousNumber)
+        matches!(
+            self,
+            Self::NotAnOwner(_)
+                | Self::NotARepository(_)
+                | Self::NotAPull(_)
+                | Self::AmbiguousNumber
+        )
     }
 
     /// Whether asking again later may succeed.

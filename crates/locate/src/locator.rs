@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use drover_facts::PrFacts;
-use drover_forge::{Forge, GitHub, Gitea, Observer};
+use drover_forge::{Connection, Forge, GitHub, Gitea, Observer};
 use drover_gitdrift::{Checkout, Drift};
 
 use crate::environment::Environment;
@@ -15,6 +15,8 @@ use crate::reference::RepoReference;
 use crate::remotes::{ForgeRemote, forge_remotes};
 use crate::repo::{Repo, RepoClient};
 
+type OnConnect = Box<dyn Fn(&Repo, &mut Connection) + Send + Sync>;
+
 /// What one run knows about its surroundings. Each part is looked up on first use.
 pub struct Locator {
     /// The variables that it was given.
@@ -23,6 +25,8 @@ pub struct Locator {
     pub folder: PathBuf,
     /// Each hears of every request of the adapters that are made from now on.
     pub observers: Vec<Observer>,
+    /// May change each connection before its adapter is made.
+    pub on_connect: Option<OnConnect>,
     hosts: OnceLock<Hosts>,
     checkout: OnceLock<Option<Checkout>>,
     remotes: OnceLock<Vec<ForgeRemote>>,
@@ -32,7 +36,7 @@ impl Locator {
     /// A locator that has looked at nothing yet.
     pub fn new(environment: Environment, folder: PathBuf) -> Self {
         let (observers, hosts, checkout, remotes) = Default::default();
-        Self { environment, folder, observers, hosts, checkout, remotes }
+        Self { environment, folder, observers, on_connect: None, hosts, checkout, remotes }
     }
 
     /// The hosts that the user has named.
@@ -72,6 +76,7 @@ impl Locator {
         connection.patience = patience.unwrap_or(connection.patience);
         connection.observer =
             Some(Arc::new(move |exchange| observers.iter().for_each(|observe| observe(exchange))));
+        self.on_connect.iter().for_each(|change| change(&repo, &mut connection));
         let forge: Arc<dyn Forge> = match hosts.kind(&repo.host) {
             Some(ForgeKind::Gitea) => Arc::new(Gitea::new(connection, repo.name.clone())),
             _ => Arc::new(GitHub::new(connection, repo.name.clone())),

@@ -1,12 +1,13 @@
 //! From the user's words to a pull request.
 
+use drover_facts::PrNumber;
 use drover_gitdrift::Checkout;
 
 use crate::error::LocateError;
 use crate::locator::Locator;
 use crate::reference::{PrReference, RepoReference};
 use crate::remotes::ForgeRemote;
-use crate::repo::{Pull, RepoClient};
+use crate::repo::{Pull, Repo, RepoClient};
 
 impl Locator {
     /// The pull request named, or else the current branch's. `flag` names the repository.
@@ -14,6 +15,17 @@ impl Locator {
         match name {
             Some(text) => self.named_pull(text.parse()?, flag, &[]),
             None => self.pull_of_current_branch(self.repo_client(flag)?),
+        }
+    }
+
+    /// Where the pull request that is named is. A number or a URL needs no token.
+    pub fn address(&self, name: &str, flag: Option<&str>) -> Result<(Repo, PrNumber), LocateError> {
+        match name.parse()? {
+            PrReference::Number(Some(repo), number) => Ok((self.place(repo)?, number)),
+            PrReference::Number(None, number) => Ok((self.repo(flag)?, number)),
+            branch => {
+                self.named_pull(branch, flag, &[]).map(|pull| (pull.origin.repo, pull.number))
+            }
         }
     }
 

@@ -22,6 +22,10 @@ pub struct Selection {
     pub prs: Vec<String>,
     /// Repositories, as `[HOST/]OWNER/REPO`.
     pub repos: Vec<String>,
+    /// Also each repository of this `[HOST/]OWNER` that has an open pull request.
+    pub owner: Option<String>,
+    /// Every open one, for a command whose default is the current branch.
+    pub all: bool,
     /// Only those opened by this login, or by `@me`.
     pub author: Option<String>,
     /// Only those with all of these labels.
@@ -59,8 +63,11 @@ impl Selection {
 
     /// For a command that writes: those named, else the current branch's; and every open one only
     /// with `all` or a filter. It also says whether they were chosen without being named.
-    pub fn choose(&self, locator: &Locator, all: bool) -> Result<(Vec<Pull>, bool), LocateError> {
-        if !all && self.filters().is_empty() {
+    pub fn choose(&self, locator: &Locator) -> Result<(Vec<Pull>, bool), LocateError> {
+        if !self.is_of_a_fleet() && self.filters().is_empty() {
+            if self.repos.len() > 1 {
+                return Err(LocateError::AmbiguousNumber);
+            }
             return Ok((locator.pulls(&self.prs, self.repos.first().map(String::as_str))?, false));
         }
         let mut chosen = Vec::new();
@@ -72,12 +79,19 @@ impl Selection {
         Ok((chosen, self.prs.is_empty()))
     }
 
-    /// The repositories of `--repo`, each once, or else the usual one.
+    /// Whether a command that writes is to pick among the open pull requests.
+    pub fn is_of_a_fleet(&self) -> bool {
+        self.prs.is_empty() && (self.all || self.owner.is_some() || !self.filters().is_empty())
+    }
+
+    /// The repositories of `--repo` and `--owner`, each once, or else the usual one.
     pub fn repositories(&self, locator: &Locator) -> Result<Vec<Repo>, LocateError> {
         let flags = self.repos.iter().map(|flag| Some(flag.as_str()));
+        let flags = flags.chain((self.repos.is_empty() && self.owner.is_none()).then_some(None));
+        let named = flags.map(|flag| locator.repo(flag)).collect::<Result<Vec<_>, _>>()?;
+        let owned = self.owner.as_ref().map(|owner| self.owned_by(owner, locator)).transpose()?;
         let mut repos = Vec::new();
-        for flag in flags.chain(self.repos.is_empty().then_some(None)) {
-            let repo = locator.repo(flag)?;
+        for repo in named.into_iter().chain(owned.unwrap_or_default()) {
             if !repos.contains(&repo) {
                 repos.push(repo);
             }
@@ -101,13 +115,14 @@ impl Selection {
         Ok(matching)
     }
 
-    fn open_pulls(&self, origin: RepoClient) -> Result<Group, LocateError> {
-        let author = match self.author.as_deref() {
-            Some(login) if login.eq_ignore_ascii_case("@me") => Some(origin.forge.viewer()?.login),
-            login => login.map(str::to_owned),
-        };
-        let mut pulls = origin.forge.open_pulls(self.base.as_deref())?;
-        pulls.retain(|pull| {
+    /// Hands over the open pull requests that pass the filters, a page at a time.
+    pub fn list(
+        &self,
+        origin: &RepoClient,
+        each: &mut dyn FnMut(Vec<PrSummary>),
+    ) -> Result<(), LocateError> {
+        let author = self.login(origin)?;
+        let is_chosen = |pull: &PrSummary| {
             let is_by =
                 |login: &String| pull.author.as_ref().is_some_and(|it: &Actor| it.is_named(login));
             let bears = |label: &str| {
@@ -116,7 +131,33 @@ impl Selection {
             // gh takes a list, and a label's own name may hold a comma.
             let has = |label: &String| bears(label) || label.split(',').all(bears);
             !pull.is_batch() && author.as_ref().is_none_or(is_by) && self.labels.iter().all(has)
-        });
+        };
+        Ok(origin.forge.list_open(self.base.as_deref(), &mut |page| {
+            each(page.into_iter().filter(is_chosen).collect())
+        })?)
+    }
+
+    fn open_pulls(&self, origin: RepoClient) -> Result<Group, LocateError> {
+        let mut pulls = Vec::new();
+        self.list(&origin, &mut |page| pulls.extend(page))?;
+        pulls.sort_by_key(|pull| pull.number);
         Ok(Group { origin, pulls })
+    }
+
+    fn owned_by(&self, owner: &str, locator: &Locator) -> Result<Vec<Repo>, LocateError> {
+        // An adapter is bound to a repository, so one is made up.
+        let any = format!("{}/any", owner.trim().trim_end_matches('/')).parse();
+        let origin = locator
+            .connect(locator.place(any.map_err(|_| LocateError::NotAnOwner(owner.to_owned()))?)?)?;
+        let mut names = origin.forge.busy_repositories(self.login(&origin)?.as_deref())?;
+        names.sort_by_key(ToString::to_string);
+        Ok(names.into_iter().map(|name| Repo { host: origin.repo.host.clone(), name }).collect())
+    }
+
+    fn login(&self, origin: &RepoClient) -> Result<Option<String>, LocateError> {
+        Ok(match self.author.as_deref() {
+            Some(login) if login.eq_ignore_ascii_case("@me") => Some(origin.forge.viewer()?.login),
+            login => login.map(str::to_owned),
+        })
     }
 }

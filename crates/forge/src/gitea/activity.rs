@@ -6,8 +6,8 @@ use drover_facts::{Activity, ActivityKind, Actor, Location, ReviewState, Section
 
 use super::paging::Listing;
 use super::threads::{self, Inline};
-use super::{Gitea, parallel, wire};
-use crate::ForgeError;
+use super::{Gitea, wire};
+use crate::{ForgeError, parallel};
 
 /// All that was said on a pull request.
 pub(super) struct Conversation {
@@ -76,14 +76,18 @@ impl Gitea {
         };
         let our_side = [wire::actor(pull.user.as_ref()), viewer.cloned()];
         let (mut found, mut failure) = (Vec::new(), None);
-        parallel::for_each(&reviews, read, |index, comments| match comments {
-            Ok(comments) => {
-                found.extend(comments.into_iter().flatten().map(|comment| {
+        let numbered = |(index, review)| (index, read(review));
+        parallel::for_each(
+            super::WORKERS,
+            reviews.iter().enumerate(),
+            numbered,
+            |(index, comments): (usize, _)| match comments {
+                Ok(comments) => found.extend(comments.into_iter().flatten().map(|comment| {
                     (comment.comment.id, inline(comment, reviews[index], &our_side))
-                }))
-            }
-            Err(error) => failure = Some(error),
-        });
+                })),
+                Err(error) => failure = Some(error),
+            },
+        );
         found.sort_by_key(|(id, inline)| (inline.entry.at, *id));
         Listing { rows: found.into_iter().map(|(_, inline)| inline).collect(), failure }
     }

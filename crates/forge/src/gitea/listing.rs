@@ -1,50 +1,54 @@
 //! Listing pull requests, and finding one by its branch, which Gitea has no filter for.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
+
 use drover_facts::{PrFacts, PrNumber, PrState};
 
 use super::branches::fits_in_a_path;
-use super::{Gitea, parallel, wire};
+use super::{Gitea, WORKERS, wire};
 use crate::http::Request;
-use crate::{ForgeError, PrSummary, RepoName, Scope};
+use crate::{ForgeError, PrPages, PrSummary, RepoName, Scope, parallel};
 
 /// How far back the closed pull requests are searched.
 const CLOSED_PAGES: usize = 4;
 
 impl Gitea {
-    pub(crate) fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
-        let summary = |pull: wire::Pull| PrSummary {
-            number: pull.number,
-            author: wire::actor(pull.user.as_ref()),
-            labels: pull.label_names(),
-            branch: (!pull.is_fork() && !pull.has_no_branch()).then_some(pull.head.branch),
-            base_ref: Some(pull.base.branch),
-            title: pull.title,
-            url: pull.html_url,
-            thread_count: None,
+    pub(crate) fn list_open(
+        &self,
+        base: Option<&str>,
+        each: &mut dyn FnMut(Vec<PrSummary>),
+    ) -> Result<(), ForgeError> {
+        // A list that shifts is read again from its start.
+        let (mut seen, each) = (HashSet::new(), RefCell::new(each));
+        let fresh =
+            RefCell::new(|pull: &&wire::Pull| is_into(pull, base) && seen.insert(pull.number));
+        let hand_over = |page: &[wire::Pull]| {
+            each.borrow_mut()(page.iter().filter(&mut *fresh.borrow_mut()).map(summary).collect());
         };
-        Ok(self.open(base)?.into_iter().map(summary).collect())
+        self.list_by_page(|| self.open_request(base), hand_over).whole().map(drop)
     }
 
-    pub(crate) fn read_each(
+    pub(crate) fn read_pages(
         &self,
-        pulls: &[PrSummary],
+        pages: PrPages<'_>,
         each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
     ) {
-        let read = |pull: &PrSummary| self.pull_request(pull.number, Scope::Full);
-        parallel::for_each(pulls, read, |index, facts| each(pulls[index].number, facts));
+        let read = |pull: PrSummary| (pull.number, self.pull_request(pull.number, Scope::Full));
+        parallel::for_each(WORKERS, pages.flatten(), read, |(number, facts)| each(number, facts));
     }
 
     /// The open pull requests, oldest first.
     pub(super) fn open(&self, base: Option<&str>) -> Result<Vec<wire::Pull>, ForgeError> {
-        let request = || {
-            let all = self.get(&["pulls"]).query("state", "open").query("sort", "oldest");
-            base.into_iter().fold(all, |request, base| request.query("base_branch", base))
-        };
-        let mut pulls = self.list::<wire::Pull>(request).whole()?;
-        // An older server ignores the filter.
-        pulls.retain(|pull| base.is_none_or(|base| pull.base.branch == base));
+        let mut pulls = self.list::<wire::Pull>(|| self.open_request(base)).whole()?;
+        pulls.retain(|pull| is_into(pull, base));
         pulls.sort_by_key(|pull| pull.number);
         Ok(pulls)
+    }
+
+    fn open_request(&self, base: Option<&str>) -> Request {
+        let all = self.get(&["pulls"]).query("state", "open").query("sort", "oldest");
+        base.into_iter().fold(all, |request, base| request.query("base_branch", base))
     }
 
     /// The closed and merged pull requests that were last active.
@@ -122,6 +126,24 @@ impl Gitea {
         }
         let pull = self.http.fetch::<wire::Pull>(&request)?;
         Ok(pull.filter(|pull| comes_from(pull, owner, branch)))
+    }
+}
+
+/// An older server ignores the filter.
+fn is_into(pull: &wire::Pull, base: Option<&str>) -> bool {
+    base.is_none_or(|base| pull.base.branch == base)
+}
+
+fn summary(pull: &wire::Pull) -> PrSummary {
+    PrSummary {
+        number: pull.number,
+        author: wire::actor(pull.user.as_ref()),
+        labels: pull.label_names(),
+        branch: (!pull.is_fork() && !pull.has_no_branch()).then(|| pull.head.branch.clone()),
+        base_ref: Some(pull.base.branch.clone()),
+        title: pull.title.clone(),
+        url: pull.html_url.clone(),
+        thread_count: None,
     }
 }
 

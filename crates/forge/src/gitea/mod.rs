@@ -3,6 +3,7 @@
 //! Gitea has no rollups, so one pull request is pieced together from several REST resources, and
 //! its threads, review decision and conflicts are derived here.
 
+mod access;
 mod activity;
 mod answering;
 mod branches;
@@ -16,7 +17,6 @@ mod listing;
 mod mergeability;
 mod opening;
 mod paging;
-mod parallel;
 mod people;
 mod probe;
 mod refusals;
@@ -41,6 +41,9 @@ use url::Url;
 
 use crate::http::{Http, Request};
 use crate::{Connection, ForgeError, RepoName};
+
+/// How many requests of one kind go at once. A Gitea is often a small machine.
+const WORKERS: usize = 4;
 
 /// One repository on a Gitea or Forgejo server.
 pub struct Gitea {

@@ -46,7 +46,16 @@ impl<T> Listing<T> {
 
 impl Gitea {
     pub(super) fn list<T: Row>(&self, request: impl Fn() -> Request) -> Listing<T> {
-        collect(|number| self.page(request(), number))
+        self.list_by_page(request, |_| ())
+    }
+
+    /// The same, and shows each page as it comes. A row may be shown twice.
+    pub(super) fn list_by_page<T: Row>(
+        &self,
+        request: impl Fn() -> Request,
+        show: impl Fn(&[T]),
+    ) -> Listing<T> {
+        collect(|number| self.page(request(), number).inspect(|page| show(&page.rows)))
     }
 
     pub(super) fn page<T: Row>(&self, list: Request, number: usize) -> Result<Page<T>, ForgeError> {

@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::paging::Row;
-use super::{Gitea, parallel, wire};
+use super::{Gitea, WORKERS, wire};
 use crate::feed::{digest, parent};
-use crate::{ChangeProbe, ForgeError, ProbeMemory, Targets};
+use crate::{ChangeProbe, ForgeError, ProbeMemory, Targets, parallel};
 
 /// Up to this many pull requests, their threads are read on each probe: nothing else shows that
 /// one was resolved or edited.
@@ -55,8 +55,9 @@ impl Gitea {
             },
         };
         let mut digests = Vec::new();
-        parallel::for_each(&numbers, look, |index, found: Result<u64, ForgeError>| {
-            digests.push(found.map(|found| (numbers[index], found)));
+        let numbered = |number: &PrNumber| look(number).map(|found| (*number, found));
+        parallel::for_each(WORKERS, numbers.iter(), numbered, |found: Result<_, ForgeError>| {
+            digests.push(found)
         });
         let digests = digests.into_iter().collect::<Result<Vec<_>, _>>()?;
         let edited = if is_close { Vec::new() } else { self.edited(memory)? };

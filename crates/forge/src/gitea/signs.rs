@@ -46,7 +46,7 @@ impl Gitea {
         Ok(build!(CiSigns { recent, has_pull_workflows }))
     }
 
-    fn recent_pulls(&self) -> Result<Vec<wire::Pull>, ForgeError> {
+    pub(super) fn recent_pulls(&self) -> Result<Vec<wire::Pull>, ForgeError> {
         let recent = self.get(&["pulls"]).query("state", "all").query("limit", RECENT_PULLS + 1);
         Ok(self.counted_page::<wire::Pull>(&recent)?.rows)
     }

@@ -3,12 +3,12 @@
 use std::thread;
 
 use chrono::Utc;
-use drover_facts::{MergeState, PrFacts, PrNumber, PrState, Repository, Section, build};
+use drover_facts::{MergeState, PrFacts, PrNumber, PrState, Section, build};
 
 use super::branches::Protection;
 use super::mergeability::Settled;
-use super::{Gitea, parallel, reviews, wire};
-use crate::{ForgeError, Scope};
+use super::{Gitea, reviews, wire};
+use crate::{ForgeError, Scope, parallel};
 
 const ATTEMPTS: usize = 3;
 const NOT_ASKED_FOR: &str = "not read for a verdict";
@@ -143,20 +143,16 @@ fn describe(facts: &mut PrFacts, Settled { pull, mergeable, behind }: Settled) {
     facts.has_no_branch = pull.has_no_branch();
     facts.labels = pull.label_names().into();
     facts.author = wire::actor(pull.user.as_ref());
-    facts.repository = build!(Repository {
-        merge_methods: pull.base.repo.merge_methods(),
-        name_with_owner: pull.base.repo.full_name,
-        default_branch: Some(pull.base.repo.default_branch),
-        cannot_resolve_threads: facts.repository.cannot_resolve_threads,
-        cannot_record_merges: !pull.base.repo.allow_manual_merge,
-        has_no_bot_accounts: true,
-    });
+    let cannot_resolve_threads = facts.repository.cannot_resolve_threads;
+    facts.repository = pull.base.repo.facts();
+    facts.repository.cannot_resolve_threads = cannot_resolve_threads;
     facts.url = pull.html_url;
     facts.title = pull.title;
     facts.body = pull.body.unwrap_or_default();
     facts.base_sha = wire::known(&pull.base.sha);
     facts.branch_sha = pull.head.branch_tip();
     facts.head_ref = pull.head.branch;
+    facts.created_at = pull.created_at;
     facts.updated_at = pull.updated_at;
     facts.merged_at = pull.merged_at;
     facts.merge_commit_sha = pull.merge_commit_sha.as_ref().and_then(wire::known);
@@ -165,7 +161,7 @@ fn describe(facts: &mut PrFacts, Settled { pull, mergeable, behind }: Settled) {
     facts.read_at = Some(Utc::now());
 }
 
-fn section<T: Default>(result: Result<T, ForgeError>) -> Section<T> {
+pub(super) fn section<T: Default>(result: Result<T, ForgeError>) -> Section<T> {
     result.map(Section::from).unwrap_or_else(|error| {
         let mut section = Section::default();
         error.mark(&mut section);

@@ -1,9 +1,10 @@
 //! What has been done to a pull request.
 
-use drover_facts::{AutoMerge, Change, Event, PrFacts, PrNumber, Time, build};
+use drover_facts::{AutoMerge, Change, Event, PrFacts, PrNumber, Push, Sha, Time, build};
 use serde::Deserialize;
 
 use super::{Gitea, wire};
+use crate::ForgeError;
 
 #[derive(Deserialize)]
 struct Entry {
@@ -28,12 +29,37 @@ struct Details {
     removed_assignee: bool,
 }
 
+/// The body of the entry for a push.
+#[derive(Deserialize)]
+struct Pushed {
+    commit_ids: Vec<Sha>,
+}
+
 impl Gitea {
     /// Asked for no page, Gitea sends all of it.
-    pub(super) fn add_timeline(&self, facts: &mut PrFacts, number: PrNumber) {
+    fn timeline(&self, number: PrNumber) -> Result<Vec<Entry>, ForgeError> {
         let request = self.get(&["issues", &number.to_string(), "timeline"]);
-        let entries = match self.read::<Option<Vec<Entry>>>(&request) {
-            Ok(entries) => entries.unwrap_or_default(),
+        self.read::<Option<Vec<Entry>>>(&request).map(Option::unwrap_or_default)
+    }
+
+    pub(crate) fn pushes(&self, pr: &PrFacts) -> Result<Vec<Push>, ForgeError> {
+        let entries = self.timeline(pr.number)?;
+        // The commits that it was opened with are entered a moment after its first labels.
+        let is_opening = !entries.iter().any(|entry| entry.kind == "change_target_branch");
+        let mut opened_at = pr.created_at.filter(|_| is_opening);
+        let push = |Entry { user, created_at, details, .. }| {
+            let at = opened_at.take().unwrap_or(created_at);
+            let head = serde_json::from_str::<Pushed>(&details.body)
+                .ok()
+                .and_then(|mut it| it.commit_ids.pop());
+            build!(Push { by: wire::actor(user.as_ref()), at, head: head.unwrap_or_default() })
+        };
+        Ok(entries.into_iter().filter(|entry| entry.kind == "pull_push").map(push).collect())
+    }
+
+    pub(super) fn add_timeline(&self, facts: &mut PrFacts, number: PrNumber) {
+        let entries = match self.timeline(number) {
+            Ok(entries) => entries,
             Err(error) => return error.mark(&mut facts.timeline),
         };
         for Entry { kind, user, created_at, details } in entries {

@@ -43,6 +43,8 @@ pub(super) struct Repository {
     pub(super) owner: User,
     pub(super) default_branch: String,
     #[serde(default)]
+    pub(super) archived: bool,
+    #[serde(default)]
     pub(super) has_actions: bool,
     #[serde(default)]
     pub(super) allow_manual_merge: bool,
@@ -60,6 +62,16 @@ struct Permissions {
 impl Repository {
     pub(super) fn is_writable(&self) -> bool {
         self.permissions.as_ref().is_some_and(|it| it.push)
+    }
+
+    pub(super) fn facts(&self) -> drover_facts::Repository {
+        drover_facts::build!(drover_facts::Repository {
+            merge_methods: self.merge_methods(),
+            name_with_owner: self.full_name.clone(),
+            default_branch: Some(self.default_branch.clone()),
+            cannot_record_merges: !self.allow_manual_merge,
+            has_no_bot_accounts: true,
+        })
     }
 
     pub(super) fn merge_methods(&self) -> Vec<MergeMethod> {
@@ -85,6 +97,7 @@ pub(super) struct Pull {
     #[serde(default)]
     pub(super) draft: bool,
     pub(super) mergeable: bool,
+    pub(super) created_at: Option<Time>,
     pub(super) updated_at: Option<Time>,
     pub(super) merged_at: Option<Time>,
     pub(super) merge_commit_sha: Option<Sha>,

@@ -30,6 +30,7 @@ pub struct GitHub {
     repo: RepoName,
     /// The fields that this host has said it does not have.
     lacked: Mutex<Vec<&'static str>>,
+    load: read::Load,
 }
 
 impl GitHub {
@@ -41,7 +42,13 @@ impl GitHub {
             url.set_path(&format!("{root}/graphql"));
             url
         });
-        Self { http: Http::new(connection), graphql_url, repo, lacked: Mutex::default() }
+        Self {
+            http: Http::new(connection),
+            graphql_url,
+            repo,
+            lacked: Mutex::default(),
+            load: read::Load::default(),
+        }
     }
 }
 

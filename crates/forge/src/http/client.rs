@@ -1,9 +1,12 @@
 //! The one way in which an HTTP client is built.
 
 use std::error::Error;
+use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::blocking::Client;
+use rustls::{ClientConfig, RootCertStore};
+use rustls_platform_verifier::BuilderVerifierExt;
 use url::{Host, Url};
 
 use crate::ForgeError;
@@ -33,15 +36,30 @@ impl Route {
         let mut builder = Client::builder()
             .user_agent(concat!("drover/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
+            .tls_backend_preconfigured(
+                self.tls().map_err(|it| ForgeError::Unreachable(it.to_string()))?,
+            )
             .timeout(REQUEST_TIMEOUT);
-        if !self.is_secure {
-            // Loading the system's roots takes milliseconds, and fails where there are none.
-            builder = builder.tls_certs_only([]);
-        }
         if self.is_local {
             builder = builder.no_proxy();
         }
         builder.build().map_err(|error| ForgeError::Unreachable(root_cause(&error)))
+    }
+
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but AWS-LC costs each process 40 ms"
+    )]
+    fn tls(self) -> Result<ClientConfig, rustls::Error> {
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let builder =
+            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        // Loading the system's roots takes milliseconds, and fails where there are none.
+        let builder = match self.is_secure {
+            true => builder.with_platform_verifier()?,
+            false => builder.with_root_certificates(RootCertStore::empty()),
+        };
+        Ok(builder.with_no_client_auth())
     }
 }
 

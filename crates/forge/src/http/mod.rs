@@ -1,6 +1,7 @@
 //! The transport that both adapters share.
 
 mod client;
+mod looks;
 mod pace;
 mod reply;
 mod retry;
@@ -21,6 +22,7 @@ use url::Url;
 
 use self::client::REQUEST_TIMEOUT;
 pub(crate) use self::client::{Route, root_cause};
+use self::looks::LastWrite;
 pub(crate) use self::pace::Pace;
 use self::pace::Turns;
 pub(crate) use self::reply::Reply;
@@ -28,7 +30,7 @@ pub(crate) use self::reply::Reply;
 pub(crate) use self::reply::TOO_QUICKLY;
 use self::retry::Outage;
 pub(crate) use self::retry::Retry;
-use crate::{Connection, Exchange, ForgeError};
+use crate::{Connection, Exchange, ForgeError, RepoName, Write};
 
 /// Gitea leaves a merge half done if its caller hangs up, and a large repository takes minutes.
 const SLOW_WRITE_TIMEOUT: Duration = Duration::from_mins(10);
@@ -45,6 +47,8 @@ pub(crate) struct Request {
     pub(crate) pace: Pace,
     /// Whether it is a write that is waited for however long other requests may take.
     pub(crate) is_slow: bool,
+    /// Whether it goes to the git server, which takes the token as a password.
+    pub(crate) is_git: bool,
     /// The GraphQL operation, for the log.
     pub(crate) operation: Option<&'static str>,
 }
@@ -59,6 +63,7 @@ impl Request {
             retry: Retry::Read,
             pace: Pace::Free,
             is_slow: false,
+            is_git: false,
             operation: None,
         }
     }
@@ -87,6 +92,7 @@ pub(crate) struct Http {
     clients: Mutex<HashMap<Route, Client>>,
     outage: Outage,
     turns: Turns,
+    pub(crate) last_write: LastWrite,
 }
 
 impl Http {
@@ -96,6 +102,7 @@ impl Http {
             clients: Mutex::default(),
             outage: Outage::default(),
             turns: Turns::default(),
+            last_write: LastWrite::default(),
         }
     }
 
@@ -151,6 +158,30 @@ impl Http {
         })
     }
 
+    /// Makes a write. Its observer hears of it first, so that a kill cannot leave it unrecorded.
+    pub(crate) fn write<T, E: ToString>(
+        &self,
+        write: &Write,
+        send: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let tell = |failure: Option<&str>| {
+            self.connection.on_write.iter().for_each(|it| it(write, failure))
+        };
+        tell(None);
+        send()
+            .inspect(|_| self.last_write.is_now())
+            .inspect_err(|error| tell(Some(&error.to_string())))
+    }
+
+    /// Whether the token may push, by the first request of a push, which only reads.
+    pub(crate) fn may_push(&self, repo: &RepoName) -> Option<bool> {
+        let url = format!("{}/info/refs?service=git-receive-pack", self.connection.git_url(repo));
+        let request =
+            Request { is_git: true, retry: Retry::Optional, ..Request::get(url.parse().ok()?) };
+        let status = self.send(&request).ok()?.status;
+        matches!(status, 200 | 403).then_some(status == 200)
+    }
+
     /// A body of any size as a stream, or `None` if it is absent or has expired.
     /// The token follows a renamed repository, and never a redirect to a signed address.
     pub(crate) fn download(
@@ -186,8 +217,11 @@ impl Http {
         let (mut url, mut has_token) = (request.url.clone(), true);
         for _ in 0..=MAX_REDIRECTS {
             let mut builder = self.client(&url)?.request(request.method.clone(), url.clone());
-            if has_token {
-                builder = builder.bearer_auth(self.connection.token.expose());
+            let token = self.connection.token.expose();
+            if has_token && request.is_git {
+                builder = builder.basic_auth("x-access-token", Some(token));
+            } else if has_token {
+                builder = builder.bearer_auth(token);
             }
             for (name, value) in &request.headers {
                 builder = builder.header(*name, value);

@@ -20,7 +20,6 @@ pub(crate) enum Retry {
     #[cfg(feature = "github")]
     Shrinkable,
     /// None: the caller can do without the answer, so a failure is no sign of an outage either.
-    #[cfg(feature = "github")]
     Optional,
     /// Only those that show that it was not carried out.
     Write,
@@ -56,7 +55,6 @@ impl Outage {
                     return answered;
                 }
             };
-            #[cfg(feature = "github")]
             if retry == Retry::Optional && !matches!(error, ForgeError::RateLimited(_)) {
                 return Err(error);
             }

@@ -1,5 +1,6 @@
 //! What a forge is asked and answers, beside the facts.
 
+mod access;
 mod changes;
 mod ci;
 mod landing;
@@ -8,6 +9,7 @@ mod probe;
 mod pulls;
 mod reviews;
 
+pub use access::*;
 pub use changes::*;
 pub use ci::*;
 pub use landing::*;

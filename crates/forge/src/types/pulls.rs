@@ -46,3 +46,6 @@ impl From<PrNumber> for PrSummary {
         Self { number, ..Self::default() }
     }
 }
+
+/// Pull requests to read, which may still be arriving.
+pub type PrPages<'a> = &'a mut (dyn Iterator<Item = Vec<PrSummary>> + Send);

@@ -56,6 +56,7 @@
 //! | a spent quota | [`Budget::leave`] on [`World::graphql_budget`] or [`World::rest_budget`] |
 //! | a refused type, field, mutation or list element | [`World::forbid`], [`CheckRun::forbidden`], [`PullRequest::unreadable`] |
 //! | a token that cannot read checks | `world.viewer().kind = TokenKind::FineGrained` |
+//! | a token that cannot push, or lacks a scope | [`Token::is_read_only`], [`Token::scopes`] |
 //! | an older Enterprise Server | [`World::enterprise`] |
 //! | a list of commits that does not end with the head | [`PullRequest::commits_trail`] |
 //! | a merge refused for a passing or a lasting reason | [`Repo::base_modified`], [`Repo::merge_refusals`] |
@@ -106,6 +107,12 @@ pub const TOKEN: &str = "fake-github-token";
 
 /// The login that [`TOKEN`] belongs to.
 pub const VIEWER: &str = "octocat";
+
+/// The cryptography of [`FakeGitHub::listen_tls`], for the clients of tests too.
+#[expect(deprecated, reason = "a second provider would double the time of a cold build")]
+pub fn tls_provider() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
 
 /// A failed assertion inside an edit must not hide itself behind a poisoned lock.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

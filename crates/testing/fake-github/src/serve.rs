@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use crate::graphql::{self, Documents, Prepared};
 use crate::http::{Delivery, Incoming, Response};
-use crate::model::{Budget, Token, World};
+use crate::model::{Budget, Token, TokenKind, World};
 use crate::request::Origins;
 use crate::{Fault, Request, When, fault, lock, rest};
 
@@ -87,6 +87,9 @@ fn api(
                     a User-Agent header.";
         return Response::bytes(403, "text/html", page);
     }
+    if let Some(repository) = incoming.path.strip_suffix(".git/info/refs") {
+        return rest::git_refs(world, repository, incoming);
+    }
     let caller = match authenticate(world, incoming) {
         Ok(caller) => caller,
         Err(message) => return Response::message(401, message),
@@ -109,6 +112,10 @@ fn api(
     };
     let response = with_budget(response, &budget(world), is_graphql)
         .header("date", world.now().format("%a, %d %b %Y %H:%M:%S GMT"));
+    let response = match caller.kind {
+        TokenKind::Classic => response.header("x-oauth-scopes", caller.scopes.join(", ")),
+        _ => response,
+    };
     match &world.enterprise_version {
         Some(version) => response.header("x-github-enterprise-version", version),
         None => response,

@@ -49,6 +49,14 @@ impl FakeGitHub {
         Ok(())
     }
 
+    /// Also serves HTTPS, as `localhost` and `api.github.test`. It gives the port, and the
+    /// certificate that a client must trust.
+    pub fn listen_tls(&self) -> io::Result<(u16, String)> {
+        let (listener, port, certificate) = Listener::tls(handler(&self.state, Origin::Api))?;
+        lock(&self.listeners).push(listener);
+        Ok((port, certificate))
+    }
+
     /// Changes or reads the world between two requests.
     pub fn edit<T>(&self, change: impl FnOnce(&mut World) -> T) -> T {
         change(&mut lock(&self.state).world)

@@ -29,14 +29,16 @@
 mod git;
 mod gitea;
 mod hosted;
+mod pty;
 mod run;
 mod sandbox;
 pub mod story;
 mod tool;
 
 pub use git::GitRepo;
-pub use gitea::{Gitea, GiteaPr, GiteaRepo, Inline, Reply, User};
+pub use gitea::{Gitea, GiteaPr, GiteaRepo, Inline, Reply, User, http_client};
 pub use hosted::Hosted;
+pub use pty::Pty;
 pub use run::{Run, eventually};
 pub use sandbox::Sandbox;
 pub use tool::{MissingTool, SKIP_LOG_VARIABLE, Tool, in_ci};

@@ -53,13 +53,17 @@ impl Run {
 
 /// Waits until `condition` holds. After a minute it panics, naming `what` it waited for.
 #[track_caller]
-pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+pub fn eventually(what: &str, condition: impl FnMut() -> bool) {
+    assert!(holds_in_time(condition), "gave up after {CONDITION_TIMEOUT:?} waiting until {what}");
+}
+
+pub(crate) fn holds_in_time(mut condition: impl FnMut() -> bool) -> bool {
     let started = Instant::now();
     while !condition() {
-        assert!(
-            started.elapsed() < CONDITION_TIMEOUT,
-            "gave up after {CONDITION_TIMEOUT:?} waiting until {what}"
-        );
+        if started.elapsed() > CONDITION_TIMEOUT {
+            return false;
+        }
         thread::sleep(CONDITION_INTERVAL);
     }
+    true
 }

@@ -31,6 +31,8 @@ pub enum Tool {
     Shellcheck,
     /// The JSON processor that the action's script uses.
     Jq,
+    /// The runner of Actions workflows.
+    Act,
 }
 
 /// A tool could be neither found nor installed. The message says how to get it.
@@ -48,8 +50,15 @@ pub struct MissingTool {
 
 impl Tool {
     /// Every tool.
-    pub const ALL: [Self; 6] =
-        [Self::Gitea, Self::Gh, Self::CargoDeny, Self::Actionlint, Self::Shellcheck, Self::Jq];
+    pub const ALL: [Self; 7] = [
+        Self::Gitea,
+        Self::Gh,
+        Self::CargoDeny,
+        Self::Actionlint,
+        Self::Shellcheck,
+        Self::Jq,
+        Self::Act,
+    ];
 
     /// Looks at `<NAME>_BIN`, then PATH, then installs conda-forge's build in the user's cache.
     pub fn find(self) -> Result<PathBuf, MissingTool> {
@@ -90,6 +99,7 @@ impl Tool {
             Self::Actionlint => "actionlint",
             Self::Shellcheck => "shellcheck",
             Self::Jq => "jq",
+            Self::Act => "act",
         }
     }
 
@@ -101,6 +111,7 @@ impl Tool {
             Self::Actionlint => "1.7.12",
             Self::Shellcheck => "0.11.0",
             Self::Jq => "1.8.1",
+            Self::Act => "0.2.87",
         }
     }
 

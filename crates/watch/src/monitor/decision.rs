@@ -35,25 +35,25 @@ pub struct Decision {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Action {
-    /// Wake: the last wake has not been acknowledged.
+    /// A wake: the last one has not been acknowledged. Exit 0 or 20.
     RedeliverPendingWake,
-    /// The monitor had stopped.
+    /// The monitor had stopped. Exit 0.
     AlreadyStopped,
-    /// The monitor is paused.
+    /// The monitor is paused; pass `--resume`. Exit 124.
     ManualResumeRequired,
-    /// The task has finished.
+    /// `--stop` was passed. Exit 0.
     StopTaskTerminal,
-    /// The task needs an answer.
+    /// `--pause` was passed. Exit 0.
     PauseUserInput,
-    /// Wake: what was waited for is over.
+    /// A wake: the wait is over. Exit 0 or 20.
     StopDependencyTerminal,
-    /// Wake: something has changed.
+    /// A wake: something has changed. A moved base counts only if the blockers change. Exit 0.
     WakeStateChange,
-    /// A ceiling has been reached.
+    /// A ceiling has been reached; pass `--resume`. Exit 124.
     PauseBudget,
-    /// Nothing has changed.
+    /// The timeout came before any change. Exit 124.
     SuppressUnchanged,
-    /// This was the first observation.
+    /// The timeout came after the first look. Exit 124.
     BaselineRecorded,
 }
 

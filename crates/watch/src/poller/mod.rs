@@ -61,6 +61,11 @@ impl<'a, F: ReadForge + ?Sized> Poller<'a, F> {
         self.sources.get_mut(source).into_iter().for_each(|source| source.reread(number));
     }
 
+    /// Adds a pull request to those that are named.
+    pub fn include(&mut self, source: usize, number: PrNumber) {
+        self.sources.get_mut(source).into_iter().for_each(|source| source.include(number));
+    }
+
     /// Stops looking at a named pull request.
     pub fn forget(&mut self, source: usize, number: PrNumber) {
         self.sources.get_mut(source).into_iter().for_each(|source| source.forget(number));
@@ -108,13 +113,14 @@ impl<'a, F: ReadForge + ?Sized> Poller<'a, F> {
         self.outage.as_ref().map(|outage| &outage.error)
     }
 
-    /// Sleeps for `interval`, or longer where the quota or a failure demands, and says whether to
+    /// Sleeps for `interval`, less after a write, or longer where the quota or a failure demands, and says whether to
     /// tick again. The last tick falls on the deadline, if the forge allows one then.
     pub fn wait(&mut self, interval: Duration, deadline: Option<Time>) -> bool {
         let now = self.clock.now();
         let until = |time: Time| (time - now).to_std().unwrap_or_default();
         let mut demanded = self.meter.take_pause(now);
-        let mut wanted = interval;
+        let mut wanted =
+            self.sources.iter().map(|it| it.forge.next_look(interval)).min().unwrap_or(interval);
         if let Some(Outage { ticks, error, .. }) = &self.outage {
             wanted = wanted.max(interval.saturating_mul(1 << ticks.min(&16)).min(LONGEST_BACKOFF));
             if let ForgeError::RateLimited(lifts) = error {

@@ -25,6 +25,11 @@ impl Meter {
         budgets.insert(quota.resource.clone(), (quota.clone(), spent.saturating_add(cost)));
     }
 
+    /// Each budget that has been used since the last pause, as it last stood.
+    pub fn quotas(&self) -> Vec<Quota> {
+        self.budgets().values().map(|(quota, _)| quota.clone()).collect()
+    }
+
     /// The pause that makes the latest spending affordable. The count starts again.
     pub(super) fn take_pause(&self, now: Time) -> Duration {
         let budgets = std::mem::take(&mut *self.budgets());

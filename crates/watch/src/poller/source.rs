@@ -18,7 +18,7 @@ const LISTS_PER_PULL: u32 = 12;
 const MAX_DOUBLINGS: u32 = 4;
 
 pub(super) struct Source<'a, F: ?Sized> {
-    forge: &'a F,
+    pub(super) forge: &'a F,
     targets: Targets,
     memory: ProbeMemory,
     tracks: BTreeMap<PrNumber, Track>,
@@ -44,6 +44,14 @@ impl<'a, F: ReadForge + ?Sized> Source<'a, F> {
         let track = self.tracks.entry(number).or_default();
         track.probe.summary.number = number;
         track.due_in = Some(0);
+    }
+
+    pub(super) fn include(&mut self, number: PrNumber) {
+        if let Targets::Named(numbers) = &mut self.targets
+            && !numbers.contains(&number)
+        {
+            numbers.push(number);
+        }
     }
 
     pub(super) fn forget(&mut self, number: PrNumber) {

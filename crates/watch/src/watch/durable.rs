@@ -67,7 +67,7 @@ impl Watch<'_> {
             let blocker_state = match monitor.blocker_state().filter(|_| is_over) {
                 Some(stored) => Some(stored.clone()),
                 None => {
-                    self.tick()?;
+                    self.tick(&|_, _| ())?;
                     each_tick(self)?;
                     let stored = monitor.blocker_state().filter(|_| monitor.has_pending_wake());
                     self.blocker_state(run).or_else(|| stored.cloned())

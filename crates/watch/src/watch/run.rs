@@ -85,7 +85,7 @@ impl<'a> Watch<'a> {
         each_tick: &mut dyn FnMut(&Self) -> io::Result<()>,
     ) -> Result<Ending, WatchError> {
         loop {
-            self.tick()?;
+            self.tick(&|_, _| ())?;
             each_tick(self)?;
             let WatchOptions { until, follow, interval, fail_fast, .. } = self.board.options;
             let settled = self.settled();
@@ -103,7 +103,13 @@ impl<'a> Watch<'a> {
         }
     }
 
-    pub(super) fn tick(&mut self) -> Result<(), WatchError> {
+    /// Adds a pull request to those that are named for the repository that was added as `source`.
+    pub fn include(&mut self, source: usize, number: PrNumber) {
+        self.poller.include(source, number);
+    }
+
+    /// Looks once, and shows `each_row` every row as soon as it is read, with its repository's place.
+    pub fn tick(&mut self, each_row: &dyn Fn(usize, &Row)) -> Result<(), WatchError> {
         let (board, now) = (&mut self.board, self.clock.now());
         let is_gone =
             |(source, _): &Key, row: &Row| board.repositories[*source].is_whole && row.has_ended();
@@ -122,6 +128,7 @@ impl<'a> Watch<'a> {
                 Ok(is_in_doubt) => in_doubt.extend(is_in_doubt.then_some(key)),
                 Err(error) => _ = failure.get_or_insert(error),
             }
+            board.rows.get(&key).inspect(|row| each_row(key.0, row));
         })?;
         board.is_listed |= self.poller.fault().is_none();
         in_doubt.into_iter().for_each(|(source, number)| self.poller.reread(source, number));
@@ -138,7 +145,8 @@ impl<'a> Watch<'a> {
         Ending::of(standings.chain(more.then_some(&Standing::Waiting)), board.options.fail_fast)
     }
 
-    pub(super) fn wait(&mut self, interval: Duration) -> Option<Ending> {
+    /// Sleeps until the next tick, and gives the ending if there is to be none.
+    pub fn wait(&mut self, interval: Duration) -> Option<Ending> {
         let has_time = self.poller.wait(interval, self.board.options.deadline);
         match self.clock.is_cancelled() {
             true => Some(Ending::Cancelled),

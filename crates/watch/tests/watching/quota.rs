@@ -71,16 +71,16 @@ impl ReadForge for Limited<'_> {
         self.github.probe(all, memory)
     }
 
-    fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
-        self.github.open_pulls(base)
+    fn list_open(&self, base: Option<&str>, each: &mut dyn FnMut(Vec<PrSummary>)) -> Reply<()> {
+        self.github.list_open(base, each)
     }
 
-    fn read_each(
+    fn read_pages(
         &self,
-        pulls: &[PrSummary],
-        each: &mut dyn FnMut(PrNumber, Result<PrFacts, ForgeError>),
+        pages: drover_forge::PrPages<'_>,
+        each: &mut dyn FnMut(PrNumber, Reply<PrFacts>),
     ) {
-        self.github.read_each(pulls, each);
+        self.github.read_pages(pages, each);
     }
 
     unmodelled! {

@@ -53,6 +53,7 @@ pub(super) fn convert(
         branch_committed_at: branch_tip.as_ref().and_then(branch::committed_at),
         branch_sha: branch_tip.map(|tip| tip.oid),
         is_fork: pull.is_cross_repository,
+        created_at: Some(pull.created_at),
         updated_at: Some(pull.updated_at),
         merged_at: pull.merged_at,
         merge_commit_sha: pull.merge_commit.map(|commit| commit.oid),
@@ -95,7 +96,7 @@ pub(super) fn fill_omitted_fields(pull: &mut Value) {
     }
 }
 
-fn can_merge(permission: &wire::RepositoryPermission) -> Option<bool> {
+pub(super) fn can_merge(permission: &wire::RepositoryPermission) -> Option<bool> {
     use wire::RepositoryPermission::{ADMIN, MAINTAIN, READ, TRIAGE, WRITE};
     match permission {
         ADMIN | MAINTAIN | WRITE => Some(true),
@@ -104,7 +105,7 @@ fn can_merge(permission: &wire::RepositoryPermission) -> Option<bool> {
     }
 }
 
-fn convert_repository(repository: &wire::RepositoryFacts) -> Repository {
+pub(super) fn convert_repository(repository: &wire::RepositoryFacts) -> Repository {
     let methods = [
         (MergeMethod::Squash, repository.squash_merge_allowed),
         (MergeMethod::Merge, repository.merge_commit_allowed),

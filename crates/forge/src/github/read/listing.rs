@@ -1,5 +1,8 @@
-//! Lists open pull requests.
+//! Lists open pull requests. Each page's cursor comes with the page before, so a long list is read
+//! from both of its ends at once.
 
+use std::collections::HashSet;
+use std::thread;
 use std::time::Instant;
 
 use drover_facts::{Actor, PrNumber};
@@ -12,65 +15,120 @@ use crate::github::graphql::{Call, decode};
 use crate::github::pages::Pages;
 use crate::github::{GitHub, wire};
 use crate::http::Retry;
-use crate::{ForgeError, PrSummary};
+use crate::{ForgeError, PrSummary, parallel};
 
 // Asking for `mergeable` starts GitHub working it out, so that the batches find it known.
-const LISTING_FIELDS: &str = "number title url baseRefName headRefName isCrossRepository mergeable
-    author { ...Account }
-    labels(first: 100) { nodes { name } } reviewThreads(first: 1) { totalCount }";
+const LISTING: &str = "query OpenPulls($owner: String!, $name: String!, $base: String, $size: Int!, $cursor: String) {
+  rateLimit { cost }
+  repository(owner: $owner, name: $name) {
+    newest: pullRequests(OPEN_PULLS, last: 1) { totalCount nodes { number } }
+    pullRequests(OPEN_PULLS, PAGE {
+      number title url baseRefName headRefName isCrossRepository mergeable
+      author { ...Account }
+      labels(first: 100) { nodes { name } } reviewThreads(first: 1) { totalCount }
+    } }
+  }
+}";
+const OPEN_PULLS: &str =
+    "states: [OPEN], baseRefName: $base, orderBy: {field: CREATED_AT, direction: ASC}";
+const FORWARDS: &str = "first: $size, after: $cursor) { pageInfo { ...Paging } nodes";
+const BACKWARDS: &str = "last: $size, before: $cursor) { pageInfo { hasNextPage: hasPreviousPage endCursor: startCursor } nodes";
 const MAX_REST_PAGES: usize = 100;
 
-impl GitHub {
-    pub(crate) fn open_pulls(&self, base: Option<&str>) -> Result<Vec<PrSummary>, ForgeError> {
-        match self.list_open(base)? {
-            Some(pulls) => pulls.iter().map(summary).collect(),
-            None => self.list_open_by_rest(base),
+/// One end of the list, and how far it has been read.
+struct End {
+    operation: String,
+    cursor: Option<String>,
+    pages: Pages,
+    size: usize,
+    seen: HashSet<PrNumber>,
+}
+
+struct Page {
+    pulls: Vec<PrSummary>,
+    /// The count and the newest of the whole list. While they stand, a full count means all of it.
+    extent: Value,
+    is_last: bool,
+}
+
+impl End {
+    fn new(direction: &str) -> Self {
+        let operation = LISTING.replace("OPEN_PULLS", OPEN_PULLS).replace("PAGE", direction);
+        Self {
+            operation,
+            cursor: None,
+            pages: Pages::default(),
+            size: PAGE_SIZE,
+            seen: HashSet::new(),
         }
     }
 
-    /// Every open pull request, oldest first, shrinking a page that times out. `None` if one of them
-    /// is null, which does not even give its number.
-    fn list_open(&self, base: Option<&str>) -> Result<Option<Vec<Value>>, ForgeError> {
-        let operation = format!(
-            "query OpenPulls($owner: String!, $name: String!, $base: String, $size: Int!, $after: String) {{
-                rateLimit {{ cost }}
-                repository(owner: $owner, name: $name) {{
-                    pullRequests(states: [OPEN], baseRefName: $base, first: $size, after: $after,
-                        orderBy: {{field: CREATED_AT, direction: ASC}}
-                    ) {{ pageInfo {{ ...Paging }} nodes {{
-                        {LISTING_FIELDS}
-                    }} }}
-                }}
-            }}"
-        );
-        let (mut pulls, mut after, mut size) = (Vec::<Value>::new(), None, PAGE_SIZE);
-        let mut pages = Pages::default();
-        loop {
-            let variables = json!({ "base": base, "size": size, "after": after });
-            let retry = if size > 1 { Retry::Shrinkable } else { Retry::Read };
-            let call = Call { retry, ..Call::read("OpenPulls", &operation, variables) };
-            let started = Instant::now();
-            let mut answer = match self.graphql(&call) {
-                Err(ForgeError::Overloaded(_)) if size > 1 => {
-                    size = self.shrunk(size, started);
-                    continue;
+    /// Shrinks a page that times out. `None` if a pull request is null, which hides even its number.
+    fn next(&mut self, github: &GitHub, base: Option<&str>) -> Result<Option<Page>, ForgeError> {
+        let mut answer = loop {
+            let variables = json!({ "base": base, "size": self.size, "cursor": self.cursor });
+            let retry = if self.size > 1 { Retry::Shrinkable } else { Retry::Read };
+            let (call, started) = (
+                Call { retry, ..Call::read("OpenPulls", &self.operation, variables) },
+                Instant::now(),
+            );
+            match github.load.admit(|| github.graphql(&call)) {
+                Err(ForgeError::Overloaded(_)) if self.size > 1 => {
+                    self.size = github.shrunk(self.size, started)
                 }
-                answer => answer?,
-            };
-            let page = answer.data.pointer_mut("/repository/pullRequests").map(Value::take);
-            let mut page = page.unwrap_or_default();
-            let next = pages.after(&page);
-            let cut_short = || ForgeError::Interrupted("the list was cut short".to_owned());
-            let nodes =
-                page.get_mut("nodes").and_then(Value::as_array_mut).ok_or_else(cut_short)?;
-            if nodes.iter().any(Value::is_null) {
-                return Ok(None);
+                answer => break answer?,
             }
-            pulls.append(nodes);
-            after = next?;
-            if after.is_none() {
-                return Ok(Some(pulls));
+        };
+        let mut take =
+            |pointer| answer.data.pointer_mut(pointer).map(Value::take).unwrap_or_default();
+        let (page, extent) = (take("/repository/pullRequests"), take("/repository/newest"));
+        let cut_short = || ForgeError::Interrupted("the list was cut short".to_owned());
+        let nodes = page["nodes"].as_array().ok_or_else(cut_short)?;
+        if nodes.iter().any(Value::is_null) {
+            return Ok(None);
+        }
+        self.cursor = self.pages.after(&page)?;
+        let pulls: Vec<_> = nodes.iter().map(summary).collect::<Result<_, _>>()?;
+        self.seen.extend(pulls.iter().map(|pull| pull.number));
+        Ok(Some(Page { pulls, extent, is_last: self.cursor.is_none() }))
+    }
+}
+
+impl GitHub {
+    pub(crate) fn list_open(
+        &self,
+        base: Option<&str>,
+        each: &mut dyn FnMut(Vec<PrSummary>),
+    ) -> Result<(), ForgeError> {
+        let (mut front, mut back) = (End::new(FORWARDS), End::new(BACKWARDS));
+        let (mut seen, mut extents, mut left) = (HashSet::new(), Vec::new(), 0);
+        loop {
+            let pages = thread::scope(|scope| {
+                let other = (left > front.size).then(|| scope.spawn(|| back.next(self, base)));
+                [Some(front.next(self, base)), other.map(parallel::join)]
+            });
+            let mut is_whole = !front.seen.is_disjoint(&back.seen);
+            for page in pages.into_iter().flatten() {
+                let by_rest = || {
+                    self.list_open_by_rest(base).map(|pulls| Page {
+                        pulls,
+                        extent: Value::Null,
+                        is_last: true,
+                    })
+                };
+                let Page { mut pulls, extent, is_last } = page?.map_or_else(by_rest, Ok)?;
+                pulls.retain(|pull| seen.insert(pull.number));
+                each(pulls);
+                extents.push(extent);
+                is_whole |= is_last;
             }
+            extents.dedup();
+            let total = decode::<usize>(&extents[0]["totalCount"]).ok();
+            if is_whole || extents.len() == 1 && total == Some(seen.len()) && !back.seen.is_empty()
+            {
+                return Ok(());
+            }
+            left = total.unwrap_or(0).saturating_sub(seen.len());
         }
     }
 
@@ -104,8 +162,17 @@ struct RestPull {
 }
 
 #[derive(Deserialize)]
-struct RestUser {
+pub(super) struct RestUser {
     login: String,
+}
+
+impl From<RestUser> for Actor {
+    fn from(user: RestUser) -> Self {
+        match user.login.strip_suffix("[bot]") {
+            Some(name) => Self::bot(name),
+            None => Self::person(user.login),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -115,10 +182,6 @@ struct RestLabel {
 
 impl From<RestPull> for PrSummary {
     fn from(pull: RestPull) -> Self {
-        let actor = |user: RestUser| match user.login.strip_suffix("[bot]") {
-            Some(name) => Actor::bot(name),
-            None => Actor::person(user.login),
-        };
         PrSummary {
             number: pull.number,
             title: pull.title,
@@ -126,7 +189,7 @@ impl From<RestPull> for PrSummary {
             branch: decode(&pull.head["ref"])
                 .ok()
                 .filter(|_| pull.head["repo"]["full_name"] == pull.base["repo"]["full_name"]),
-            author: pull.user.map(actor),
+            author: pull.user.map(Into::into),
             labels: pull.labels.into_iter().map(|label| label.name).collect(),
             ..Default::default()
         }

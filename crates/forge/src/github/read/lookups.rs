@@ -2,6 +2,7 @@
 //! protection. Each answer is shared by the pull requests of one read.
 
 use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 
 use drover_facts::{BranchRules, Layer, NativeStack, PolicyFile, PrFacts, Section, Stack, build};
 use serde::Deserialize;
@@ -35,18 +36,29 @@ impl Footing {
 
 pub(super) struct Lookups<'a> {
     github: &'a GitHub,
-    owners: HashMap<String, Result<Option<Layer>, ForgeError>>,
-    policies: HashMap<String, Result<Option<String>, ForgeError>>,
-    rules: HashMap<String, Section<BranchRules>>,
+    owners: Memo<Result<Option<Layer>, ForgeError>>,
+    policies: Memo<Result<Option<String>, ForgeError>>,
+    rules: Memo<Section<BranchRules>>,
+}
+
+/// Answers by branch.
+type Memo<T> = Mutex<HashMap<String, T>>;
+
+fn recall<T: Clone>(memo: &Memo<T>, branch: &str, ask: impl FnOnce() -> T) -> T {
+    memo.lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .entry(branch.to_owned())
+        .or_insert_with(ask)
+        .clone()
 }
 
 impl<'a> Lookups<'a> {
     pub(super) fn new(github: &'a GitHub) -> Self {
-        Self { github, owners: HashMap::new(), policies: HashMap::new(), rules: HashMap::new() }
+        Self { github, owners: Memo::default(), policies: Memo::default(), rules: Memo::default() }
     }
 
     pub(super) fn complete(
-        &mut self,
+        &self,
         facts: &mut PrFacts,
         repository: &wire::RepositoryFacts,
         footing: Footing,
@@ -59,15 +71,15 @@ impl<'a> Lookups<'a> {
         self.add_policy(facts, repository);
     }
 
-    pub(super) fn add_policy(&mut self, facts: &mut PrFacts, repository: &wire::RepositoryFacts) {
+    pub(super) fn add_policy(&self, facts: &mut PrFacts, repository: &wire::RepositoryFacts) {
         let branch = facts.trunk().to_owned();
         let is_default = facts.repository.default_branch.as_ref() == Some(&branch);
         let github = self.github;
-        let text = self.policies.entry(branch.clone()).or_insert_with(|| match is_default {
+        let text = recall(&self.policies, &branch, || match is_default {
             true => github.policy_text(&branch, repository.policy.as_ref()),
             false => github.policy_on(&branch),
         });
-        match text.clone() {
+        match text {
             Ok(text) => {
                 *facts.policy.seen_mut() = text.map(|text| build!(PolicyFile { branch, text }))
             }
@@ -75,11 +87,10 @@ impl<'a> Lookups<'a> {
         }
     }
 
-    fn stack(&mut self, facts: &PrFacts, footing: Footing) -> Result<Stack, ForgeError> {
+    fn stack(&self, facts: &PrFacts, footing: Footing) -> Result<Stack, ForgeError> {
         if footing.is_in_native_stack {
             return self.github.native_stack(facts);
         }
-        let (github, owners) = (self.github, &mut self.owners);
         stack::walk(facts.number, &facts.base_ref, |branch| {
             if facts.repository.default_branch.as_deref() == Some(branch) {
                 return Ok(None);
@@ -88,18 +99,17 @@ impl<'a> Lookups<'a> {
                 let Some(parent) = footing.parent.clone()? else { return Ok(None) };
                 return Ok((!is_protected(&facts.rules)?).then_some(parent));
             }
-            let owner = owners.entry(branch.to_owned()).or_insert_with(|| {
-                let found = github.read_branch(branch)?;
+            recall(&self.owners, branch, || {
+                let found = self.github.read_branch(branch)?;
                 Ok(found.and_then(|(branch, owner)| owner.filter(|_| !branch.protected)))
-            });
-            owner.clone()
+            })
         })
     }
 
     /// Asks REST about a base whose classic protection was refused, where that may matter: an
     /// administrator may be exempt from it, and a protected branch is no layer of a stack.
     pub(super) fn add_hidden_protection(
-        &mut self,
+        &self,
         facts: &mut PrFacts,
         repository: &wire::RepositoryFacts,
         footing: &Footing,
@@ -108,11 +118,10 @@ impl<'a> Lookups<'a> {
             matches!(repository.viewer_permission, Some(wire::RepositoryPermission::ADMIN));
         let is_default = facts.repository.default_branch.as_ref() == Some(&facts.base_ref);
         if is_admin || (!is_default && footing.parent != Ok(None)) {
-            let rules = self.rules.entry(facts.base_ref.clone()).or_insert_with(|| {
+            facts.rules = recall(&self.rules, &facts.base_ref, || {
                 self.github.add_hidden_protection(&facts.base_ref, &mut facts.rules);
                 facts.rules.clone()
             });
-            facts.rules = rules.clone();
         }
     }
 }

@@ -1,4 +1,6 @@
 //! Reads every list to its end, by appending later pages to the first before it is decoded.
+//!
+//! One request holds the next page of every list, so the longest list alone sets the cost.
 
 use drover_facts::PrNumber;
 use serde_json::{Value, json};
@@ -7,6 +9,7 @@ use super::gaps::Gaps;
 use crate::github::GitHub;
 use crate::github::graphql::Call;
 use crate::github::pages::Pages;
+use crate::http::Retry;
 use crate::{ForgeError, Scope};
 
 /// The largest page that GitHub serves.
@@ -33,8 +36,7 @@ const COMMIT_LISTS: [(&str, &str); 2] = [
     ("/statusCheckRollup/contexts", "statusCheckRollup { contexts(PAGE) { ...ContextPage } }"),
     ("/checkSuites", "checkSuites(PAGE) { ...SuitePage }"),
 ];
-const REPLIES: &str =
-    "node(id: $thread) { ... on PullRequestReviewThread { comments(PAGE) { ...ReplyPage } } }";
+const REPLIES: &str = "... on PullRequestReviewThread { comments(PAGE) { ...ReplyPage } }";
 
 /// How a pull request was asked for, so that its later pages are asked for alike.
 #[derive(Clone, Copy)]
@@ -47,13 +49,24 @@ pub(super) struct Asked<'a> {
     pub(super) omitted: &'a [&'static str],
 }
 
-/// How to ask for one list's next page.
-struct NextPage {
-    operation: String,
-    /// Where the page is in the answer.
+/// A list that has further pages.
+struct Unread {
+    /// Where the list is, in the pull request or commit that is being read.
     pointer: String,
-    /// The thread or commit that holds the list.
-    holder: Value,
+    holder: Holder,
+    /// The section that a failure leaves unknown.
+    place: String,
+    pages: Pages,
+    after: String,
+}
+
+enum Holder {
+    /// The list's path under the pull request, and its selection.
+    Pull(&'static str, &'static str),
+    /// The same under this commit.
+    Commit(Value, &'static str, &'static str),
+    /// The replies of this thread.
+    Thread(Value),
 }
 
 /// Pages through one pull request.
@@ -61,7 +74,6 @@ struct Pager<'a> {
     github: &'a GitHub,
     asked: Asked<'a>,
     head: Value,
-
     gaps: &'a mut Gaps,
 }
 
@@ -74,26 +86,23 @@ impl GitHub {
         gaps: &mut Gaps,
     ) -> Result<(), ForgeError> {
         let mut pager = Pager { github: self, asked, head: pull["headRefOid"].clone(), gaps };
-        for (pointer, selection) in LISTS {
-            if let Some(list) = pull.pointer_mut(pointer).filter(|list| has_more(list)) {
-                let next = NextPage {
-                    operation: operation(selection, "", ""),
-                    pointer: format!("/repository/pullRequest{pointer}"),
-                    holder: Value::Null,
-                };
-                pager.extend(list, &next, pointer)?;
-            }
+        let mut lists = pager.of_commit(pull, HEAD_COMMIT);
+        for (path, selection) in LISTS {
+            lists.extend(pager.unread(pull, path.to_owned(), path, Holder::Pull(path, selection)));
         }
-        let threads = pull.pointer_mut("/reviewThreads/nodes").and_then(Value::as_array_mut);
-        for thread in threads.into_iter().flatten().filter(|it| has_more(&it["comments"])) {
-            let next = NextPage {
-                operation: operation("", "", REPLIES),
-                pointer: "/node/comments".to_owned(),
-                holder: thread["id"].clone(),
-            };
-            pager.extend(&mut thread["comments"], &next, "/reviewThreads")?;
+        pager.finish(pull, lists)?;
+        let threads = pull["reviewThreads"]["nodes"].as_array().map_or(0, Vec::len);
+        for index in 0..threads {
+            let thread = &mut pull["reviewThreads"]["nodes"][index];
+            let replies = pager.unread(
+                thread,
+                "/comments".to_owned(),
+                "/reviewThreads",
+                Holder::Thread(thread["id"].clone()),
+            );
+            pager.finish(thread, Vec::from_iter(replies))?;
         }
-        pull.pointer_mut(HEAD_COMMIT).map_or(Ok(()), |commit| pager.finish_commit(commit))
+        Ok(())
     }
 
     /// The same for a commit that is read for itself.
@@ -109,87 +118,130 @@ impl GitHub {
             page_size: PAGE_SIZE,
             omitted: &["pullRequest"],
         };
-        Pager { github: self, asked, head: Value::Null, gaps }.finish_commit(commit)
+        let mut pager = Pager { github: self, asked, head: Value::Null, gaps };
+        let lists = pager.of_commit(commit, "");
+        pager.finish(commit, lists)
     }
 }
 
 impl Pager<'_> {
-    fn finish_commit(&mut self, commit: &mut Value) -> Result<(), ForgeError> {
-        let id = commit["oid"].clone();
-        for (pointer, selection) in COMMIT_LISTS {
-            if let Some(list) = commit.pointer_mut(pointer).filter(|list| has_more(list)) {
-                let selection =
-                    format!("commit: object(oid: $commit) {{ ... on Commit {{ {selection} }} }}");
-                let next = NextPage {
-                    operation: operation("", &selection, ""),
-                    pointer: format!("/repository/commit{pointer}"),
-                    holder: id.clone(),
-                };
-                self.extend(list, &next, &format!("/commits{pointer}"))?;
-            }
-        }
-        Ok(())
+    fn of_commit(&mut self, root: &Value, commit: &str) -> Vec<Unread> {
+        let id = root.pointer(&format!("{commit}/oid")).cloned().unwrap_or_default();
+        let unread = |(path, selection)| {
+            let holder = Holder::Commit(id.clone(), path, selection);
+            self.unread(root, format!("{commit}{path}"), &format!("/commits{path}"), holder)
+        };
+        COMMIT_LISTS.into_iter().filter_map(unread).collect()
     }
 
-    fn extend(&mut self, list: &mut Value, next: &NextPage, place: &str) -> Result<(), ForgeError> {
-        match self.append_pages(list, next) {
-            Err(ForgeError::HeadKeptMoving) => return Err(ForgeError::HeadKeptMoving),
-            Err(error) => self.gaps.cut_short(place, error),
-            Ok(()) => {}
-        }
-        Ok(())
-    }
-
-    fn append_pages(&mut self, list: &mut Value, next: &NextPage) -> Result<(), ForgeError> {
+    fn unread(
+        &mut self,
+        root: &Value,
+        pointer: String,
+        place: &str,
+        holder: Holder,
+    ) -> Option<Unread> {
+        let list = root.pointer(&pointer).filter(|list| list["pageInfo"]["hasNextPage"] == true)?;
         let mut pages = Pages::default();
-        let mut after = pages.after(list);
-        while let Some(cursor) = after? {
-            let mut page = self.fetch(next, &cursor)?;
-            after = pages.after(&page);
-            match (list["nodes"].as_array_mut(), page["nodes"].take()) {
-                (Some(nodes), Value::Array(more)) => nodes.extend(more),
-                _ => return Err(ForgeError::Interrupted("a page is missing".to_owned())),
-            }
+        let after = pages.after(list).map_err(|error| self.gaps.cut_short(place, error)).ok()??;
+        Some(Unread { pointer, holder, place: place.to_owned(), pages, after })
+    }
+
+    fn finish(&mut self, root: &mut Value, mut lists: Vec<Unread>) -> Result<(), ForgeError> {
+        while !lists.is_empty() {
+            let mut data = match (self.fetch(&lists), &lists[..]) {
+                (Ok(data), _) => data,
+                (Err(ForgeError::HeadKeptMoving), _) => return Err(ForgeError::HeadKeptMoving),
+                (Err(error), [list]) => {
+                    self.gaps.cut_short(&list.place, error);
+                    return Ok(());
+                }
+                // Together they may be too heavy, and one that fails must not hide the others.
+                (Err(_), _) => {
+                    return lists.into_iter().try_for_each(|list| self.finish(root, vec![list]));
+                }
+            };
+            lists.retain_mut(|list| {
+                list.append(root, &mut data)
+                    .map_err(|error| self.gaps.cut_short(&list.place, error))
+                    == Ok(true)
+            });
         }
         Ok(())
     }
 
-    fn fetch(&mut self, next: &NextPage, after: &str) -> Result<Value, ForgeError> {
+    fn fetch(&mut self, lists: &[Unread]) -> Result<Value, ForgeError> {
         let Asked { number, page_size, omitted, .. } = self.asked;
-        let variables = json!({ "number": number, "size": page_size, "after": after, 
-"thread": next.holder, "commit": next.holder });
-        let call = Call { omitted, ..Call::read("NextPage", &next.operation, variables) };
-        let mut answer = self.github.graphql(&call)?;
-        self.gaps.note(&answer.problems, "pullRequest");
-
-        let pull = &answer.data["repository"]["pullRequest"];
-        if pull.get("headRefOid").is_some_and(|head| *head != self.head) {
-            return Err(ForgeError::HeadKeptMoving);
+        let mut variables = json!({ "number": number, "size": page_size });
+        let [mut declared, mut in_pull, mut in_commit, mut in_thread] =
+            [const { String::new() }; 4];
+        for (index, list) in lists.iter().enumerate() {
+            let (selections, selection, id) = match &list.holder {
+                Holder::Pull(_, selection) => (&mut in_pull, *selection, None),
+                Holder::Commit(id, _, selection) => {
+                    (&mut in_commit, *selection, Some(("commit", id)))
+                }
+                Holder::Thread(id) => (&mut in_thread, REPLIES, Some(("thread", id))),
+            };
+            *selections +=
+                &selection.replace("PAGE", &format!("first: $size, after: $after{index} "));
+            declared += &format!(", $after{index}: String!");
+            variables[format!("after{index}")] = list.after.as_str().into();
+            id.into_iter().for_each(|(name, id)| variables[name] = id.clone());
         }
-        let page = answer.data.pointer_mut(&next.pointer).map(Value::take);
-        page.filter(|page| page["pageInfo"].is_object())
-            .ok_or_else(|| ForgeError::Interrupted("a page is missing".to_owned()))
+        if !in_commit.is_empty() {
+            in_commit =
+                format!("commit: object(oid: $commit) {{ ... on Commit {{ {in_commit} }} }}");
+        }
+        if !in_thread.is_empty() {
+            in_thread = format!("node(id: $thread) {{ {in_thread} }}");
+        }
+        let operation = format!(
+            "query NextPage($owner: String!, $name: String!, $size: Int!{declared}
+              $number: Int!
+              $commit: GitObjectID!
+              $thread: ID!
+            ) {{
+              rateLimit {{ cost }}
+              repository(owner: $owner, name: $name) {{
+                pullRequest(number: $number) {{ headRefOid {in_pull} }}
+                {in_commit}
+              }}
+              {in_thread}
+            }}"
+        );
+        let retry = if lists.len() > 1 { Retry::Shrinkable } else { Retry::Read };
+        let answer = self.github.graphql(&Call {
+            omitted,
+            retry,
+            ..Call::read("NextPage", &operation, variables)
+        })?;
+        self.gaps.note(&answer.problems, "pullRequest");
+        match answer.data["repository"]["pullRequest"].get("headRefOid") {
+            Some(head) if *head != self.head => Err(ForgeError::HeadKeptMoving),
+            _ => Ok(answer.data),
+        }
     }
 }
 
-fn has_more(list: &Value) -> bool {
-    list["pageInfo"]["hasNextPage"] == true
-}
-
-fn operation(under_pull: &str, beside_pull: &str, beside_repository: &str) -> String {
-    format!(
-        "query NextPage($owner: String!, $name: String!, $size: Int!, $after: String!
-          $number: Int!
-          $commit: GitObjectID!
-            $thread: ID!
-        ) {{
-            rateLimit {{ cost }}
-            repository(owner: $owner, name: $name) {{
-                pullRequest(number: $number) {{ headRefOid {under_pull} }}
-            {beside_pull}
-            }}
-            {beside_repository}
-        }}"
-    )
-    .replace("PAGE", "first: $size, after: $after")
+impl Unread {
+    /// Moves its page from an answer to the end of the list, and says whether there are more.
+    fn append(&mut self, root: &mut Value, data: &mut Value) -> Result<bool, ForgeError> {
+        let source = match self.holder {
+            Holder::Pull(path, _) => format!("/repository/pullRequest{path}"),
+            Holder::Commit(_, path, _) => format!("/repository/commit{path}"),
+            Holder::Thread(_) => "/node/comments".to_owned(),
+        };
+        let missing = || ForgeError::Interrupted("a page is missing".to_owned());
+        let page = data
+            .pointer_mut(&source)
+            .filter(|page| page["pageInfo"].is_object())
+            .ok_or_else(missing)?;
+        let after = self.pages.after(page);
+        match (root.pointer_mut(&format!("{}/nodes", self.pointer)), page["nodes"].take()) {
+            (Some(Value::Array(nodes)), Value::Array(more)) => nodes.extend(more),
+            _ => return Err(missing()),
+        }
+        Ok(after?.map(|after| self.after = after).is_some())
+    }
 }

@@ -47,8 +47,8 @@ impl GitHub {
         number: PrNumber,
         scope: Scope,
     ) -> Result<PrFacts, ForgeError> {
-        let mut lookups = Lookups::new(self);
-        let mut outcome = self.read_once(number, scope, &mut lookups);
+        let lookups = Lookups::new(self);
+        let mut outcome = self.read_once(number, scope, &lookups);
         for read in 1.. {
             if !is_unsettled(outcome.as_ref(), read)
                 || (scope == Scope::Conversation && outcome.is_ok())
@@ -56,7 +56,7 @@ impl GitHub {
                 break;
             }
             self.pause(read);
-            outcome = self.read_once(number, scope, &mut lookups);
+            outcome = self.read_once(number, scope, &lookups);
         }
         outcome
     }
@@ -105,7 +105,7 @@ impl GitHub {
         &self,
         number: PrNumber,
         scope: Scope,
-        lookups: &mut Lookups<'_>,
+        lookups: &Lookups<'_>,
     ) -> Result<PrFacts, ForgeError> {
         let omitted: &[_] = if scope == Scope::Full { &[] } else { &NOT_FOR_A_VERDICT };
         let (mut answer, page_size) = self.first_page(number, omitted)?;
@@ -149,7 +149,7 @@ impl GitHub {
         &self,
         answer: &mut Answer,
         asked: Asked<'_>,
-        lookups: &mut Lookups<'_>,
+        lookups: &Lookups<'_>,
     ) -> Result<Reading, ForgeError> {
         let pointer = format!("/repository/{}", asked.alias);
         let mut pull = answer.data.pointer_mut(&pointer).map(Value::take).unwrap_or_default();

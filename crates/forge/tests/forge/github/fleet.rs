@@ -80,8 +80,27 @@ fn only_those_whose_mergeability_is_unknown_are_read_again() {
 fn a_rate_limit_ends_the_requests_and_every_pull_request_is_still_accounted_for() {
     let hub = fleet(60);
     hub.fake.fault(When::graphql().after(2).always(), Fault::RateLimited(900));
-    assert_eq!(read_all(&hub).values().filter(|outcome| outcome.is_ok()).count(), 25);
-    assert_eq!(hub.fake.request_count(), 3);
+    let outcomes = read_all(&hub);
+    // The three batches may all be in flight when the limit strikes, and either size may be first.
+    assert!([10, 25].contains(&outcomes.values().filter(|outcome| outcome.is_ok()).count()));
+    assert!(hub.fake.request_count() <= 4 && outcomes.len() == 60);
+}
+
+#[test]
+fn a_long_list_is_read_from_both_ends_and_misses_none_that_stays_open() {
+    let numbers = |hub: &Hub| {
+        Vec::from_iter(hub.adapter().open_pulls(None).unwrap().iter().map(|it| it.number.0))
+    };
+    for (size, requests) in [(100, 1), (101, 2), (250, 3), (300, 3), (301, 4)] {
+        let hub = fleet(size.into());
+        assert_eq!((numbers(&hub), hub.fake.request_count()), (Vec::from_iter(1..=size), requests));
+    }
+    let hub = fleet(300);
+    hub.fake.before(When::graphql().after(1), |world| {
+        world.repo(super::REPO).pr(5).close();
+        world.repo(super::REPO).open_pr(301, "late");
+    });
+    assert_eq!(numbers(&hub), Vec::from_iter(1..=301));
 }
 
 #[test]

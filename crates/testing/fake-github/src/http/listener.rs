@@ -6,6 +6,8 @@ use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
 use super::{Incoming, Response};
 use crate::lock;
 
@@ -41,6 +43,12 @@ impl Stream for TcpStream {
     }
 }
 
+impl Stream for StreamOwned<ServerConnection, TcpStream> {
+    fn closer(&self) -> io::Result<Box<dyn Fn() + Send>> {
+        self.sock.closer()
+    }
+}
+
 #[cfg(unix)]
 impl Stream for std::os::unix::net::UnixStream {
     fn closer(&self) -> io::Result<Box<dyn Fn() + Send>> {
@@ -52,15 +60,43 @@ impl Stream for std::os::unix::net::UnixStream {
 impl Listener {
     /// Listens on a free loopback port, and returns its URL too.
     pub(crate) fn tcp(handler: Handler) -> io::Result<(Self, String)> {
+        Self::on_port(handler, Ok)
+            .map(|(listener, port)| (listener, format!("http://127.0.0.1:{port}")))
+    }
+
+    /// The same over TLS, for `localhost` and `api.github.test`. It gives its port, and its
+    /// self-signed certificate as PEM.
+    pub(crate) fn tls(handler: Handler) -> io::Result<(Self, u16, String)> {
+        let names = ["localhost", "api.github.test"].map(String::from);
+        let made = rcgen::generate_simple_self_signed(names).map_err(io::Error::other)?;
+        let config = ServerConfig::builder_with_provider(crate::tls_provider().into())
+            .with_safe_default_protocol_versions();
+        let config = config.map_err(io::Error::other)?.with_no_client_auth();
+        let config =
+            config.with_single_cert(vec![made.cert.der().clone()], made.signing_key.into());
+        let config = Arc::new(config.map_err(io::Error::other)?);
+        let (listener, port) = Self::on_port(handler, move |stream| {
+            Ok(StreamOwned::new(
+                ServerConnection::new(Arc::clone(&config)).map_err(io::Error::other)?,
+                stream,
+            ))
+        })?;
+        Ok((listener, port, made.cert.pem()))
+    }
+
+    fn on_port<S: Stream>(
+        handler: Handler,
+        wrap: impl Fn(TcpStream) -> io::Result<S> + Send + 'static,
+    ) -> io::Result<(Self, u16)> {
         let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let address = socket.local_addr()?;
         let accept = move || {
             let (stream, _) = socket.accept()?;
             stream.set_nodelay(true)?;
-            Ok(stream)
+            wrap(stream)
         };
         let knock = move || TcpStream::connect(address).is_ok();
-        Ok((Self::spawn(accept, knock, handler), format!("http://{address}")))
+        Ok((Self::spawn(accept, knock, handler), address.port()))
     }
 
     #[cfg(unix)]

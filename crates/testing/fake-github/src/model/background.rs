@@ -27,12 +27,18 @@ impl Repo {
 
     fn perform(&mut self, task: Task) {
         match task {
-            Task::UpdateBranch { number, head, rebase, starts_ci } => {
+            Task::UpdateBranch { number, head, rebase, by } => {
                 let pull = &self.pulls[&number];
                 if pull.state == PrState::Open && pull.head == head {
-                    let idle = self.ci.take_if(|_| !starts_ci);
+                    // A job's own token starts no workflow.
+                    let idle = self.ci.take_if(|_| by == "github-actions[bot]");
                     self.catch_up(number, rebase);
                     self.ci = self.ci.take().or(idle);
+                    self.pull_mut(number)
+                        .pushes
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|push| push.by.clone_from(&by));
                 }
             }
             Task::Merge(index) => {

@@ -26,6 +26,17 @@ pub struct Commit {
     pub(crate) tree: Arc<BTreeMap<String, Vec<u8>>>,
 }
 
+/// One push to a branch.
+#[derive(Clone, Debug)]
+pub struct Push {
+    /// Who pushed.
+    pub by: String,
+    /// The branch's tip afterwards.
+    pub head: String,
+    /// When.
+    pub at: Time,
+}
+
 /// A branch and what guards it.
 #[derive(Clone, Debug)]
 pub struct Branch {

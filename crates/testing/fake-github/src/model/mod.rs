@@ -21,7 +21,7 @@ mod world;
 pub use checks::{Annotation, App, CheckRun, Log, Status, Step, Suite, WorkflowRun};
 pub(crate) use clock::{Clock, stamp};
 pub use clock::{Time, ago, time};
-pub use git::{Branch, Commit};
+pub use git::{Branch, Commit, Push};
 pub(crate) use mergeability::{Row, combined_state};
 pub use pull::{ChangedFile, Event, EventKind, PullRequest};
 pub use queue::{Queue, QueueEntry, QueueEvent};

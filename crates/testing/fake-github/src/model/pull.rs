@@ -1,7 +1,7 @@
 //! Pull requests.
 
 use super::{
-    Clock, Comment, GHOST, MergeMethod, MergeState, Mergeable, PrState, QueueEvent, Review,
+    Clock, Comment, GHOST, MergeMethod, MergeState, Mergeable, PrState, Push, QueueEvent, Review,
     ReviewDecision, ReviewState, Script, Thread, Time,
 };
 
@@ -34,6 +34,8 @@ pub struct PullRequest {
     pub base_oid: String,
     /// Its commits, oldest first.
     pub commits: Vec<String>,
+    /// The pushes to its branch, oldest first. They are its author's, but for an update.
+    pub pushes: Vec<Push>,
     /// Whether `commits` and the rollup end with the commit before the head, as they can after a
     /// push or a change of base.
     pub commits_trail: bool,
@@ -148,6 +150,7 @@ impl PullRequest {
             head: String::new(),
             base_oid: String::new(),
             commits: Vec::new(),
+            pushes: Vec::new(),
             commits_trail: false,
             files: Vec::new(),
             labels: Vec::new(),
@@ -194,6 +197,7 @@ impl PullRequest {
     pub(crate) fn move_head(&mut self, oid: &str, now: Time) {
         self.head = oid.into();
         self.commits.push(oid.into());
+        self.pushes.push(Push { by: self.author.clone(), head: oid.into(), at: now });
         self.test_merge = None;
         self.touch(now);
     }
@@ -246,6 +250,7 @@ impl PullRequest {
         [&mut self.head, &mut self.base_oid]
             .into_iter()
             .chain(&mut self.commits)
+            .chain(self.pushes.iter_mut().map(|push| &mut push.head))
             .chain(&mut self.merge_commit)
             .chain(inline.chain(reviews).map(|comment| &mut comment.commit))
     }

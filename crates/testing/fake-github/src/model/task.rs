@@ -44,8 +44,7 @@ pub(crate) enum Task {
         number: u64,
         head: String,
         rebase: bool,
-        /// A job's own token starts no workflow.
-        starts_ci: bool,
+        by: String,
     },
     /// The index of a request in `async_merges`.
     Merge(usize),

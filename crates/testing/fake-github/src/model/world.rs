@@ -45,6 +45,10 @@ pub struct Token {
     pub login: String,
     /// The kind of token.
     pub kind: TokenKind,
+    /// A classic token's scopes. They are reported, and not enforced.
+    pub scopes: Vec<String>,
+    /// Whether it may only read the contents, whatever its account may do.
+    pub is_read_only: bool,
 }
 
 /// The kinds of token, which GitHub refuses different things.
@@ -72,7 +76,7 @@ pub struct Budget {
 impl Default for World {
     fn default() -> Self {
         let budget = Budget { limit: 5000, used: 0, reset_at: ago(-3600) };
-        let token = Token { login: VIEWER.into(), kind: TokenKind::Classic };
+        let token = Token::classic(VIEWER);
         Self {
             repos: Vec::new(),
             tokens: BTreeMap::from([(TOKEN.into(), token)]),
@@ -111,7 +115,7 @@ impl World {
 
     /// Makes `token` valid for `login`.
     pub fn token(&mut self, token: &str, login: &str) -> &mut Token {
-        let owner = Token { login: login.into(), kind: TokenKind::Classic };
+        let owner = Token::classic(login);
         self.tokens.entry(token.into()).insert_entry(owner).into_mut()
     }
 
@@ -172,6 +176,11 @@ impl World {
 }
 
 impl Token {
+    fn classic(login: &str) -> Self {
+        let scopes = ["read:org", "repo", "workflow"].map(String::from).into();
+        Self { login: login.into(), kind: TokenKind::Classic, scopes, is_read_only: false }
+    }
+
     pub(crate) fn refusal(&self) -> &'static str {
         match self.kind {
             TokenKind::Installation => "Resource not accessible by integration",

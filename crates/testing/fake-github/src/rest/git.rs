@@ -44,6 +44,18 @@ impl Call<'_> {
         }))
     }
 
+    /// The pushes to a pull request's branch, newest first.
+    pub(super) fn activity(&self) -> Reply {
+        let name =
+            self.request.param("ref").ok_or_else(|| not_modelled("activity without a ref"))?;
+        let branch = name.trim_start_matches("refs/heads/");
+        let pulls = self.repo().pulls.values().filter(|pull| pull.is_from(branch));
+        self.page(None, pulls.flat_map(|pull| &pull.pushes).rev().collect(), |push| {
+            let (actor, time) = (user(&push.by), when(push.at));
+            json!({ "ref": format!("refs/heads/{branch}"), "after": push.head, "timestamp": time, "activity_type": "push", "actor": actor })
+        })
+    }
+
     pub(super) fn compare(&self, range: &str) -> Reply {
         let (base, head) = range.split_once("...").ok_or_else(not_found)?;
         let find = |name| self.repo().resolve(name).ok_or_else(not_found);

@@ -14,7 +14,7 @@ mod writing;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-pub(crate) use outside::{status_page, storage};
+pub(crate) use outside::{git_refs, status_page, storage};
 use serde_json::{Value, json};
 
 use crate::http::{Body, Incoming, Response, decode};

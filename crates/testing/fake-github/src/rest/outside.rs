@@ -74,3 +74,28 @@ pub(crate) fn status_page(world: &World) -> Response {
         }),
     )
 }
+
+/// The first request of a push, which takes a token as its password. No more of git is served.
+pub(crate) fn git_refs(world: &World, path: &str, request: &Incoming) -> Response {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+
+    let login = request
+        .header("authorization")
+        .and_then(|it| BASE64_STANDARD.decode(it.strip_prefix("Basic ")?).ok());
+    let login = String::from_utf8(login.unwrap_or_default()).unwrap_or_default();
+    let Some(caller) = login.split_once(':').and_then(|(_, token)| world.tokens.get(token)) else {
+        return Response::bytes(401, "text/plain", "Invalid username or token.");
+    };
+    let is_push = request.param("service").as_deref() == Some("git-receive-pack");
+    match world
+        .position(path.trim_start_matches('/'))
+        .filter(|_| is_push)
+        .map(|index| &world.repos[index])
+    {
+        None => Response::bytes(404, "text/plain", "Repository not found."),
+        Some(repo) if repo.can_write() && !caller.is_read_only => {
+            Response::bytes(200, "application/x-git-receive-pack-advertisement", "0000")
+        }
+        Some(_) => Response::bytes(403, "text/plain", "Write access to repository not granted."),
+    }
+}

@@ -22,6 +22,7 @@ impl Call<'_> {
             ("GET", ["stacks"]) => self.stacks(),
             ("GET", ["stacks", n]) => self.stack(n),
 
+            ("GET", ["activity"]) => self.activity(),
             ("GET", ["contents", path @ ..]) => self.contents(&path.join("/")),
             ("GET", ["rulesets", _]) => self.ruleset(),
             ("GET", ["rules", "branches", name @ ..]) => self.rules(&name.join("/")),

@@ -102,7 +102,7 @@ impl Writer<'_> {
             number,
             head: pull.head.clone(),
             rebase,
-            starts_ci: self.caller.login != "github-actions[bot]",
+            by: self.caller.login.clone(),
         };
         self.repo.schedule(self.repo.background_delay, task);
         Ok(())

@@ -34,7 +34,7 @@ pub(crate) fn refuse_if(condition: bool, status: u16, message: &str) -> Written 
 impl Writer<'_> {
     pub(crate) fn require_write_access(&self) -> Written {
         self.require_unarchived()?;
-        refuse_if(!self.repo.can_write(), 403, self.caller.refusal())
+        refuse_if(!self.repo.can_write() || self.caller.is_read_only, 403, self.caller.refusal())
     }
 
     /// Authors may change what is theirs without write access.

@@ -101,7 +101,10 @@ impl Process {
                 self.stage.state().oracle.on_teardown(&pull);
                 self.tear_down(Some(facts))
             },
-            progress: &|number, news| self.stage.state().note(format_args!("  #{number}: {news}")),
+            ended: &|_| (),
+            progress: &|facts, news| {
+                self.stage.state().note(format_args!("  #{}: {news}", facts.number))
+            },
             options: LoopOptions { once, jobs: 0, timeout: LOOP_TIMEOUT, ..Default::default() },
         };
         let reports = autopilot.run(numbers, Meter::default());

@@ -22,17 +22,22 @@ impl ReadForge for Process {
         self.ask("viewer", |_| Actor::person(VIEWER))
     }
 
-    fn open_pulls(&self, base: Option<&str>) -> Reply<Vec<PrSummary>> {
-        self.ask("list", |state| {
+    fn list_open(&self, base: Option<&str>, each: &mut dyn FnMut(Vec<PrSummary>)) -> Reply<()> {
+        let pulls = self.ask("list", |state| {
             (state.world.pulls.iter())
                 .filter(|pull| pull.is_open() && base.is_none_or(|base| base == pull.base()))
                 .map(|pull| PrNumber(pull.number).into())
                 .collect()
-        })
+        });
+        pulls.map(each)
     }
 
-    fn read_each(&self, pulls: &[PrSummary], each: &mut dyn FnMut(PrNumber, Reply<PrFacts>)) {
-        pulls.iter().for_each(|it| each(it.number, self.pull_request(it.number, Scope::Full)));
+    fn read_pages(
+        &self,
+        pages: drover_forge::PrPages<'_>,
+        each: &mut dyn FnMut(PrNumber, Reply<PrFacts>),
+    ) {
+        pages.flatten().for_each(|it| each(it.number, self.pull_request(it.number, Scope::Full)));
     }
 
     fn probe(&self, targets: &Targets, _: &mut ProbeMemory) -> Reply<Vec<ChangeProbe>> {

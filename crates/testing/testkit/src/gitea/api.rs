@@ -102,13 +102,7 @@ impl Gitea {
     }
 
     fn start(program: &Path) -> Self {
-        let client = Client::builder()
-            .no_proxy()
-            .redirect(reqwest::redirect::Policy::none())
-            .tls_certs_only([])
-            .timeout(REQUEST_TIMEOUT)
-            .build()
-            .expect("an HTTP client");
+        let client = http_client();
         let mut gitea = Self {
             owner: User::default(),
             reviewer: User::default(),
@@ -129,6 +123,13 @@ impl Gitea {
         let url = format!("{}/api/v1{path}", self.url());
         self.client.request(method, url)
     }
+}
+
+/// A client for plain HTTP on loopback, which follows no redirect.
+pub fn http_client() -> Client {
+    _ = drover_fake_github::tls_provider().install_default();
+    let builder = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+    builder.tls_certs_only([]).timeout(REQUEST_TIMEOUT).build().expect("an HTTP client")
 }
 
 impl Reply {

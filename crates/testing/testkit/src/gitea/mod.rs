@@ -7,6 +7,6 @@ mod repo;
 mod server;
 mod web;
 
-pub use self::api::{Gitea, Reply, User};
+pub use self::api::{Gitea, Reply, User, http_client};
 pub use self::pull::{GiteaPr, Inline};
 pub use self::repo::GiteaRepo;

@@ -34,6 +34,7 @@ pub(in crate::graphql) fn query<'a>(context: &'a Context<'a>, field: Field<'_>) 
                 })
                 .into()
         }
+        "search" => search(context, field),
         "rateLimit" => {
             let budget = &world.graphql_budget;
             object!("RateLimit", {
@@ -47,4 +48,32 @@ pub(in crate::graphql) fn query<'a>(context: &'a Context<'a>, field: Field<'_>) 
         }
         _ => Value::Unmodelled,
     }
+}
+
+/// A search for pull requests by qualifiers alone.
+fn search<'a>(context: &'a Context<'a>, field: Field<'_>) -> Value<'a> {
+    let repos = context.world.repos.iter();
+    let mut found: Vec<_> =
+        repos.flat_map(|repo| repo.pulls.values().map(move |pull| (repo, pull))).collect();
+    for term in field.text("query").unwrap_or_default().split_whitespace() {
+        match term.split_once(':') {
+            Some(("is", "pr")) => {}
+            Some(("is", "open")) => found.retain(|(_, pull)| pull.state == crate::PrState::Open),
+            Some(("archived", "false")) => found.retain(|(repo, _)| !repo.archived),
+            Some(("user" | "org", owner)) => {
+                found.retain(|(repo, _)| repo.owner().eq_ignore_ascii_case(owner))
+            }
+            Some(("author", login)) => {
+                let login = login
+                    .strip_prefix("app/")
+                    .map_or(login.to_owned(), |app| format!("{app}[bot]"));
+                found.retain(|(_, pull)| pull.author.eq_ignore_ascii_case(&login));
+            }
+            _ => return Value::Unmodelled,
+        }
+    }
+    let count = found.len();
+    let node = move |(repo, pull)| InRepo { context, repo }.at(pull).pull_request();
+    let page = context.page("SearchResultItem", field, found.into_iter().take(1000), node);
+    page.with(object!("SearchResultItemConnection", { "issueCount" => count, }))
 }
