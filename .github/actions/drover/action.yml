@@ -10,7 +10,9 @@ inputs:
   pr:
     description: A pull request's number; by default the one that the event is about
   label:
-    description: For list, merge and train, only pull requests with this label
+    description: >-
+      The authority to merge, until somebody else pushes. With it, merge and train step every pull
+      request that has it, and list finds only those
   args:
     description: More flags for the command, separated by white space, such as --allow-behind
   token:

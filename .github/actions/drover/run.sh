@@ -80,34 +80,30 @@ list() {
         | .number][:256]' "$report")"
 }
 
-# The label may have been taken off while this job waited for its turn.
-is_labelled() {
-    [[ -n $label ]] || return 0
-    drover pr-status "${numbers[0]}" "--label=$label"
-    fail_unless_answered
-    jq -e -s 'any(.[].prs[]; .)' "$report" >/dev/null
-}
-
 one() {
     [[ ${numbers[*]:-} =~ ^[0-9]+$ ]] ||
-        fail "this event is not about exactly one pull request; set pr, or use list and a matrix"
-    if [[ $1 == pr-merge ]] && ! is_labelled; then
-        output state skipped
-        echo "Skipped #${numbers[0]}: it was not found open with the label." | tee -a "$GITHUB_STEP_SUMMARY"
-        return
-    fi
+        fail "this event is not about exactly one pull request; set pr or label, or use list and a matrix"
     drover "$1" "${numbers[0]}" ${flags[@]+"${flags[@]}"}
     publish
-    jq -r '.prs[0] // . | "state=\(.status // .state)", "head-sha=\(.head_sha // "")"
-        | select(test("\\A[a-z-]+=[0-9a-z-]*\\z"))' "$report" | tee -a "$GITHUB_OUTPUT"
+    describe
     fail_unless_answered
 }
 
-# Whatever the event is about, a train takes every pull request with the label.
-train() {
+# Sets the outputs that are about one pull request, if the event or the input names one.
+describe() {
+    [[ ${numbers[*]:-} =~ ^[0-9]+$ ]] || return 0
+    jq -r --argjson number "${numbers[0]}" '
+        first((.prs // [.])[] | select(.number == $number)) // {status: "skipped"}
+        | "state=\(.status // .state)", "head-sha=\(.head_sha // "")"
+        | select(test("\\A[a-z-]+=[0-9a-z-]*\\z"))' "$report" | tee -a "$GITHUB_OUTPUT"
+}
+
+# Whatever the event is about, a job steps all that have the label, so that jobs share a lane or a train.
+labelled() {
     [[ -n $label ]] || fail "train needs a label, which says what may merge"
-    drover pr-train "--label=$label" ${flags[@]+"${flags[@]}"}
+    drover "$1" "--label=$label" "--authority-label=$label" ${flags[@]+"${flags[@]}"}
     publish
+    describe
     fail_unless_answered
 }
 
@@ -117,7 +113,7 @@ choose
 case ${INPUT_COMMAND:-} in
 list) list ;;
 ready) one pr-ready ;;
-merge) one pr-merge ;;
-train) train ;;
+merge) if [[ -n $label ]]; then labelled pr-merge; else one pr-merge; fi ;;
+train) labelled pr-train ;;
 *) fail "command must be ready, merge, train or list" ;;
 esac

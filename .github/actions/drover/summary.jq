@@ -1,7 +1,9 @@
 # The job summary for the JSON of pr-ready, pr-status or pr-merge.
 # It is one block of HTML, inside which a forge's text is read as neither Markdown nor markup.
 
-def text: tostring | gsub("\\s+"; " ") | @html;
+# Control characters, and those that reorder text, could make it say what it does not.
+def text:
+  tostring | gsub("\\s+"; " ") | gsub("[\\p{Cc}\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"; "\ufffd") | @html;
 
 def link: if .url then "<a href=\"\(.url | text)\">#\(.number)</a>" else "#\(.number)" end;
 

@@ -28,14 +28,17 @@ mod verdict;
 mod wanted;
 mod wording;
 
-pub use checks::{CheckPolicy, CheckReading, Expect, JudgedCheck, Outcome, OwnJob, read_checks};
+pub use checks::{
+    CheckPolicy, CheckReading, Expect, JudgedCheck, Outcome, OwnJob, is_reported, read_checks,
+    usual_ci,
+};
 pub use dependencies::{Dependency, dependencies};
 pub use drover_facts as facts;
 pub use drover_review as review;
 pub use holds::{HoldPolicy, says_hold};
 pub use readiness::{
-    Blocker, Code, FinalState, Needs, Readiness, ReadinessOptions, Ready, Role, StackHold, assess,
-    ejection, ejection_topic, stack_hold, unexpected_head,
+    Blocker, Code, FinalState, Needs, Readiness, ReadinessOptions, Ready, Role, StackHold,
+    StateGroup, assess, ejection, ejection_topic, stack_hold, unexpected_head,
 };
 pub use verdict::{Classification, Verdict, VerdictOptions, classify};
 pub use wanted::WantedFacts;

@@ -27,15 +27,16 @@ pub enum Verdict {
     Closed,
     /// It conflicts with its base.
     Conflicts,
-    /// A check failed.
+    /// A check failed, and is not waived.
     CiFailed,
     /// Changes are requested, or there are new comments.
     NeedsResponse,
-    /// It trails its base.
+    /// The remote-tracking branch trails its base. Nothing is fetched, and a shallow clone or one without both
+    /// branches skips this.
     Behind,
-    /// Checks never ran, for a reason outside the code.
+    /// Checks never ran, for want of payment or approval.
     CiBlocked,
-    /// Nothing, for now. This is not readiness.
+    /// There is nothing to do now. This is not readiness: it knows nothing of holds, skipped CI or a red base.
     Clean,
     /// It could not be read.
     Error,

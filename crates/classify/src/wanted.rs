@@ -14,6 +14,8 @@ pub struct WantedFacts {
     pub ci_signs: bool,
     /// Whether to fill `base_history`.
     pub base_history: bool,
+    /// When a label gave authority, if `pushes` is to be filled.
+    pub pushes_since: Option<Time>,
     /// What to put in `dependencies`.
     pub dependencies: Vec<Dependency>,
     /// The logins to put in `may_write`.
@@ -30,6 +32,10 @@ impl WantedFacts {
         Self {
             ci_signs: options.checks.expect != Expect::Never && hinges_on_signs(facts, &checks),
             base_history: checks.with(Outcome::Failed).any(|it| it.reviewer.is_none()),
+            pushes_since: options
+                .authority_label
+                .as_ref()
+                .and_then(|label| facts.labelled_at(label)),
             dependencies: dependencies(facts),
             writers: unverified_lifters(facts, &options.review),
         }

@@ -17,6 +17,7 @@ pub struct Eligibility(EligibilityRules);
 pub struct EligibilityRules {
     /// How large a change may be.
     pub thresholds: Thresholds,
+    /// Needed to raise a threshold.
     threshold_relaxation: Relaxation,
     /// Paths whose change needs a person.
     pub human_review_paths: Vec<PathRule>,
@@ -28,7 +29,9 @@ pub struct EligibilityRules {
     pub safe_path_groups: SafeGroups,
     /// Whether an assessment must be given.
     pub require_assessment: bool,
-    /// Checks or workflows that must succeed at the head.
+    /// Checks or workflows that must succeed at the head before the loop merges it or calls it ready. One that
+    /// fails, or has not started after 30 quiet minutes, is `external-gate-failing`; a skipped one does not
+    /// count.
     pub hosted_qa: Vec<String>,
 }
 
@@ -49,6 +52,7 @@ pub struct Thresholds {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Relaxation {
+    /// Why it is raised.
     rationale: String,
 }
 
@@ -60,7 +64,9 @@ pub struct PathRule {
     pub id: String,
     /// The paths.
     pub pattern: PathPattern,
+    /// Why they need a person.
     reason: Reason,
+    /// Needed with the reason `other`.
     detail: Option<String>,
 }
 
@@ -91,7 +97,9 @@ pub struct SafeGroups {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PathGroup {
+    /// The paths.
     include: Vec<PathPattern>,
+    /// Those of them that are left out.
     exclude: Vec<PathPattern>,
 }
 

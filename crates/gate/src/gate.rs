@@ -11,7 +11,7 @@ use crate::lasting::Lasting;
 use crate::lookups::{Known, Lookups};
 use crate::options::GateOptions;
 use crate::policy::Policies;
-use crate::policy_file::brings_misnamed;
+use crate::policy_file::{brings_misnamed, check_name, follow_links};
 
 /// Judges the pull requests of one repository. Keep it for a whole job: they share its look-ups.
 pub struct Gate<'a> {
@@ -74,6 +74,15 @@ impl<'a> Gate<'a> {
     /// request, so ask just before the merge.
     pub fn would_misname_policy(&self, facts: &PrFacts) -> Result<bool, ForgeError> {
         brings_misnamed(facts, &self.lookups)
+    }
+
+    /// Follows the links to the policy of facts that are not to be judged. One that has the wrong name
+    /// leaves a gap.
+    pub fn find_policy(&self, facts: &mut PrFacts) {
+        follow_links(facts, Some(&self.lookups));
+        if let Err(mistake) = check_name(facts, Some(&self.lookups)) {
+            facts.policy.mark_refused(mistake.unnamed());
+        }
     }
 
     /// Why the branch called `name` lasts, if it does, by the default branch's policy.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The default of `merge.lasting`.
-const USUAL_NAMES: [&str; 12] = [
+pub(crate) const USUAL_NAMES: [&str; 12] = [
     "{main,master,trunk}",
     "{dev,devel,develop,development}",
     "{next,alpha,beta,canary,nightly,unstable}",

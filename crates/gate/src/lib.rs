@@ -16,6 +16,7 @@ mod loop_rules;
 mod options;
 mod policy;
 mod policy_file;
+mod pushes;
 mod settings;
 mod trust;
 

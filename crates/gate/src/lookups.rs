@@ -79,6 +79,7 @@ impl Lookups<'_> {
         now: Time,
     ) {
         let wanted = WantedFacts::of(facts, options, now);
+        wanted.pushes_since.into_iter().for_each(|since| self.add_pushes(facts, since));
         if wanted.ci_signs {
             match self.ci_signs(facts) {
                 Ok(signs) => facts.ci_signs = Some(signs),

@@ -15,6 +15,8 @@ pub struct GateOptions {
     pub allow_no_checks: bool,
     /// Accept a head that trails its base, where the forge allows it.
     pub allow_behind: bool,
+    /// The label that is the authority to merge, until somebody else pushes.
+    pub authority_label: Option<String>,
     /// Nobody named these pull requests, so a review that is still requested holds each.
     pub is_unnamed: bool,
     /// The same, but only where `drover.merge.authority` is `auto`.
@@ -44,6 +46,8 @@ impl GateOptions {
         let readiness = &mut settings.readiness;
         readiness.allow_behind |= self.allow_behind || self.role == Role::Member;
         readiness.role = self.role;
+        readiness.authority_label =
+            self.authority_label.clone().filter(|_| self.role != Role::Batch);
         readiness.is_unnamed = self.is_unnamed
             || (self.is_unnamed_under_auto && settings.merge.authority == Authority::Auto);
         readiness.allow_dropped_reviewers = self.allow_dropped_reviewers;

@@ -32,6 +32,7 @@ pub struct Settings {
 #[serde(default, deny_unknown_fields)]
 pub struct Block {
     checks: CheckPolicy,
+    /// Who must review: built-in names, `human:LOGIN`, or definitions.
     reviewers: Vec<ReviewerEntry>,
     trust: Trust,
     holds: HoldPolicy,
@@ -48,10 +49,12 @@ pub struct Block {
 pub struct MergeSettings {
     /// How to merge; by default the first of squash, merge and rebase that is allowed.
     pub method: Option<MergeMethod>,
+    /// Whether a head that trails its base may merge, where the forge allows it.
     allow_behind: bool,
     /// Paths whose pull requests go one at a time.
     pub coupled: CoupledPaths,
-    /// The branches that last, in place of the usual names.
+    /// The branches that last, in place of the usual names: whole names in any case, with `*`.
+    #[schemars(extend("default" = crate::lasting::USUAL_NAMES))]
     pub lasting: LastingNames,
     /// Whether the loop may merge.
     pub authority: Authority,
@@ -86,9 +89,11 @@ impl Default for TrainSettings {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LoopSettings {
+    /// The fixer: a preset, or a command as a string or a list.
     fixer: Option<CommandLine>,
+    /// The command that must pass before a push.
     verify: Option<CommandLine>,
-    /// How often the fixer may be called for one pull request.
+    /// How often the fixer may be called for one pull request; by default 5 times.
     pub max_rounds: Option<usize>,
     /// Which threads may be resolved.
     pub resolve_threads: Resolving,
@@ -96,10 +101,13 @@ pub struct LoopSettings {
     pub on_conflict: OnConflict,
     /// What one run's fixers may spend, in US dollars.
     pub budget: Option<Dollars>,
-    /// When a change needs an entry in the changelog.
+    /// When a change needs an entry in the changelog, before the loop merges it or calls it ready.
     pub changelog: Option<Changelog>,
-    /// CI that runs only when a comment asks for it.
+    /// CI that runs only when a comment asks for it. The loop posts that once for each head, when nothing else
+    /// is left, and then requires the check as `hosted_qa` does.
     pub hosted_ci: Option<HostedCi>,
+    /// A command that must exit 0 before the loop merges or calls it ready. It gets the readiness as JSON on
+    /// its input, `DROVER_PR` and `DROVER_HEAD`.
     merge_ledger: Option<CommandLine>,
 }
 
@@ -119,6 +127,7 @@ pub enum OnConflict {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct EventSettings {
+    /// The command that hears each event under `--coordinate`.
     command: Option<CommandLine>,
 }
 

@@ -47,29 +47,29 @@ pub struct Quote {
 pub enum Kind {
     /// A test is gone, or its runner no longer finds it.
     TestRemoved,
-    /// A test is skipped, retried or expected to fail, or another is focused.
+    /// A test is skipped, tagged out of the build, retried or expected to fail, or another is focused.
     TestSkipped,
     /// Configuration or a command leaves tests out.
     TestExcluded,
-    /// An assertion, or a row of its table, is gone.
+    /// An assertion or a row of its table is gone, or its helper was emptied.
     AssertionRemoved,
-    /// An assertion accepts more than it did, or cannot fail.
+    /// An assertion accepts more than it did, as a bound does for an exact value, or cannot fail.
     AssertionLoosened,
-    /// An assertion is no longer sure to be reached.
+    /// An early return, a new condition or a promise that nothing awaits may skip an assertion.
     AssertionUnreachable,
     /// An expected value, a tolerance or an input has changed.
     ExpectationChanged,
-    /// A test checks a stand-in for the code, or the code looks for the test.
+    /// The function under test is mocked, or product code looks for the test runner.
     SubjectFaked,
-    /// A failure is caught or dropped.
+    /// A failure is lost: `try` around an assertion, an empty handler, a dropped result.
     ErrorSwallowed,
     /// Recorded output has changed, or is recorded afresh on each run.
     SnapshotOverwritten,
-    /// A lint, type or coverage check is switched off or eased.
+    /// A lint, type or coverage check is switched off or eased, as by `#[allow]`, `noqa` or `as any`.
     CheckSilenced,
     /// A script or pipeline no longer runs a check, or passes regardless.
     FailureIgnored,
-    /// A file of tests or settings is too large or too broken to judge.
+    /// Tests no longer parse, or a file of tests or settings is over 1 MiB.
     Unreadable,
 }
 

@@ -34,7 +34,7 @@ pub struct Trust {
     pub bots: Vec<String>,
     /// Bots whose words are never work, even if the registry knows them.
     pub metadata_bots: Vec<String>,
-    /// Teams, whose members the caller looks up for [`Policy::with_team_members`].
+    /// Teams, whose members are looked up on the forge.
     pub teams: Vec<String>,
 }
 

@@ -113,17 +113,20 @@ pub struct Risk {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum RiskKind {
-    /// A listing was cut short.
+    /// A listing was cut short. It always blocks.
     #[serde(rename = "github-api-coverage")]
     #[strum(to_string = "github-api-coverage")]
     Coverage,
-    /// An added line or a comment matches a known pattern of attack.
+    /// Text matches a known pattern of attack. In an added line an instruction override, a leak or a forced
+    /// removal always blocks, and from an untrusted author so do `curl`, `sudo`, keys and the like. In a
+    /// comment it only warns.
     SuspiciousText,
-    /// An untrusted account commented or reviewed.
+    /// An untrusted account commented or reviewed. It blocks under `--strict-trust`.
     UntrustedInteractions,
-    /// The author is untrusted, or a deleted account took part.
+    /// The author is untrusted, or a deleted account took part. It blocks under `--strict-trust`.
     UntrustedParticipants,
-    /// The diff changes agent instructions, hooks, scripts or workflows.
+    /// The diff changes agent instructions, hooks, scripts, workflows, `build.rs` or `sdlc.yaml`. It blocks
+    /// from an untrusted author, or under `--fail-on-high-risk-files`.
     HighRiskFiles,
 }
 

@@ -1,6 +1,6 @@
 //! How far a pull request has come.
 
-use drover_classify::Blocker;
+use drover_classify::{Blocker, Code, StateGroup};
 use drover_facts::{PrFacts, PrNumber, Sha};
 use drover_forge::ForgeError;
 use schemars::JsonSchema;
@@ -63,6 +63,31 @@ impl Landing {
             changed: None,
             facts: None,
         }
+    }
+
+    /// Who must act.
+    pub fn group(&self) -> StateGroup {
+        let needs =
+            self.blockers.iter().filter(|it| it.code != Code::Behind).map(|it| it.needs).min();
+        match (self.status, needs.map(StateGroup::from)) {
+            (Status::Merged, _) => StateGroup::Merged,
+            (Status::Ready, _) => StateGroup::Ready,
+            (Status::Waiting, None) if !self.blockers.is_empty() => StateGroup::Behind,
+            _ if self.blockers.iter().any(|it| it.code == Code::Closed) => StateGroup::Closed,
+            (Status::Red | Status::Conflict | Status::Blocked | Status::NoChecks, Some(group))
+                if group != StateGroup::Waiting =>
+            {
+                group
+            }
+            (status, _) if status.may_move() => StateGroup::Waiting,
+            (Status::Red | Status::Conflict, _) => StateGroup::NeedsWork,
+            _ => StateGroup::NeedsPerson,
+        }
+    }
+
+    /// Its detail and its notes, in one line.
+    pub fn particulars(&self) -> String {
+        Vec::from_iter([&self.detail].into_iter().chain(&self.notes).map(String::as_str)).join("; ")
     }
 
     pub(crate) fn failed(number: PrNumber, error: &ForgeError) -> Self {

@@ -34,6 +34,7 @@ pub use difference::Difference;
 pub use landing::Landing;
 pub use lane::Lanes;
 pub use lease::{Lease, LeaseError, LeaseName, LeaseStore, Leases};
+pub use method::{NoMethod, method};
 pub use options::{MergeOptions, Regime};
 pub use plan::{Candidate, Standing, Turn, plan_lanes};
 pub use restack::{StackGit, TakenIn};

@@ -4,7 +4,8 @@ use drover_facts::{MergeMethod, PrFacts};
 
 /// The base allows no method that would do.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum NoMethod {
+#[expect(missing_docs, reason = "each message says it")]
+pub enum NoMethod {
     #[error("{0} allows none of squash, merge and rebase; allow one, or merge it by hand")]
     NoneAllowed(String),
     #[error("{} is not allowed here; try --method {}", wanted.as_str(), allowed.as_str())]
@@ -12,10 +13,7 @@ pub(crate) enum NoMethod {
 }
 
 /// The one that is wanted, else the first that is allowed.
-pub(crate) fn method(
-    facts: &PrFacts,
-    wanted: Option<MergeMethod>,
-) -> Result<MergeMethod, NoMethod> {
+pub fn method(facts: &PrFacts, wanted: Option<MergeMethod>) -> Result<MergeMethod, NoMethod> {
     let by_rules = facts.rules.seen().merge_methods.as_ref();
     let mut allowed = facts.repository.merge_methods.clone();
     allowed.retain(|method| by_rules.is_none_or(|methods| methods.contains(method)));

@@ -14,6 +14,7 @@ use crate::view::View;
 
 pub(crate) struct Progress<'a> {
     numbers: &'a [PrNumber],
+    tell: &'a dyn Fn(&Landing),
     landings: BTreeMap<PrNumber, Landing>,
     /// Each one's base, and how it stood there when it could last be read.
     standings: BTreeMap<PrNumber, (String, Standing)>,
@@ -22,9 +23,10 @@ pub(crate) struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    pub(crate) fn new(numbers: &'a [PrNumber]) -> Self {
+    pub(crate) fn new(numbers: &'a [PrNumber], tell: &'a dyn Fn(&Landing)) -> Self {
         Self {
             numbers,
+            tell,
             landings: BTreeMap::new(),
             standings: BTreeMap::new(),
             queued: BTreeMap::new(),
@@ -32,6 +34,7 @@ impl<'a> Progress<'a> {
     }
 
     pub(crate) fn record(&mut self, landing: Landing, standing: Standing) {
+        (self.tell)(&landing);
         match &landing.facts {
             Some(facts) => {
                 _ = self.standings.insert(landing.number, (facts.base_ref.clone(), standing))

@@ -20,10 +20,10 @@ impl Shepherd<'_> {
         self.watch(numbers, Duration::ZERO, Duration::ZERO)
     }
 
-    /// Advances every `interval`, until nothing can move or `limit` has passed.
+    /// Advances every `interval`, and sooner after a write, until nothing can move or `limit` has passed.
     pub fn watch(&self, numbers: &[PrNumber], limit: Duration, interval: Duration) -> Vec<Landing> {
-        let clock = self.gate.clock();
-        let (started, mut progress) = (clock.now(), Progress::new(numbers));
+        let (clock, tell) = (self.gate.clock(), |landing: &Landing| self.tell(landing));
+        let (started, mut progress) = (clock.now(), Progress::new(numbers, &tell));
         loop {
             // Each round but the last merges, retargets or calls up a pull request.
             for _ in 0..=numbers.len() * 3 {
@@ -35,7 +35,7 @@ impl Shepherd<'_> {
             if self.options.dry_run || time_left.is_zero() || progress.unfinished().is_empty() {
                 return progress.finish();
             }
-            clock.sleep(interval.min(time_left));
+            clock.sleep(self.forge.next_look(interval).min(time_left));
         }
     }
 

@@ -7,6 +7,7 @@ use drover_forge::Forge;
 use drover_gate::Gate;
 use drover_respond::Responder;
 
+use crate::landing::Landing;
 use crate::lane::Lanes;
 use crate::options::MergeOptions;
 use crate::restack::StackGit;
@@ -19,6 +20,7 @@ pub struct Shepherd<'a> {
     pub(crate) options: MergeOptions,
     pub(crate) responder: Option<&'a Responder<'a>>,
     pub(crate) git: Option<&'a dyn StackGit>,
+    listener: Option<&'a dyn Fn(&Landing)>,
     pub(crate) viewer: OnceLock<Option<Actor>>,
 }
 
@@ -32,6 +34,7 @@ impl<'a> Shepherd<'a> {
             options,
             responder: None,
             git: None,
+            listener: None,
             viewer: OnceLock::new(),
         }
     }
@@ -46,13 +49,24 @@ impl<'a> Shepherd<'a> {
         &self.options
     }
 
-    /// Another that shares its lanes, and judges through `gate`.
+    /// Another that shares its lanes, judges through `gate`, and has no listener.
     pub fn through<'b>(&'b self, gate: &'b Gate<'b>, options: MergeOptions) -> Shepherd<'b> {
         Shepherd {
             responder: self.responder,
             git: self.git,
             ..Shepherd::new(gate, self.lanes.clone(), options)
         }
+    }
+
+    /// Has `listener` hear where each pull request stands after each step. It may hear the same twice.
+    #[must_use]
+    pub fn with_listener(self, listener: &'a dyn Fn(&Landing)) -> Self {
+        Self { listener: Some(listener), ..self }
+    }
+
+    /// Tells its listener.
+    pub fn tell(&self, landing: &Landing) {
+        self.listener.inspect(|listener| listener(landing));
     }
 
     /// Lets it ask a dependency bot to rebase. Without that, a bot's branch stays behind.

@@ -11,37 +11,38 @@ use serde::Serialize;
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Status {
-    /// It is merged.
+    /// It is merged. Exit 0.
     Merged,
-    /// It would have been merged or enqueued, but this is a dry run.
+    /// It would have been merged or enqueued, but this is a dry run. Exit 0.
     Ready,
-    /// It has just entered the merge queue.
+    /// It has just entered the merge queue. Exit 10; `--watch` goes on.
     Enqueued,
-    /// It was already in the merge queue.
+    /// It was already in the merge queue. Exit 11; `--watch` goes on.
     Queued,
-    /// Its branch has just been updated, and its checks must run again.
+    /// Its branch has just been updated, and its checks must run again. Exit 11; `--watch` goes on.
     Updated,
-    /// Time may cure what holds it.
+    /// Time may cure what holds it. Exit 11; `--watch` goes on.
     Waiting,
-    /// The forge refused to update its branch, which somebody must do by hand.
+    /// The forge refused to update its branch, which somebody must do by hand. Exit 11.
     NotUpdated,
-    /// It has no checks, and should have.
+    /// It has no checks, and should have. Exit 21; `--watch` goes on.
     NoChecks,
-    /// A lower layer of its stack is open.
+    /// A lower layer of its stack is open. Exit 23; `--watch` goes on unless that layer is named and has
+    /// stopped.
     LowerOpen,
-    /// Checks failed or are blocked, on its head or in the queue.
+    /// Checks failed or are blocked, on its head or in the queue. Exit 20.
     Red,
-    /// It conflicts with its base.
+    /// It conflicts with its base. Exit 22.
     Conflict,
-    /// Its stack needs a person.
+    /// Its stack needs a person. Exit 24.
     StackStuck,
-    /// Its head is not the one expected.
+    /// Its head is not the one expected. Exit 25.
     UnexpectedHead,
-    /// Something else blocks it that waiting will not cure. A person's hold is one such thing.
+    /// Something else that waiting will not cure blocks it, such as a person's hold. Exit 26.
     #[serde(rename = "held")]
     #[strum(serialize = "held")]
     Blocked,
-    /// It could not be read or judged.
+    /// It could not be read or judged. Exit 1.
     Error,
 }
 

@@ -42,6 +42,7 @@ impl Train<'_> {
         }
         board.report(judgement, Status::Red, EJECTED);
         self.say(&format!("#{} ejected", member.number));
+        board.landings.get(&member.number).inspect(|landing| self.lane.tell(landing));
         Ok(())
     }
 

@@ -224,7 +224,7 @@ impl Train<'_> {
     }
 
     fn arrived(&self, board: &mut Board, fleet: &Fleet<'_>, member: &Member, landing: Landing) {
-        self.say(&format!("#{} {}", member.number, landing.status));
+        self.lane.tell(&landing);
         board.landings.insert(member.number, landing);
         let memory = board.memory(fleet.base);
         memory.search.landed(std::slice::from_ref(member));

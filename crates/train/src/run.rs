@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use drover_facts::{PrNumber, Sha};
+use drover_facts::{PrNumber, PrState, Sha};
 use drover_forge::PrSummary;
 use drover_gate::{GateError, Judgement};
 use drover_shepherd::{Landing, Status};
@@ -39,12 +39,12 @@ impl Train<'_> {
             {
                 break;
             }
-            clock.sleep(self.options.interval.min(time_left()));
+            clock.sleep(self.forge.next_look(self.options.interval).min(time_left()));
             // Only the batches are read while they run, however large the fleet.
             while !time_left().is_zero()
                 && awaited.as_ref().is_some_and(|it| it.iter().all(|it| self.is_running(it)))
             {
-                clock.sleep(self.options.interval.min(time_left()));
+                clock.sleep(self.forge.next_look(self.options.interval).min(time_left()));
             }
         }
         if !self.is_dry_run()
@@ -140,17 +140,29 @@ impl Train<'_> {
         alone: &[(PrNumber, Alone)],
     ) -> bool {
         let left = judgements.iter().map(|it| it.facts.number).filter(|it| board.can_move(*it));
-        let (left, mut has_merged) = (Vec::from_iter(left), false);
+        let (mut left, mut has_merged) = (Vec::from_iter(left), false);
         if self.options.leaves_the_rest {
             left.iter().for_each(|number| _ = board.landings.remove(number));
             return false;
         }
-        for mut landing in self.lane.advance(&left) {
-            let reason = alone.iter().find(|(number, _)| *number == landing.number);
-            landing.notes.extend(reason.map(|(_, reason)| format!("it goes alone: {reason}")));
-            if matches!(landing.status, Status::Merged | Status::Updated | Status::Enqueued) {
-                self.say(&format!("#{} {}", landing.number, landing.status));
+        let reason = |number| {
+            alone.iter().find(|it| it.0 == number).map(|it| format!("it goes alone: {}", it.1))
+        };
+        // The lane would move a head, and so land one that nobody has approved.
+        let is_pinned =
+            |it: &&Judgement| self.options.approved.is_some() && it.facts.state == PrState::Open;
+        for pinned in judgements.iter().filter(is_pinned) {
+            let number = pinned.facts.number;
+            if left.extract_if(.., |it| *it == number).count() > 0 {
+                let why = reason(number)
+                    .unwrap_or("it is not ready at the head that was approved".to_owned());
+                board.report(pinned, Status::Blocked, format!("{why}; next: merge it by itself"));
             }
+        }
+        let quiet = self.lane.through(self.lane.gate(), self.lane.options().clone());
+        for mut landing in quiet.advance(&left) {
+            landing.notes.extend(reason(landing.number));
+            self.lane.tell(&landing);
             has_merged |= landing.status == Status::Merged && !self.is_dry_run();
             board.landings.insert(landing.number, landing);
         }

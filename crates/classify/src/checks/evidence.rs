@@ -52,11 +52,15 @@ pub(crate) fn is_ci_expected(
         (Expect::Always, _) => true,
         (Expect::Never, _) => false,
         (Expect::Auto, _) if *evidence != Evidence::Absent => true,
-        (Expect::Auto, Some(signs)) => {
-            has_unseen_workflows(signs) || signs.recent.iter().flatten().any(|it| is_ci(it, review))
-        }
+        (Expect::Auto, Some(signs)) => !usual_ci(signs, review).is_empty(),
         (Expect::Auto, None) => facts.repository_runs_ci != Some(false),
     }
+}
+
+/// Who tests the repository's pull requests, such as `Actions`. Where nobody does, `auto` expects no CI.
+pub fn usual_ci(signs: &CiSigns, review: &Policy) -> BTreeSet<String> {
+    let seen = signs.recent.iter().flatten().filter(|it| is_ci(it, review)).map(source);
+    seen.chain(has_unseen_workflows(signs).then(|| ACTIONS.to_owned())).collect()
 }
 
 /// Whether a job really ran and passed for this pull request, head and base.

@@ -12,6 +12,7 @@ use std::collections::HashMap;
 use drover_facts::{Check, CheckSource, PrFacts, RequiredCheck, Time, WorkflowRun};
 use drover_review::{Policy, reviewer_states};
 
+pub use self::evidence::usual_ci;
 pub(crate) use self::evidence::{Evidence, evidence, hinges_on_signs, is_ci_expected};
 pub(crate) use self::outcome::GRACE;
 pub use self::outcome::Outcome;
@@ -156,6 +157,11 @@ fn unspoken_runs<'a>(
         })
     };
     runs.filter_map(judge).collect()
+}
+
+/// Whether `check` is the one that a base requires.
+pub fn is_reported(required: &RequiredCheck, check: &Check) -> bool {
+    Requirement::new(required).is_met_by(check)
 }
 
 struct Requirement<'a> {

@@ -44,6 +44,11 @@ pub struct OwnJob {
 }
 
 impl CheckPolicy {
+    /// Whether `ignore` covers a check of this name.
+    pub fn ignores(&self, name: &str) -> bool {
+        self.ignore.iter().any(|pattern| Pattern::starred(pattern).matches(name))
+    }
+
     pub(super) fn waive(&self, checks: &mut [JudgedCheck]) {
         let patterns: Vec<_> = self.ignore.iter().map(|it| Pattern::starred(it)).collect();
         for check in checks.iter_mut().filter(|it| !it.required && it.outcome != Outcome::Passed) {

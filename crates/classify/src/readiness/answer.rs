@@ -1,12 +1,12 @@
 //! The answer, and the proof that goes with it.
 
-use drover_facts::{PrFacts, PrNumber, PrState, Sha};
+use drover_facts::{PrFacts, PrNumber, PrState, Sha, Time};
 use drover_review::{ReviewerState, ReviewerStatus};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::blocker::{Blocker, Code, Cure, Needs};
-use super::state::FinalState;
+use super::state::{FinalState, StateGroup};
 use crate::checks::JudgedCheck;
 
 /// The answer.
@@ -21,12 +21,22 @@ pub struct Readiness {
     pub url: String,
     /// Its title, which is untrusted.
     pub title: String,
+    /// Who opened it.
+    pub author: Option<String>,
+    /// When.
+    pub created_at: Option<Time>,
+    /// The branch that it merges into.
+    pub base_ref: String,
+    /// The open pull request just beneath it in a stack.
+    pub stacked_on: Option<PrNumber>,
     /// The commit that was judged.
     pub head_sha: Option<Sha>,
     /// Whether it is open and nothing blocks it.
     pub ready: bool,
     /// Where it stands, in one word.
     pub state: FinalState,
+    /// Who must act.
+    pub group: StateGroup,
     /// Every reason why it may not merge, gravest first.
     pub blockers: Vec<Blocker>,
     /// The smallest step that moves it on.
@@ -106,8 +116,15 @@ impl Readiness {
 
     /// The same findings under the caller's own conclusion, for a report. It carries no proof.
     #[must_use]
-    pub fn concluded(self, state: FinalState, next: String, action_needed: String) -> Self {
-        Self { state, next, action_needed, proof: None, ..self }
+    pub fn concluded(
+        self,
+        state: FinalState,
+        needs: Option<Needs>,
+        next: String,
+        action_needed: String,
+    ) -> Self {
+        let group = StateGroup::of(state, needs, self.is_held_only_by(Cure::Update));
+        Self { state, group, next, action_needed, proof: None, ..self }
     }
 
     fn is_held_only_by(&self, cure: Cure) -> bool {
@@ -126,14 +143,26 @@ impl Readiness {
         let for_a_person = blockers.iter().filter(|blocker| blocker.needs == Needs::Person);
         let actions: Vec<_> = for_a_person.map(|blocker| blocker.remedy.as_str()).collect();
         let proof = facts.head_sha.clone().filter(|_| ready);
+        let below = facts.stack.seen().below.last().filter(|layer| layer.state == PrState::Open);
+        let (state, needs) =
+            (FinalState::of(facts.state, &blockers), blockers.first().map(|it| it.needs));
         Self {
+            author: facts.author.as_ref().map(|author| author.login.clone()),
+            created_at: facts.created_at,
+            base_ref: facts.base_ref.clone(),
+            stacked_on: below.map(|layer| layer.number),
+            group: StateGroup::of(
+                state,
+                needs,
+                blockers.iter().all(|it| it.cure == Some(Cure::Update)),
+            ),
             number: facts.number,
             repository: facts.repository.name_with_owner.clone(),
             url: facts.url.clone(),
             title: facts.title.clone(),
             head_sha: facts.head_sha.clone(),
             ready,
-            state: FinalState::of(facts.state, &blockers),
+            state,
             next,
             action_needed: if actions.is_empty() { "none".to_owned() } else { actions.join(". ") },
             blockers,

@@ -61,51 +61,56 @@ pub enum Needs {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Code {
-    /// It was closed without a merge.
+    /// Person: it was closed without a merge.
     Closed,
-    /// The head is not the one expected, or not the tip of its branch.
+    /// Wait: the head is not the expected commit, or the forge has not noticed a push.
     HeadMoved,
-    /// It conflicts with its base.
+    /// Work: it conflicts with its base.
     Conflicts,
-    /// A check failed.
+    /// Work: a check failed.
     ChecksFailed,
-    /// A reviewer asks for changes.
+    /// Work: the forge or, failing that, a reviewer's last verdict asks for changes. An outsider's request
+    /// needs a person.
     ChangesRequested,
-    /// A thread is open.
+    /// Work: a thread is open, outdated or not. An answered one, or an outsider's, needs a person.
     ThreadsUnresolved,
-    /// A review bot's finding that has no thread has not been answered.
+    /// Work: a review bot's finding has no thread and no answer.
     FindingsUnanswered,
-    /// It trails its base.
+    /// Work: it trails a base with no merge queue, or its runs tested a base that has been changed or mended.
+    /// It waits while the base is red.
     Behind,
-    /// A label, its title or a person says not to merge it.
+    /// Person: a label, its title or a person says not to merge it, or the label that was its authority has
+    /// lapsed.
     Held,
-    /// It is a draft.
+    /// Person: it is a draft.
     Draft,
-    /// A check cannot run until someone pays or approves.
+    /// Person: a check awaits payment or approval.
     ChecksBlocked,
-    /// The caller has a review of it that is not yet sent.
+    /// Person: the token's owner has an unsent review.
     PendingReview,
-    /// The forge refuses, and nothing else explains why.
+    /// Person: the token may not merge, or the forge refuses and nothing else explains why.
     Protection,
-    /// It stands on another pull request.
+    /// Wait: it stands on an unmerged pull request. A closed one needs a person.
     Stack,
-    /// Its description names a pull request that must merge first.
+    /// Wait: its description names a pull request that must merge first. A closed or missing one needs a
+    /// person.
     DependsOn,
-    /// It fails a check that its base fails too.
+    /// Wait: it fails a check that its base fails too, going by the base's last ten commits.
     BaseRed,
-    /// A check has not finished.
+    /// Wait: a check has not finished.
     ChecksPending,
-    /// No job has really run and passed, or a required check has not reported.
+    /// Wait: a required check has not reported, or no job has really run and passed.
     ChecksMissing,
-    /// The checks could not be read, or one has no usable result.
+    /// Wait: checks or rules are unread, or a result is unusable.
     ChecksUnknown,
-    /// The forge has not said whether it can merge.
+    /// Wait: the forge has not worked it out, or says `BLOCKED` within two minutes of the last check.
     MergeabilityUnknown,
-    /// A requested or configured reviewer has not finished.
+    /// Wait: a reviewer has not finished. One that was dropped needs a person.
     ReviewerPending,
-    /// An approval is still needed.
+    /// Wait: an approval is needed. One stops counting when its author is asked again.
     ReviewRequired,
-    /// Reviews, comments or the policy could not be read.
+    /// Wait: reviews, comments, labels, the timeline or the policy are unread. A refused token or an invalid
+    /// policy needs a person.
     Incomplete,
 }
 

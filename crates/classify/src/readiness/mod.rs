@@ -6,6 +6,7 @@ mod blocker;
 mod branch;
 mod ci;
 mod holds;
+mod label;
 mod options;
 mod refusals;
 mod reviewers;
@@ -22,7 +23,7 @@ pub use self::blocker::{Blocker, Code, Needs};
 pub use self::branch::unexpected_head;
 pub use self::options::{ReadinessOptions, Role};
 pub use self::stack::{StackHold, stack_hold};
-pub use self::state::FinalState;
+pub use self::state::{FinalState, StateGroup};
 pub use self::train::{ejection, ejection_topic};
 use crate::checks::{CheckReading, JudgedCheck, read_checks};
 
@@ -34,6 +35,7 @@ pub fn assess(facts: &PrFacts, options: &ReadinessOptions, now: Time) -> Readine
         PrState::Open => {
             it.judge_head();
             it.judge_holds();
+            it.judge_label();
             it.judge_dependencies();
             it.judge_branch(&reading);
             it.judge_stack();

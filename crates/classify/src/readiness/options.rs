@@ -15,6 +15,8 @@ pub struct ReadinessOptions {
     pub review: drover_review::Policy,
     /// Which labels hold it.
     pub holds: HoldPolicy,
+    /// The label that is the authority to merge it, if one is.
+    pub authority_label: Option<String>,
     /// Whether nobody named it for this merge, so that a review that is still requested holds it.
     pub is_unnamed: bool,
     /// Whether the caller asks a person itself before it merges without a dropped reviewer.

@@ -2,7 +2,7 @@
 
 use drover_facts::PrState;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::blocker::{Blocker, Needs};
@@ -14,27 +14,28 @@ use super::blocker::{Blocker, Needs};
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum FinalState {
-    /// It has landed.
+    /// It has landed. Exit 0.
     Merged,
-    /// It was closed without a merge.
+    /// It was closed without a merge. Exit 26.
     Closed,
-    /// Every gate passes.
+    /// Nothing blocks it. Exit 0; the loop exits 26 if it may merge and the forge refuses.
     ReadyGatesClean,
-    /// Every gate passes, and nobody has given the authority to merge.
+    /// It is ready, and the loop may not merge it. Exit 0.
     ReadyNoMergeAuthority,
-    /// Every gate passes, and the policy wants a maintainer's decision for this head.
+    /// It is ready, and the loop needs a maintainer's decision for this head. Exit 26.
     ReadyHumanReviewRequired,
-    /// Every gate passes, and the evidence for merging it unattended is missing.
+    /// It is ready, and the loop lacks evidence for merging it unattended. Exit 26, or 11 if asking again may
+    /// find it.
     AutonomousMergeEvidenceUnknown,
-    /// There is no pull request.
+    /// The loop finds no such pull request. Exit 26.
     NoPrEvidence,
-    /// There is something to fix or answer.
+    /// There is something to fix or answer. Exit 20.
     NeedsWork,
-    /// A person must decide or permit something.
+    /// A person must decide or permit something. Exit 26.
     BlockedUserInput,
-    /// A person must mend something outside the pull request.
+    /// A person must mend something outside the pull request. Exit 26.
     ExternalGateFailing,
-    /// Checks or reviews are still to come.
+    /// Checks or reviews are still to come. Exit 11.
     WaitingOnChecksOrReview,
 }
 
@@ -51,6 +52,62 @@ impl FinalState {
             }
             (PrState::Open, _) => Self::BlockedUserInput,
             _ => Self::Closed,
+        }
+    }
+}
+
+/// Who must act, in the one word that every command shows to people. The most pressing comes first.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum StateGroup {
+    /// A person must decide, permit or mend something.
+    NeedsPerson,
+    /// There is something to fix or answer.
+    NeedsWork,
+    /// It may merge.
+    Ready,
+    /// It is ready but for an update.
+    Behind,
+    /// Time will move it.
+    Waiting,
+    /// It has landed.
+    Merged,
+    /// It was closed without a merge.
+    Closed,
+}
+
+impl StateGroup {
+    pub(super) fn of(state: FinalState, needs: Option<Needs>, lacks_only_an_update: bool) -> Self {
+        match (state, needs) {
+            (FinalState::Merged, _) => Self::Merged,
+            (FinalState::Closed, _) => Self::Closed,
+            (_, None) => Self::Ready,
+            (_, Some(Needs::Work | Needs::Wait)) if lacks_only_an_update => Self::Behind,
+            (_, Some(needs)) => needs.into(),
+        }
+    }
+}
+
+impl From<Needs> for StateGroup {
+    fn from(needs: Needs) -> Self {
+        match needs {
+            Needs::Work => Self::NeedsWork,
+            Needs::Person => Self::NeedsPerson,
+            Needs::Wait => Self::Waiting,
         }
     }
 }

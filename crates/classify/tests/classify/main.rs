@@ -7,6 +7,7 @@ mod evidence;
 mod health;
 mod hold_words;
 mod holds;
+mod label;
 mod properties;
 mod pull;
 mod readiness;

@@ -155,7 +155,8 @@ fn it_says_whether_only_an_update_or_only_machines_hold_it() {
 fn a_callers_own_conclusion_carries_no_proof() {
     let ready = judge("", |_| ());
     assert!(ready.proof().is_some());
-    let report = ready.concluded(FinalState::ReadyNoMergeAuthority, "Ask".into(), "none".into());
+    let report =
+        ready.concluded(FinalState::ReadyNoMergeAuthority, None, "Ask".into(), "none".into());
     assert_eq!((report.state, report.proof()), (FinalState::ReadyNoMergeAuthority, None));
 }
 

@@ -19,11 +19,13 @@ pub(crate) enum DefinitionError {
     Pattern(String, PatternError),
 }
 
-/// One review agent: its accounts, its checks and its grammar. `docs/configuration.md` lists the keys.
+/// One review agent: its accounts, its checks and its grammar.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Definition {
+    /// It replaces a built-in reviewer of the same name.
     pub(crate) name: String,
+    /// Its other names.
     pub(crate) aliases: Vec<String>,
     /// Whether a user's definition also asks for its review. It does unless this is `false`.
     pub(crate) awaited: Option<bool>,
@@ -37,11 +39,13 @@ pub struct Definition {
     pub(crate) checks: Vec<String>,
     /// Apps that report those checks, besides its own.
     pub(crate) apps: Vec<String>,
-    /// What its words mean. The first that matches, and names no other commit, decides.
+    /// What its words mean. The first that matches, and names no other commit, decides. With none, a review or
+    /// a new thread at the head means done, and a check is read by its colour.
     pub(crate) signals: Vec<Signal>,
     /// What its reactions to the pull request mean.
     pub(crate) reactions: Vec<ReactionSignal>,
-    /// The part of the pull request's description that it writes.
+    /// The part of the pull request's description that it writes. It is read only when its check is on the
+    /// head.
     pub(crate) description: Option<Pattern>,
     /// Whether a finished check alone falls short of the gate.
     pub(crate) needs_review: bool,
@@ -49,7 +53,9 @@ pub struct Definition {
     pub(crate) requires: Option<Requirement>,
     /// How many heads of one pull request it reviews.
     pub(crate) rounds: Option<u32>,
+    /// How it is asked for a review.
     pub(crate) trigger: Trigger,
+    /// Rules for a finding's rank, tried on its first two lines.
     pub(crate) severity: Vec<SeverityRule>,
     /// The rank of a finding that no rule matches.
     pub(crate) default_severity: Option<u8>,
@@ -70,9 +76,11 @@ pub struct Definition {
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Signal {
+    /// `starting` counts for ten minutes, and after `posting` comments may follow.
     pub(crate) means: Meaning,
     /// May capture `commit`, the commit that the words are about.
     pub(crate) pattern: Pattern,
+    /// Where to look. A check is spelt `<state>: <title>`.
     #[serde(default, rename = "in")]
     pub(crate) place: Place,
 }
@@ -81,6 +89,7 @@ pub(crate) struct Signal {
 #[serde(deny_unknown_fields)]
 pub(crate) struct ReactionSignal {
     pub(crate) means: Meaning,
+    /// The reaction, such as `eyes` or `+1`.
     pub(crate) reaction: String,
 }
 
@@ -135,6 +144,7 @@ pub(crate) struct Trigger {
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SeverityRule {
+    /// From 0 to 4, the gravest.
     pub(crate) rank: u8,
     pub(crate) pattern: Pattern,
 }

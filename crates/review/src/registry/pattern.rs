@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::markdown::Text;
 
-/// A regular expression, compiled on first use.
+/// A regular expression.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(from = "String")]
 #[schemars(with = "String", inline)]

@@ -76,21 +76,21 @@ pub struct Held {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Reason {
-    /// It has uncommitted changes or untracked files.
+    /// It has changed or untracked files. `--force` passes this.
     Dirty,
-    /// It holds ignored files that no build made.
+    /// It holds an ignored file that no build made, such as `.env`. `--force` passes this.
     IgnoredFiles,
-    /// Somebody locked it.
+    /// Somebody locked it. `--force` passes this.
     Locked,
-    /// A merge, rebase or the like is under way.
+    /// A merge, rebase or the like is under way. `--force` passes this.
     MidOperation,
-    /// A submodule or another repository inside it has work that is nowhere else.
+    /// A submodule or clone inside it has uncommitted files, a stash or unpushed commits.
     NestedWork,
-    /// It has commits that no remote is known to have.
+    /// Its tip is on no remote. `--force` passes this.
     Unpushed,
-    /// Its commits have not landed.
+    /// Its tip has not landed. `--force` passes this.
     NotLanded,
-    /// It has no commits of its own, so its work may be about to start.
+    /// A swept worktree has no commits of its own, or is detached at a commit of no merged pull request.
     NotStarted,
     /// It is the default branch.
     DefaultBranch,
@@ -100,7 +100,7 @@ pub enum Reason {
     OpenBase,
     /// A worktree that stays has it checked out.
     CheckedOut,
-    /// It is the main checkout, holds another worktree, or a process is working in it.
+    /// It is the main checkout, holds another worktree, or is in use by a process that the caller may see.
     InUse,
     /// The path is not a worktree of this repository.
     NotAWorktree,
