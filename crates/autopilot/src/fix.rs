@@ -27,6 +27,8 @@ pub struct Attempt {
     pub outcome: Result<Fix, FixError>,
     /// What it cost, where the program says.
     pub cost_usd: Option<f64>,
+    /// The end of what the fixer printed, if it was run.
+    pub transcript: Option<String>,
 }
 
 /// Why a round gave no fix.
@@ -69,7 +71,7 @@ pub enum ModelFaultKind {
 
 impl From<Result<Fix, Stop>> for Attempt {
     fn from(outcome: Result<Fix, Stop>) -> Self {
-        Self { outcome: outcome.map_err(FixError::Stopped), cost_usd: None }
+        Self { outcome: outcome.map_err(FixError::Stopped), cost_usd: None, transcript: None }
     }
 }
 

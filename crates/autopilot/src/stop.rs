@@ -24,47 +24,49 @@ pub struct Stop {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Guard {
-    /// The fixer's commits do not descend from the head.
+    /// The fixer amended, rebased or reset pushed commits.
     HistoryRewritten,
-    /// The fixer changed a workflow.
+    /// The fixer changed the verify command's script, CI's workflows, actions or pipelines, or a file under a
+    /// relative `core.hooksPath`.
     WorkflowChanged,
     /// The fixer made a test mean less.
     TestsWeakened,
-    /// The fixer silenced a lint, type or coverage check, or made a script pass regardless.
+    /// The only weakenings are of the kinds `check-silenced` and `failure-ignored`.
     ChecksSilenced,
-    /// The fixer changed the hooks or settings of the user's clone.
+    /// The hooks or git settings of the user's clone changed during the round.
     CloneChanged,
-    /// The fixer made an empty commit, or none where one was needed.
+    /// The commits change nothing, or there are none for red checks.
     EmptyCommit,
-    /// The ledger is missing, malformed or short, or names a commit that is not the round's.
+    /// The ledger is missing or malformed, a finding has no row, or a row lacks its evidence.
     BadLedger,
     /// The fixer failed, ran out of time or left changes uncommitted.
     FixerFailed,
-    /// The verify command failed.
+    /// The verify command failed or ran out of time.
     VerifyFailed,
-    /// The rounds are used up.
+    /// More than `max_rounds` rounds would be needed, stopped ones included.
     RoundLimit,
-    /// Three rounds in a row left as much to do as before.
+    /// Three rounds in a row lessened neither the failed checks nor the findings.
     NoProgress,
-    /// A fixed finding came back, or failures alternate.
+    /// A fixed finding was raised again, or two sets of failed checks alternate.
     Oscillation,
-    /// A conflict could not be resolved.
+    /// Paths were left unmerged, or with markers.
     UnresolvedConflict,
-    /// Somebody else pushed to the branch, or holds the pull request.
+    /// Somebody pushed during a round, the fixer included, or another loop has the lock or the lease.
     AnotherWriter,
-    /// An untrusted head changes instructions, hooks, scripts or workflows.
+    /// A fork's or stranger's head changes agent instructions, hooks, scripts or workflows, or any head has
+    /// suspicious text. It is not checked out without `--trust-head SHA`.
     UntrustedHead,
-    /// The only token is the one of Actions, whose pushes start no CI.
+    /// A push or update would use an Actions job's token, and so start no CI.
     ActionsToken,
-    /// The branch could not be fetched, checked out or pushed.
+    /// A fetch, checkout or push failed, as to a fork that allows no edits.
     GitFailed,
     /// An answer, a request or the record could not be written on the pull request.
     Unanswered,
     /// The lock or the lease could not be taken, although nobody else has it.
     NoLock,
-    /// A person's finding can be read in more than one way, and the fixer has asked which.
+    /// The fixer deferred a person's finding with a question. It stands until they write or resolve it.
     AmbiguousFinding,
-    /// The run has spent its budget.
+    /// The budget is spent, or a round ended at its share of it.
     BudgetSpent,
 }
 

@@ -15,25 +15,29 @@ pub const LONGEST_LAG: TimeDelta = TimeDelta::minutes(1);
 /// The first three keys are pr-check's. Times alone cannot tell apart two comments of one second,
 /// nor notice one that was drafted early and published late, so ids are kept too and decide
 /// wherever they are known.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Cursor {
+    /// The newest comment's time, which decides only in a file with no `seen_ids`.
     #[serde(deserialize_with = "any_time")]
     last_seen_comment_at: Option<Time>,
+    /// The time of the last call.
     #[serde(deserialize_with = "any_time")]
     last_invoked_at: Option<Time>,
-    /// Kept as written, because other tools append to it.
+    /// The times of our own posts, kept as written because other tools append to it.
     #[serde(deserialize_with = "null_as_empty")]
     self_posted_at: Vec<String>,
-    /// `None` in a file that only pr-check has written.
+    /// What has been seen, such as `comment:IC_1`. A file that only pr-check has written lacks it.
     #[serde(skip_serializing_if = "Option::is_none")]
     seen_ids: Option<BTreeSet<String>>,
     /// Such a file's time, which still stands in for ids until one read has listed them all.
     #[serde(skip_serializing_if = "Option::is_none")]
     seen_without_ids_until: Option<Time>,
+    /// Our own posts, by id.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     self_posted_ids: BTreeMap<String, Option<Time>>,
-    /// By the digest of each body that may have been posted: the entries that are not that post.
+    /// Posts not yet seen on the forge, so that none is doubled: by the digest of each, the entries that are
+    /// not it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     unconfirmed_posts: BTreeMap<String, BTreeSet<String>>,
     #[serde(flatten)]

@@ -1,7 +1,7 @@
 //! The cursor on disk.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use drover_facts::PrNumber;
 use drover_store::{Locked, StoreError, Stored, Versioned};
@@ -10,6 +10,9 @@ use crate::Cursor;
 
 /// Longer than any one holder needs, since a post and its retries end within 30 seconds.
 const PATIENCE: Duration = Duration::from_secs(90);
+
+/// How long a run of posts keeps the cursor before it lets others at it.
+const STINT: Duration = Duration::from_secs(1);
 
 impl Versioned for Cursor {
     const VERSION: u64 = 1;
@@ -25,6 +28,7 @@ pub struct CursorFile {
     pub cursor: Cursor,
     file: Locked,
     damage: Option<String>,
+    taken_at: Instant,
 }
 
 impl CursorFile {
@@ -40,7 +44,24 @@ impl CursorFile {
                 (Cursor::default(), Some(warning))
             }
         };
-        Ok(Self { cursor, file, damage })
+        Ok(Self { cursor, file, damage, taken_at: Instant::now() })
+    }
+
+    /// Keeps every other long run of posts off a pull request, since each [gives way](Self::give_way).
+    pub fn reserve(folder: &Path, number: PrNumber) -> Result<Locked, StoreError> {
+        Locked::acquire(folder.join(format!("{number}.posts")), PATIENCE)
+    }
+
+    /// Between two posts, with nothing unsaved: lets in a process that waits, and takes in its changes.
+    pub fn give_way(&mut self) -> Result<(), StoreError> {
+        if self.taken_at.elapsed() > STINT {
+            self.file.give_way(PATIENCE)?;
+            self.taken_at = Instant::now();
+            if let Stored::Found(cursor) = self.file.read()? {
+                self.cursor = cursor;
+            }
+        }
+        Ok(())
     }
 
     /// The warning to show if the file was malformed.

@@ -28,5 +28,5 @@ mod tokens;
 pub use git::{Call, Git, GitError};
 pub use output::{Captured, Error, Output};
 pub use run::Exec;
-pub use signals::end_children_on_signal;
-pub use tokens::{TOKEN_VARIABLES, withhold};
+pub use signals::{before_ending, end_children_on_signal};
+pub use tokens::{TOKEN_VARIABLES, redacted, withhold};

@@ -1,7 +1,7 @@
 //! Ends the children's groups when this process is told to end.
 
 use std::io::{self, IsTerminal};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -16,6 +16,12 @@ pub(crate) const GRACE: Duration = Duration::from_secs(2);
 const PAUSE: Duration = Duration::from_millis(10);
 
 static LEADERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+static LAST_ACT: OnceLock<fn()> = OnceLock::new();
+
+/// Has `act` run first when a signal ends this process, as to give a terminal back.
+pub fn before_ending(act: fn()) {
+    LAST_ACT.get_or_init(|| act);
+}
 
 /// The leaders that have been started and not yet reaped.
 pub(crate) fn leaders() -> MutexGuard<'static, Vec<Pid>> {
@@ -31,6 +37,7 @@ pub fn end_children_on_signal() -> io::Result<()> {
     let mut signals = Signals::new(wanted)?;
     let watch = move || {
         let Some(signal) = signals.forever().next() else { return };
+        LAST_ACT.get().inspect(|act| act());
         // Held to the end, so that no thread starts a child, or takes one's death for a failure.
         let mut leaders = leaders();
         end(&mut leaders);

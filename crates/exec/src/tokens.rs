@@ -23,11 +23,21 @@ const SHORTEST_EMBEDDED: usize = 8;
 
 /// A token of GitHub's, or a header that git would send.
 static CREDENTIAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"(?-u)\b(?:gh[pousr]|github_pat)_\w{20}|(?i:\bauthorization: *\w+ )").ok()
+    Regex::new(r"(?-u)\b(?:gh[pousr]|github_pat)_\w{20,}|(?i:\bauthorization: *\w+ [\w+/=.~-]*)")
+        .ok()
 });
 
 pub(crate) fn withhold_tokens(command: &mut Command) {
     withhold(command, &[TOKEN_VARIABLES, &JOB_TOKENS].concat());
+}
+
+/// The text with these secrets, and whatever looks like a credential for a forge, blanked out.
+pub fn redacted(text: &str, secrets: &[String]) -> String {
+    const BLANK: &str = "[secret]";
+    let secrets =
+        secrets.iter().map(|secret| secret.trim()).filter(|it| it.len() >= SHORTEST_EMBEDDED);
+    let text = secrets.fold(text.to_owned(), |text, secret| text.replace(secret, BLANK));
+    CREDENTIAL.as_ref().map(|it| it.replace_all(&text, BLANK).into_owned()).unwrap_or(text)
 }
 
 /// Removes these variables, set or inherited, and every other that holds one of their values or

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use drover_cursor::CursorFile;
 use drover_facts::{PrFacts, PrState};
 use drover_forge::Scope;
 use drover_review::{
@@ -35,6 +36,8 @@ impl Responder<'_> {
         resolving: Resolving,
         dry_run: bool,
     ) -> Result<Receipt, RespondError> {
+        let _reserved =
+            (!dry_run).then(|| CursorFile::reserve(&self.cursors, facts.number)).transpose()?;
         let turn = (!dry_run).then(|| Turn::take(self, facts.number)).transpose()?;
         let has_fix = rows
             .iter()

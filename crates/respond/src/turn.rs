@@ -95,6 +95,7 @@ impl<'a> Turn<'a> {
         place: Place,
         body: &str,
     ) -> Result<Activity, RespondError> {
+        self.file.give_way()?;
         match self.copy_in(facts, place, body) {
             Some(copy) => self.record(copy, body).map(|()| copy.clone()),
             None => self.post(facts, place, body),

@@ -5,6 +5,7 @@
 
 mod error;
 mod lock;
+mod log;
 
 use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
@@ -18,6 +19,7 @@ pub use error::StoreError;
 use error::io_error;
 pub use lock::Locked;
 use lock::folder_of;
+pub use log::Log;
 
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -27,6 +29,13 @@ pub trait Versioned: Serialize + DeserializeOwned {
     const VERSION: u64;
     /// Whether later versions only add keys, which this type keeps when it writes.
     const KEEPS_LATER_KEYS: bool = false;
+}
+
+#[derive(Serialize)]
+struct Stamped<'a, T> {
+    version: u64,
+    #[serde(flatten)]
+    content: &'a T,
 }
 
 /// What a file held.
@@ -68,12 +77,6 @@ impl Locked {
 
     /// Replaces the file.
     pub fn write<T: Versioned>(&self, content: &T) -> Result<(), StoreError> {
-        #[derive(Serialize)]
-        struct Stamped<'a, T> {
-            version: u64,
-            #[serde(flatten)]
-            content: &'a T,
-        }
         let replace = || -> io::Result<()> {
             let mut bytes = serde_json::to_vec_pretty(&Stamped { version: T::VERSION, content })?;
             bytes.push(b'\n');

@@ -13,7 +13,7 @@ const POLL: Duration = Duration::from_millis(5);
 #[derive(Debug)]
 pub struct Locked {
     path: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl Locked {
@@ -31,13 +31,25 @@ impl Locked {
         let lock = File::options().create(true).append(true).open(folder.join(name));
         let lock = lock.map_err(io_error(&path))?;
 
+        let locked = Self { path, lock };
+        locked.take(patience).map(|()| locked)
+    }
+
+    /// Lets go for long enough that a process that is waiting gets its turn, and takes it again.
+    pub fn give_way(&self, patience: Duration) -> Result<(), StoreError> {
+        self.lock.unlock().map_err(io_error(&self.path))?;
+        std::thread::sleep(POLL * 4);
+        self.take(patience)
+    }
+
+    fn take(&self, patience: Duration) -> Result<(), StoreError> {
         let started = Instant::now();
         loop {
-            match lock.try_lock() {
-                Ok(()) => return Ok(Self { path, _lock: lock }),
-                Err(TryLockError::Error(error)) => return Err(io_error(&path)(error)),
+            match self.lock.try_lock() {
+                Ok(()) => return Ok(()),
+                Err(TryLockError::Error(error)) => return Err(io_error(&self.path)(error)),
                 Err(TryLockError::WouldBlock) if started.elapsed() >= patience => {
-                    return Err(StoreError::Busy(path));
+                    return Err(StoreError::Busy(self.path.clone()));
                 }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(POLL),
             }

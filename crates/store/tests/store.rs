@@ -83,3 +83,27 @@ fn a_state_folder_ignores_itself_and_keeps_the_users_own_rules() {
     create_ignored_folder(&folder).unwrap();
     assert_eq!(fs::read_to_string(&ignore).unwrap(), "*\n!notes.md\n");
 }
+
+#[test]
+fn a_log_keeps_its_latest_lines_in_two_files_of_bounded_size() {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Line {
+        n: u32,
+    }
+    impl drover_store::Versioned for Line {
+        const VERSION: u64 = 1;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let log = drover_store::Log::new(folder.path().join("log.jsonl"), 100);
+    (10..100).for_each(|n| log.append(&Line { n }).unwrap());
+    let kept = Vec::from_iter(log.read(|_: &Line| true).unwrap().iter().map(|line| line.n));
+    assert_eq!(kept, Vec::from_iter(94..100));
+    assert!(
+        std::fs::read_dir(folder.path()).unwrap().all(|file| file
+            .unwrap()
+            .metadata()
+            .unwrap()
+            .len()
+            <= 100)
+    );
+}

@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A valid assessment file.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, JsonSchema)]
+#[schemars(with = "File")]
 pub struct Assessment {
     pub(super) head: Option<Sha>,
     pub(super) gates: Vec<&'static str>,
@@ -60,29 +61,43 @@ pub enum Rollback {
     NotApplicable,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an object with the assessment's keys")]
 struct File {
+    /// The head that was assessed. Without it, the file covers every head in the run.
     head_sha: Option<Sha>,
+    /// Who asked for it.
     #[serde(rename = "provenance")]
     _provenance: Provenance,
     /// The forge vouches for a decision comment, so the file's word for it is not used.
     #[serde(rename = "decision_provenance")]
+    #[schemars(with = "Vec<serde_json::Value>")]
     _decision_provenance: Vec<serde::de::IgnoredAny>,
+    /// True fires the gate `architectural-product-judgment`.
     architectural_product_judgment: bool,
+    /// True fires the gate `architectural-product-judgment`.
     unresolved_maintainer_concern: bool,
+    /// True fires the gate `infrastructure-delivery`.
     infrastructure_delivery: bool,
+    /// True fires the gate `irreversible-external-effect`.
     irreversible_external_effect: bool,
+    /// True fires the gate `persistent-data-storage`.
     persistent_data_storage: bool,
+    /// True fires the gate `public-compatibility`.
     public_compatibility: bool,
+    /// True fires the gate `security-auth-privacy`.
     security_auth_privacy: bool,
+    /// It must be true.
     safe_classification_complete: bool,
+    /// None waives a gate. `documentation` and `tests` need every file in that group of `safe_path_groups`.
     safe_class: SafeClass,
+    /// With the class `tests`, it must be `strengthens-only`.
     test_change: Option<String>,
+    /// How it would be undone; `not-applicable` needs a safe class.
     rollback_assessment: Rollback,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Provenance {
     TrustedCoordinator,

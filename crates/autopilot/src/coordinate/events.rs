@@ -12,23 +12,24 @@ use crate::command::{CommandError, UserCommand};
 const VERSION: u32 = 1;
 
 /// An event that whoever coordinates the work should hear of. No required field can be missing.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, schemars::JsonSchema, strum::IntoStaticStr)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[expect(missing_docs, reason = "the fields are the event's own keys")]
 pub enum Notice {
-    /// The loop is about to pause for a person.
+    /// It ends for a person. `reason` is `permission`, `question` or `blocked-user-input`.
     HelpRequested { reason: HelpReason },
-    /// The work should move to somebody else.
+    /// It stopped for `round-limit`, `no-progress` or `oscillation`. `from_route` is `fixer`, `to_route` is
+    /// `maintainer`, and `evidence` says why.
     EscalationRequested { from_route: &'static str, to_route: &'static str, evidence: String },
-    /// A grave finding is confirmed.
+    /// A critical or major finding was fixed. It has a `severity` (`P0` or `P1`), `category` and `message`.
     Error { severity: &'static str, category: &'static str, message: String },
-    /// Somebody stepped in.
+    /// It took over an expired lease. `kind` is `takeover`.
     HumanIntervention { kind: &'static str },
 }
 
 /// What a paused loop lacks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum HelpReason {
     /// An approval or a capability.

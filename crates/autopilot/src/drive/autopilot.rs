@@ -11,6 +11,7 @@ use super::locks::PrLocks;
 use crate::command::UserCommand;
 use crate::fix::Fixer;
 use crate::options::LoopOptions;
+use crate::report::LoopReport;
 
 /// Takes a train as far as it can go with these approved heads, and says where each that it carries
 /// stands.
@@ -39,7 +40,9 @@ pub struct Autopilot<'a> {
     /// Cleans up locally after a merge.
     pub tear_down: &'a dyn Fn(&PrFacts) -> Option<TeardownReport>,
     /// Hears of each step that has been taken, such as `pushed 1a2b3c4d`.
-    pub progress: &'a dyn Fn(PrNumber, &str),
+    pub progress: &'a dyn Fn(&PrFacts, &str),
+    /// Hears of each pull request as soon as the run is over for it.
+    pub ended: &'a dyn Fn(&LoopReport),
     /// What the caller asks.
     pub options: LoopOptions,
 }

@@ -24,15 +24,24 @@ pub(super) struct PrDriver<'a> {
     autopilot: &'a Autopilot<'a>,
     pub(super) machine: PrMachine<'a>,
     lock: Option<PrLock>,
+    has_reported: bool,
 }
 
 impl<'a> PrDriver<'a> {
     pub(super) fn new(autopilot: &'a Autopilot<'a>, machine: PrMachine<'a>) -> Self {
-        Self { autopilot, machine, lock: None }
+        Self { autopilot, machine, lock: None, has_reported: false }
     }
 
     /// Runs the machine until it rests. A round is too long to wait for, so it is given back.
     pub(super) fn step(&mut self, event: Event) -> Option<Box<Job>> {
+        let round = self.run(event);
+        if self.machine.is_done() && !std::mem::replace(&mut self.has_reported, true) {
+            self.machine.report().inspect(self.autopilot.ended);
+        }
+        round
+    }
+
+    fn run(&mut self, event: Event) -> Option<Box<Job>> {
         let clock = self.autopilot.gate.clock();
         let (mut effects, mut round) = (VecDeque::from(self.machine.on(event, clock.now())), None);
         while let Some(effect) = effects.pop_front() {
@@ -165,7 +174,7 @@ impl<'a> PrDriver<'a> {
                 let lease = self.lock.as_ref().and_then(|lock| lock.lease.as_ref());
                 tell(Event::Emitted(notice.emit(locks.events.as_ref(), facts, lease, &status)));
             }
-            Effect::Say(news) => (self.autopilot.progress)(facts.number, &news),
+            Effect::Say(news) => (self.autopilot.progress)(facts, &news),
             Effect::Save(comment) => self.save(facts, &comment)?,
         }
         Ok(event)

@@ -57,6 +57,11 @@ impl Ran {
         })
     }
 
+    pub(super) fn transcript(&self) -> String {
+        let streams = [&self.stderr, &self.stdout].map(|stream| stream.trim_end());
+        streams.join("\n").trim_matches('\n').to_owned()
+    }
+
     pub(super) fn last_words(&self) -> String {
         let mut said = Vec::new();
         for stream in [&self.stderr, &self.stdout] {

@@ -6,7 +6,7 @@ use drover_worktree::seal::SealError;
 
 use super::remote::{Tips, UserClone};
 use super::repository::FixerRepo;
-use super::round::Round;
+use super::round::{Round, Trace};
 use super::setup::Setup;
 use crate::brief::Brief;
 use crate::fix::{Attempt, Fix, FixError, Fixer, Push};
@@ -28,19 +28,14 @@ impl GitFixer {
         Self { clone: UserClone::new(&setup), setup }
     }
 
-    fn round(
-        &self,
-        facts: &PrFacts,
-        brief: &Brief,
-        cost: &mut Option<f64>,
-    ) -> Result<Fix, FixError> {
+    fn round(&self, facts: &PrFacts, brief: &Brief, trace: &mut Trace) -> Result<Fix, FixError> {
         let head = brief.head_sha.as_str();
         let tips = self.clone.fetch(facts)?;
         tips.expect_head(head)?;
         self.clone.admit(facts, brief, &tips.base, &self.setup.trusted_heads)?;
         let repo = FixerRepo::new(&self.clone.git, &self.setup, facts.number)?;
         let round = Round { setup: &self.setup, clone: &self.clone.git, repo: &repo, facts };
-        let made = round.fix(brief.clone(), &tips.base, cost);
+        let made = round.fix(brief.clone(), &tips.base, trace);
 
         let tips = self.clone.fetch(facts);
         let last = match &made {
@@ -95,8 +90,9 @@ fn keeping<'a>(repo: &'a FixerRepo, commit: &'a str) -> impl Fn(Stop) -> Stop + 
 
 impl Fixer for GitFixer {
     fn fix(&self, facts: &PrFacts, brief: &Brief) -> Attempt {
-        let mut cost_usd = None;
-        Attempt { outcome: self.round(facts, brief, &mut cost_usd), cost_usd }
+        let mut trace = Trace::default();
+        let outcome = self.round(facts, brief, &mut trace);
+        Attempt { outcome, cost_usd: trace.cost_usd, transcript: trace.transcript }
     }
 
     fn push(&self, facts: &PrFacts, from: &Sha, commit: &Sha) -> Result<Push, Stop> {

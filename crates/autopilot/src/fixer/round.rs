@@ -21,6 +21,13 @@ use crate::stop::{Guard, Stop};
 
 const LARGEST_LEDGER: u64 = 4 << 20;
 
+/// What a round leaves behind, however it ends.
+#[derive(Default)]
+pub(super) struct Trace {
+    pub(super) cost_usd: Option<f64>,
+    pub(super) transcript: Option<String>,
+}
+
 pub(super) struct Round<'a> {
     pub(super) setup: &'a Setup,
     /// Commits are judged in the user's clone, where no fixer has had a say.
@@ -31,15 +38,10 @@ pub(super) struct Round<'a> {
 
 impl Round<'_> {
     /// Does the brief's work on top of its head. After a stop, what was made is kept.
-    pub(super) fn fix(
-        &self,
-        brief: Brief,
-        base: &str,
-        cost: &mut Option<f64>,
-    ) -> Result<Fix, FixError> {
+    pub(super) fn fix(&self, brief: Brief, base: &str, trace: &mut Trace) -> Result<Fix, FixError> {
         let head = brief.head_sha.to_string();
         let ((made, kept), lifted) = self.repo.sealed(|| {
-            let made = self.work(brief, base, cost);
+            let made = self.work(brief, base, trace);
             let with_edits = match &made {
                 Ok(_) => false,
                 Err(FixError::Stopped(stop)) => {
@@ -89,7 +91,7 @@ impl Round<'_> {
         Ok(merge.into())
     }
 
-    fn work(&self, mut brief: Brief, base: &str, cost: &mut Option<f64>) -> Result<Fix, FixError> {
+    fn work(&self, mut brief: Brief, base: &str, trace: &mut Trace) -> Result<Fix, FixError> {
         let head = brief.head_sha.to_string();
         brief.verify = self.setup.verify.as_ref().map(ToString::to_string);
         match brief.kind == BriefKind::Conflict || brief.merges_base {
@@ -101,7 +103,7 @@ impl Round<'_> {
             true => (self.repo.tip()?, Vec::new()),
             false => {
                 let (ran, report) = self.run_fixer(&brief, base)?;
-                *cost = report.cost_usd;
+                *trace = Trace { cost_usd: report.cost_usd, transcript: Some(ran.transcript()) };
                 let is_agent = self.setup.fixer.as_ref().and_then(Preset::run_by).is_some();
                 if let Some(fault) = report.fault(&ran, is_agent) {
                     return Err(FixError::Model(fault));

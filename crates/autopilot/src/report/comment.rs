@@ -27,7 +27,10 @@ pub(crate) fn comment(
         counted(summary.rounds, "round")
     )];
     parts.extend(summary.stop.as_ref().map(|stop| {
-        format!("The guard `{}` stopped it. The run's own report has the details.", stop.guard)
+        format!(
+            "The guard `{}` stopped it. Where the loop ran, `pr-journal {}` has the details.",
+            stop.guard, facts.number
+        )
     }));
     parts.extend(
         summary.model_fault.as_ref().map(|fault| format!("There is work left, but {fault}.")),

@@ -11,7 +11,6 @@ use crate::coordinate::HelpReason;
 use crate::fix::ModelFaultKind;
 use crate::stop::{Guard, Stop};
 
-const ARCHIVE: &str = "Archive this task";
 const NOBODY: &str = "none";
 
 /// How a run ended for one pull request.
@@ -44,7 +43,7 @@ impl Ending {
 
     pub(crate) fn merged(readiness: &Readiness, merge: &Merge) -> Self {
         let next = match merge.teardown.iter().all(|teardown| teardown.held.is_empty()) {
-            true => ARCHIVE,
+            true => &archive(readiness),
             false => {
                 "See to what the clean-up held, then run pr-teardown --sweep in the main checkout"
             }
@@ -124,7 +123,13 @@ impl Ending {
     /// The decision is made, so nobody is asked for it again.
     pub(crate) fn declined(readiness: &Readiness) -> Self {
         match readiness.ready {
-            true => Self::new(readiness, FinalState::ReadyNoMergeAuthority, None, ARCHIVE, NOBODY),
+            true => Self::new(
+                readiness,
+                FinalState::ReadyNoMergeAuthority,
+                None,
+                &archive(readiness),
+                NOBODY,
+            ),
             false => Self::judged(readiness),
         }
     }
@@ -184,9 +189,17 @@ impl Ending {
         next: &str,
         action: &str,
     ) -> Self {
-        let readiness = readiness.clone().concluded(state, next.to_owned(), action.to_owned());
+        let readiness =
+            readiness.clone().concluded(state, needs, next.to_owned(), action.to_owned());
         Self { readiness, needs, lacks: HelpReason::BlockedUserInput }
     }
+}
+
+fn archive(readiness: &Readiness) -> String {
+    format!(
+        "Archive this task, if an agent's task made #{}; nothing is left to do",
+        readiness.number
+    )
 }
 
 impl LoopReport {

@@ -8,7 +8,7 @@ use crate::case::now;
 
 pub(crate) fn failing(kind: ModelFaultKind) -> Attempt {
     let fault = ModelFault { kind, detail: "it said so".into() };
-    Attempt { outcome: Err(FixError::Model(fault)), cost_usd: None }
+    Attempt { outcome: Err(FixError::Model(fault)), cost_usd: None, transcript: None }
 }
 
 #[test]
@@ -16,7 +16,7 @@ fn a_limit_pauses_all_for_longer_each_time_and_one_alone_tries_again() {
     let (options, mut fixers) = (LoopOptions { jobs: 3, ..Default::default() }, Fixers::default());
     let minute = |minutes| now() + TimeDelta::minutes(minutes);
     let limited = failing(ModelFaultKind::UsageLimit);
-    let good = Attempt { outcome: Ok(Fix::default()), cost_usd: Some(0.5) };
+    let good = Attempt { outcome: Ok(Fix::default()), cost_usd: Some(0.5), transcript: None };
     (0..3).for_each(|_| fixers.begin(None));
     assert_eq!(fixers.slot(&options, 9, now()), Slot::Busy);
     for attempt in [&limited, &limited, &good] {

@@ -60,6 +60,7 @@ fn run(options: LoopOptions, round: impl Fn(&Brief) -> Attempt + Sync) -> Vec<Lo
         merge_ledger: None,
         train: None,
         tear_down: &|_| None,
+        ended: &|_| (),
         progress: &|_, _| {},
         options,
     };
