@@ -38,17 +38,16 @@ pub(crate) struct PrArgument {
 pub(crate) struct SelectionFlags {
     /// Numbers, URLs, owner/repo#12 or branches; by default every open pull request
     #[arg(value_name = "PR")]
-    prs: Vec<String>,
+    pub(crate) prs: Vec<String>,
+    /// Every open pull request
+    #[arg(long, conflicts_with = "prs")]
+    all: bool,
+    /// Every repository of this user or organisation
+    #[arg(long, value_name = "[HOST/]OWNER", conflicts_with = "prs", display_order = 899)]
+    owner: Option<String>,
     /// A repository, which may be repeated; by default GH_REPO, then the checkout's remotes
     #[arg(short = 'R', long = "repo", value_name = "[HOST/]OWNER/REPO", display_order = 899)]
     repos: Vec<String>,
-    #[command(flatten)]
-    filter: FilterFlags,
-}
-
-/// The flags that narrow a choice of pull requests.
-#[derive(Debug, Clone, Default, clap::Args)]
-pub(crate) struct FilterFlags {
     /// Only those opened by this login, or by @me
     #[arg(short = 'A', long, value_name = "LOGIN")]
     author: Option<String>,
@@ -90,15 +89,18 @@ impl PrArgument {
     }
 }
 
-impl FilterFlags {
-    pub(crate) fn over(self, prs: Vec<String>, repos: Vec<String>) -> Selection {
-        Selection { prs, repos, author: self.author, labels: self.labels, base: self.base }
-    }
+/// For a command that writes, which takes every open pull request only when it is told to.
+pub(crate) fn current_branch_by_default(prs: clap::Arg) -> clap::Arg {
+    prs.help(
+        "Numbers, URLs, owner/repo#12 or branches; with no --all or filter, the current branch",
+    )
 }
 
 impl From<SelectionFlags> for Selection {
-    fn from(flags: SelectionFlags) -> Self {
-        flags.filter.over(flags.prs, flags.repos)
+    fn from(
+        SelectionFlags { prs, all, owner, repos, author, labels, base }: SelectionFlags,
+    ) -> Self {
+        Self { prs, repos, owner, all, author, labels, base }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Measures the release binaries beside `gh`, against the fake GitHub, and prints its tables.
 
+mod growth;
 mod rig;
 mod ticks;
 mod work;
@@ -11,11 +12,10 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
-use self::rig::{Cost, Rig};
+use self::rig::Cost;
 use self::work::Work;
 use crate::ci::cargo::{cargo, succeed};
 
-const BINARIES: [&str; 6] = ["drover", "pr-logs", "pr-ready", "pr-status", "pr-watch", "xtask"];
 /// Apart from the usual folder, whose lock would stop every other build for minutes.
 const TARGET: &str = "target/release-build";
 
@@ -48,27 +48,36 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 
 fn build() -> Result<()> {
     let mut cargo = cargo("build");
-    cargo.args(["--release", "--target-dir", TARGET, "--workspace", "--example", "costs"]);
-    succeed(cargo.args(BINARIES.iter().flat_map(|name| ["--bin", name])))
+    cargo.args([
+        "--release",
+        "--target-dir",
+        TARGET,
+        "--workspace",
+        "--bins",
+        "--example",
+        "costs",
+    ]);
+    succeed(&mut cargo)
 }
 
 fn measure(options: &Options, binaries: &Path) -> Result<()> {
-    let floor = Rig::new(binaries, |_| ())?.floor()?;
-    println!("| Work | Tool | Time | × floor | Requests | Points | Peak memory |");
+    println!("| Work | Tool | Time | CPU | Requests | Points | Peak memory |");
     println!("|---|---|--:|--:|--:|--:|--:|");
-    let mut row = |work: &str, tool: &str, cost: Cost| {
-        let Cost { time, requests, points, peak_kib } = cost;
-        let (millis, ratio) = (time.as_secs_f64() * 1e3, time.div_duration_f64(floor.time));
-        let peak = peak_kib.map_or("-".into(), |kib| format!("{:.1} MB", kib as f64 * 1024e-6));
-        println!(
-            "| {work} | {tool} | {millis:.0} ms | {ratio:.2} | {requests} | {points} | {peak} |"
+    let mut row = |work: &str, tool: &str, Cost { time, cpu, requests, points, peak_kib }: Cost| {
+        let (millis, cpu) = (
+            time.as_secs_f64() * 1e3,
+            cpu.map_or("-".into(), |cpu| format!("{} ms", cpu.as_millis())),
         );
+        let peak = peak_kib.map_or("-".into(), |kib| format!("{:.1} MB", kib as f64 * 1024e-6));
+        println!("| {work} | {tool} | {millis:.0} ms | {cpu} | {requests} | {points} | {peak} |");
     };
-    row("the floor", "a bare request", floor);
     let is_chosen = |work: &&Work| options.only.is_empty() || options.only.contains(work);
     let mut chosen = Work::value_variants().iter().filter(is_chosen);
     chosen.try_for_each(|work| work.measure(binaries, &mut row))?;
-    if options.only.is_empty() {
+    if is_chosen(&&Work::Growth) {
+        growth::print(binaries)?;
+    }
+    if is_chosen(&&Work::Train) {
         println!();
         succeed(&mut Command::new(binaries.join("examples/costs")))?;
     }

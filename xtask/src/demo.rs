@@ -35,7 +35,7 @@ struct Demo {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let programs = cargo::build(&["--locked", "--package=drover", "--bins"])?;
+    let programs = cargo::build(&["--locked", "--package=drover-cli", "--bins"])?;
     let binaries = programs.first().and_then(|path| path.parent()).context("nothing was built")?;
     let demo = Demo { binaries: binaries.to_owned(), hosted: arrange() };
     if options.serve { demo.serve() } else { demo.play() }

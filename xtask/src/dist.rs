@@ -59,7 +59,8 @@ fn lay_out(prefix: &Path, profile: &str, host: &str) -> Result<()> {
     }
 
     fs::create_dir(prefix.join("bin"))?;
-    for program in cargo::build(&["--locked", "--package=drover", "--bins", "--profile", profile])?
+    for program in
+        cargo::build(&["--locked", "--package=drover-cli", "--bins", "--profile", profile])?
     {
         let name = program.file_name().context("a binary has no name")?;
         let has_manual = prefix.join("share/man/man1").join(name).with_extension("1").exists();

@@ -21,11 +21,11 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let fresh = tempfile::tempdir()?;
     render("committed", fresh.path())?;
     let programs = cargo::build(
-        &[&EVERYTHING[..], &["--example=generate", "--bin=drover", "--bin=pr-status"]].concat(),
+        &[&EVERYTHING[..], &["--example=generate", "--bin=drover", "--bin=pr-board"]].concat(),
     )?;
-    let pr_status = programs.iter().find(|program| program.ends_with("pr-status"));
-    let picture = crate::demo::picture::draw(pr_status.context("cargo did not build pr-status")?)?;
-    write(&fresh.path().join("docs/status.svg"), picture)?;
+    let pr_board = programs.iter().find(|program| program.ends_with("pr-board"));
+    let picture = crate::demo::picture::draw(pr_board.context("cargo did not build pr-board")?)?;
+    write(&fresh.path().join("docs/board.svg"), picture)?;
     let stale = stale_files(fresh.path(), crate::workspace_root())?;
     if options.check {
         let names: Vec<_> = stale.iter().map(|path| path.display().to_string()).collect();

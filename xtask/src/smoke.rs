@@ -52,7 +52,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let binaries = match &options.binaries {
         Some(folder) => folder.canonicalize().context("cannot open the folder of binaries")?,
         None => {
-            let programs = cargo::build(&["--locked", "--package=drover", "--bins"])?;
+            let programs = cargo::build(&["--locked", "--package=drover-cli", "--bins"])?;
             programs.first().and_then(|it| it.parent()).context("nothing was built")?.to_owned()
         }
     };

@@ -23,7 +23,7 @@ fn packages() -> Vec<Value> {
 /// The published libraries, each with the siblings that it needs outside its tests.
 fn real() -> Graph {
     let short = |name: &Value| Some(name.as_str()?.strip_prefix("drover-")?.to_owned());
-    let published = packages().into_iter().filter(|package| package["publish"].is_null());
+    let published = packages().into_iter().filter(|it| it["publish"].is_null() && it["name"] != "drover-cli");
     let crates = published.filter_map(|package| {
         let needed = package["dependencies"].as_array()?.iter().filter(|it| it["kind"] != "dev");
         Some((short(&package["name"])?, needed.filter_map(|it| short(&it["name"])).collect()))
@@ -33,7 +33,7 @@ fn real() -> Graph {
 
 fn documented() -> Graph {
     let rows = include_str!("../../docs/architecture.md").lines().filter_map(|line| {
-        let [_, name, _, _, uses, _] = line.split('|').collect::<Vec<_>>()[..] else { return None };
+        let [_, name, _, uses, _] = line.split('|').collect::<Vec<_>>()[..] else { return None };
         let name = name.trim().strip_prefix('`')?.strip_suffix('`')?;
         let uses = uses.split(',').map(str::trim).filter(|name| !name.is_empty());
         Some((name.to_owned(), uses.map(str::to_owned).collect()))

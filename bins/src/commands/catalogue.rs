@@ -22,8 +22,10 @@ Exit codes:
 
 /// In the order of a pull request's life.
 const JOBS: &[(&str, Job)] = &[
+    ("doctor", job::<super::doctor::Args>()),
     ("ship", job::<super::ship::Args>()),
     ("status", job::<super::status::Args>()),
+    ("board", job::<super::board::Args>()),
     ("ready", job::<super::ready::Args>()),
     ("classify", job::<super::classify::Args>()),
     ("watch", job::<super::watch::Args>()),
@@ -38,6 +40,7 @@ const JOBS: &[(&str, Job)] = &[
     ("train", job::<super::train::Args>()),
     ("teardown", job::<super::teardown::Args>()),
     ("loop", (super::drive::Args::command, run_the_loop)),
+    ("journal", job::<super::journal::Args>()),
     ("mcp", job::<super::mcp::Args>()),
 ];
 

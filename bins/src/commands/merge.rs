@@ -4,19 +4,22 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use drover_client::{Client, Error, MergeReport, MergeRequest, Pull, input};
+use drover_client::{
+    Client, Error, MergeReport, MergeRequest, News, Overrides, Pull, Selection, input,
+};
 use drover_facts::{MergeMethod, Sha};
 use drover_shepherd::{Landing, MergeOptions, Regime, Status};
-use drover_worktree::teardown::TeardownReport;
+use drover_view::{fleet, landing};
 
 use crate::cli::Command;
 use crate::exit::Exit;
-use crate::flags::{Common, FilterFlags, GateFlags, RepoFlag, word};
+use crate::flags::{Common, GateFlags, SelectionFlags, current_branch_by_default, word};
 use crate::output;
 
 /// Take pull requests one step towards merged, never past the readiness gate
 #[derive(Debug, clap::Parser)]
 #[command(name = "pr-merge", version, after_help = [AFTER_HELP, EXIT_CODES].concat())]
+#[command(mut_arg("prs", current_branch_by_default))]
 pub struct Args {
     #[command(flatten)]
     flags: MergeFlags,
@@ -25,14 +28,11 @@ pub struct Args {
 /// The flags of `pr-merge` and `pr-train`.
 #[derive(Debug, clap::Args)]
 pub(super) struct MergeFlags {
-    /// Numbers, URLs, owner/repo#12 or branches; by default the current branch
-    #[arg(value_name = "PR")]
-    prs: Vec<String>,
-    /// Every open pull request; a review that is still requested then holds one
-    #[arg(long, conflicts_with_all = ["prs", "expected_head", "worktree"])]
-    all: bool,
     #[command(flatten)]
-    filter: FilterFlags,
+    pub(super) selection: SelectionFlags,
+    /// Merge only a head that has this label, and has not been pushed to since but by Drover
+    #[arg(long, value_name = "NAME")]
+    authority_label: Option<String>,
     /// Stop if the base has a merge queue
     #[arg(long, conflicts_with = "queue")]
     direct: bool,
@@ -56,21 +56,23 @@ pub(super) struct MergeFlags {
     /// Keep stepping until nothing can move, for at most this long
     #[arg(long, visible_alias = "timeout", value_name = "TIME", value_parser = input::duration)]
     watch: Option<Duration>,
-    /// The pause between steps
+    /// The longest pause between steps; it is shorter just after a write
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = input::duration)]
     interval: Duration,
     /// Say what the next step would be, and change nothing
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    pub(super) repo: RepoFlag,
-    #[command(flatten)]
-    pub(super) common: Common,
+    common: Common,
 }
 
 const AFTER_HELP: &str = "\
-Example:
+Each pull request gets one line, as soon as it is settled. Among those that --all or a filter picks, a
+review that is still requested holds one.
+
+Examples:
   pr-merge 38 39 40 --watch 30m
+  pr-merge --label ready --author @me --dry-run
 
 ";
 
@@ -91,81 +93,119 @@ Exit codes, of which the gravest wins:
 
 impl Command for Args {
     fn run(self, client: Client) -> Result<Exit, Error> {
-        let as_json = self.flags.common.json;
-        let (client, pulls, request) = self.flags.prepare(client)?;
+        let (client, pulls, request, log) = self.flags.prepare(client)?;
         let answer = client.merge(pulls, &request)?;
-        Ok(report(&answer.prs, as_json.then_some(&answer), None))
+        Ok(log.close(&answer.prs, &answer, None))
     }
+}
+
+/// Where the lines go.
+#[derive(Clone, Copy)]
+pub(super) struct Log {
+    as_json: bool,
+    is_watching: bool,
+    names_repositories: bool,
 }
 
 impl MergeFlags {
     pub(super) fn prepare(
         self,
         client: Client,
-    ) -> Result<(Client, Vec<Pull>, MergeRequest), Error> {
-        if self.prs.len() > 1 && (self.expected_head.is_some() || self.worktree.is_some()) {
+    ) -> Result<(Client, Vec<Pull>, MergeRequest, Log), Error> {
+        let Self {
+            expected_head,
+            keep_branch,
+            dry_run,
+            method,
+            worktree,
+            interval,
+            authority_label,
+            ..
+        } = self;
+        let selection = Selection::from(self.selection);
+        if (selection.prs.len() > 1 || selection.is_of_a_fleet())
+            && (expected_head.is_some() || worktree.is_some())
+        {
             let flags = "--expected-head and --worktree are about one pull request";
             return Err(Error::Usage(format!("{flags}; name one at a time")));
         }
-        let Self { expected_head, keep_branch, dry_run, method, worktree, interval, .. } = self;
         let regime = self.direct.then_some(Regime::Direct).or(self.queue.then_some(Regime::Queue));
         let options = MergeOptions { method, regime, expected_head, keep_branch, dry_run };
-        let selection = self.filter.over(self.prs, self.repo.repo.into_iter().collect());
-        let (pulls, is_unnamed) = selection.choose(&client.locator, self.all)?;
-        let request = MergeRequest {
-            options,
-            worktree,
-            is_unnamed,
-            watch: self.watch.unwrap_or_default(),
-            interval,
+        let (pulls, is_unnamed) = client.choose(&selection, dry_run)?;
+        let watch = self.watch.unwrap_or_default();
+        let log = Log {
+            as_json: self.common.json,
+            is_watching: !watch.is_zero(),
+            names_repositories: pulls.iter().any(|pull| pull.origin.repo != pulls[0].origin.repo),
         };
-        Ok((client.with(self.gate), pulls, request))
+        let client = client
+            .with(Overrides { authority_label, ..self.gate.into() })
+            .on_news(move |news| log.hear(news));
+        Ok((
+            client,
+            pulls,
+            MergeRequest { options, worktree, is_unnamed, heads: None, watch, interval },
+            log,
+        ))
     }
 }
 
-/// What has been merged is merged, whether or not anyone is left to read of it.
-pub(super) fn report(
-    reports: &[MergeReport],
-    json: Option<&impl serde::Serialize>,
-    total: Option<String>,
-) -> Exit {
-    let printed = match json {
-        Some(answer) => output::json(answer),
-        None if reports.is_empty() => output::lines(["No open pull request matches."]),
-        None => output::lines(reports.iter().map(|report| line(report, reports))),
-    };
-    printed.unwrap_or_else(|error| output::failure(&error.into()));
-    if json.is_none() {
-        say_what_was_cleaned(reports);
-        total.iter().for_each(output::diagnostic);
-    }
-    reports.iter().map(|report| report.landing.status).max().map_or(Exit::OK, Exit::from)
-}
-
-fn line(report: &MergeReport, all: &[MergeReport]) -> String {
-    let landing = &report.landing;
-    let is_one_repository = all.iter().all(|other| other.repository == report.repository);
-    let repository = if is_one_repository { "" } else { &report.repository };
-    let commit = landing.merge_commit_sha.as_ref().map(|commit| format!(" as {}", commit.short()));
-    let status = landing.status;
-    let particulars = [&landing.detail].into_iter().chain(&landing.notes).cloned();
-    let particulars = particulars.collect::<Vec<_>>().join("; ");
-    format!("{repository}#{} {status}{}: {particulars}", landing.number, commit.unwrap_or_default())
-}
-
-/// On standard error, so that standard output stays one line for each pull request.
-fn say_what_was_cleaned(reports: &[MergeReport]) {
-    let teardowns = reports.iter().filter_map(|report| report.teardown.clone());
-    let whole = teardowns.reduce(TeardownReport::followed_by).map(|it| it.to_string());
-    whole.unwrap_or_default().lines().for_each(output::diagnostic);
-    let mut errors = BTreeSet::new();
-    for Landing { number, status, detail, .. } in reports.iter().map(|report| &report.landing) {
-        match status {
-            Status::Error if errors.insert(detail) => output::error(detail),
-            Status::NotUpdated => {
-                output::diagnostic(format!("#{number} is behind: update it by hand"))
+impl Log {
+    fn hear(self, news: News<'_>) {
+        let line = |repo: &dyn ToString, landing| {
+            landing::line(
+                &if self.names_repositories { repo.to_string() } else { String::new() },
+                landing,
+                output::reader(),
+            )
+        };
+        match news {
+            News::Settled(repo, landing) if !self.as_json => output::deeds([line(repo, landing)]),
+            News::Settled(repo, landing) | News::Moved(repo, landing) if self.is_watching => {
+                self.say(&line(repo, landing))
             }
+            News::Step(_, step) => self.say(step),
             _ => {}
         }
+    }
+
+    /// A single step's standard output is one line for each pull request, and nothing else.
+    fn say(self, line: &str) {
+        if self.is_watching && !self.as_json {
+            output::deeds([line])
+        } else {
+            output::diagnostic(line)
+        }
+    }
+
+    /// Prints the JSON, or else what was cleaned up and the total.
+    pub(super) fn close(
+        self,
+        reports: &[MergeReport],
+        answer: &impl serde::Serialize,
+        savings: Option<String>,
+    ) -> Exit {
+        let landings = || reports.iter().map(|report| &report.landing);
+        if self.as_json {
+            output::json(answer).unwrap_or_else(|error| output::failure(&error.into()));
+        } else if reports.is_empty() {
+            output::deeds([fleet::NONE]);
+        } else {
+            landing::clean_up(reports).iter().for_each(output::diagnostic);
+            let errors: BTreeSet<_> =
+                landings().filter(|it| it.status == Status::Error).map(|it| &it.detail).collect();
+            errors.into_iter().for_each(output::error);
+            for Landing { number, .. } in landings().filter(|it| it.status == Status::NotUpdated) {
+                output::diagnostic(format!("#{number} is behind: update it by hand"));
+            }
+            let savings = savings.map(|savings| format!("; {savings}")).unwrap_or_default();
+            if reports.len() > 1 {
+                self.say(&format!(
+                    "Total: {}{savings}",
+                    fleet::total(landings().map(Landing::group))
+                ));
+            }
+        }
+        landings().map(|landing| landing.status).max().map_or(Exit::OK, Exit::from)
     }
 }

@@ -1,11 +1,14 @@
 //! One module for each binary: its arguments, and what it does with them.
 
+pub mod board;
 mod catalogue;
 pub mod classify;
 pub mod comment;
+pub mod doctor;
 pub mod drive;
 pub mod feedback;
 pub mod health;
+pub mod journal;
 pub mod logs;
 pub mod mcp;
 pub mod merge;

@@ -86,7 +86,7 @@ impl Command for Args {
         if self.common.json {
             output::json(&readiness)
         } else {
-            output::lines(output::readiness(&readiness))
+            output::lines(drover_view::readiness(&readiness, output::reader()))
         }?;
         Ok(readiness.needs().into())
     }

@@ -49,8 +49,13 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         written::<drover_client::TrainAnswer>("pr-train"),
         written::<drover_worktree::teardown::TeardownReport>("pr-teardown"),
         written::<LoopAnswer>("pr-loop"),
+        written::<drover_client::JournalAnswer>("pr-journal"),
+        written::<drover_client::DoctorAnswer>("pr-doctor"),
         written::<Brief>("brief"),
         read::<Vec<Disposition>>("ledger"),
+        written::<drover_autopilot::coordinate::Notice>("event"),
+        read::<drover_autopilot::authority::Assessment>("assessment"),
+        read::<drover_cursor::Cursor>("cursor"),
         read::<PrFacts>("facts"),
         read::<Configuration>("sdlc"),
     ]

@@ -7,7 +7,7 @@ use crate::exit::Exit;
 use crate::flags::{Common, PrArgument};
 use crate::output;
 
-/// Print a pull request's place in its stack, native or chained, as JSON
+/// Print a pull request's place in its stack, native or chained
 #[derive(Debug, clap::Parser)]
 #[command(name = "pr-stack", version, after_help = AFTER_HELP)]
 pub struct Args {
@@ -18,6 +18,8 @@ pub struct Args {
 }
 
 const AFTER_HELP: &str = "\
+A terminal gets the layers, and a pipe gets JSON.
+
 Example:
   pr-stack 38 | jq .lower_open
 
@@ -31,7 +33,10 @@ Exit codes:
 impl Command for Args {
     fn run(self, client: Client) -> Result<Exit, Error> {
         let place = client.stack(&self.pr.find(&client)?)?;
-        output::json(&place)?;
+        match output::terminal().filter(|_| !self.common.json) {
+            Some(_) => output::lines(drover_view::stack(&place)),
+            None => output::json(&place),
+        }?;
         Ok(match (place.in_stack, place.available) {
             (true, _) => Exit::OK,
             (false, true) => Exit::NOT_STACKED,

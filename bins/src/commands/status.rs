@@ -2,11 +2,13 @@
 
 use drover_classify::{Code, Needs};
 use drover_client::{Client, Error};
+use drover_facts::{Clock, SystemClock};
+use drover_view::fleet;
 
 use crate::cli::Command;
 use crate::exit::Exit;
 use crate::flags::{Common, GateFlags, SelectionFlags};
-use crate::output::{self, Progress, Terminal, fleet};
+use crate::output::{self, Progress};
 
 /// Say for many pull requests at once whether each may merge, and who must act
 #[derive(Debug, clap::Parser)]
@@ -24,8 +26,9 @@ const AFTER_HELP: &str = "\
 A terminal gets a table. A pipe gets a line for each pull request, with tabs between
 owner/repo#number, its state, its blockers and its title.
 
-Example:
-  pr-status --author @me -R acme/widgets -R acme/gadgets
+Examples:
+  pr-status -R acme/widgets -R acme/gadgets
+  pr-status --author @me --owner acme
 
 Exit codes:
   0   no checks are running
@@ -35,7 +38,7 @@ Exit codes:
 
 impl Command for Args {
     fn run(self, client: Client) -> Result<Exit, Error> {
-        let terminal = Terminal::detect();
+        let terminal = output::terminal();
         let progress = Progress::new(terminal.is_some() && !self.common.verbose);
         progress.show("Listing pull requests…");
         let show = |done, total| progress.show(&format!("Read {done} of {total} pull requests…"));
@@ -44,9 +47,17 @@ impl Command for Args {
 
         answer.messages().iter().for_each(output::error);
         match terminal {
-            _ if answer.repositories == 0 => Ok(()),
+            _ if answer.repositories == 0 && answer.has_failed() => Ok(()),
             _ if self.common.json => output::json(&answer),
-            Some(terminal) => output::verbatim(&fleet::table(terminal, &answer.prs)),
+            Some(_) if answer.prs.is_empty() => output::lines([fleet::NONE]),
+            // A program that counts the lines must find none.
+            None if answer.prs.is_empty() => {
+                output::diagnostic(fleet::NONE);
+                Ok(())
+            }
+            Some(terminal) => {
+                output::verbatim(&fleet::table(terminal, &answer.prs, SystemClock.now()))
+            }
             None => output::verbatim(&fleet::plain(&answer.prs)),
         }?;
         let mut blockers = answer.prs.iter().flat_map(|answer| &answer.blockers);

@@ -1,8 +1,5 @@
 //! Printing. Text from a forge passes through here, and loses its control characters on the way.
 
-pub(crate) mod fleet;
-mod readiness;
-mod table;
 mod terminal;
 
 use std::fmt::Display;
@@ -12,14 +9,16 @@ use drover_client::Error;
 use drover_facts::one_line;
 use serde::Serialize;
 
-pub(crate) use self::readiness::readiness;
-pub(crate) use self::table::table;
-pub(crate) use self::terminal::{Progress, Terminal};
+pub(crate) use self::terminal::{Progress, reader, terminal};
 
 /// Prints each item as exactly one line.
 pub(crate) fn lines(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
-    let lines = lines.into_iter().map(|line| one_line(&line.to_string()) + "\n");
-    verbatim(&lines.collect::<String>())
+    verbatim(&drover_view::safe(lines))
+}
+
+/// The same for what has been done, which stays done whether or not anyone is left to read of it.
+pub(crate) fn deeds(deeds: impl IntoIterator<Item = impl Display>) {
+    lines(deeds).unwrap_or_else(|error| failure(&error.into()));
 }
 
 /// Prints a value as one line of JSON.

@@ -3,33 +3,24 @@
 use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
-use clap::builder::styling::Style;
+use drover_view::{Reader, Terminal};
 
 const USUAL_WIDTH: usize = 80;
 
-/// The terminal on standard output.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Terminal {
-    pub(crate) width: usize,
-    pub(crate) has_colour: bool,
+/// The terminal on standard output; `None` when that goes to a pipe or a file.
+pub(crate) fn terminal() -> Option<Terminal> {
+    let stdout = io::stdout();
+    stdout.is_terminal().then(|| {
+        let size = rustix::termios::tcgetwinsize(&stdout).ok();
+        let width = size.map(|size| usize::from(size.ws_col)).filter(|width| *width > 0);
+        let width = width.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok());
+        let has_colour = AutoStream::choice(&stdout) != ColorChoice::Never;
+        Terminal { width: width.unwrap_or(USUAL_WIDTH), has_colour }
+    })
 }
 
-impl Terminal {
-    /// `None` when the output goes to a pipe or a file.
-    pub(crate) fn detect() -> Option<Self> {
-        let stdout = io::stdout();
-        stdout.is_terminal().then(|| {
-            let size = rustix::termios::tcgetwinsize(&stdout).ok();
-            let width = size.map(|size| usize::from(size.ws_col)).filter(|width| *width > 0);
-            let width = width.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok());
-            let has_colour = AutoStream::choice(&stdout) != ColorChoice::Never;
-            Self { width: width.unwrap_or(USUAL_WIDTH), has_colour }
-        })
-    }
-
-    pub(crate) fn paint(self, text: &str, style: Style) -> String {
-        if self.has_colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
-    }
+pub(crate) fn reader() -> Reader {
+    if io::stdout().is_terminal() { Reader::Person } else { Reader::Program }
 }
 
 /// One line on standard error that is rewritten in place, and wiped when this is dropped.

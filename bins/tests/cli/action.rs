@@ -1,5 +1,7 @@
 //! The composite action's scripts, with the variables and files that an Actions runner gives them.
 
+mod under_act;
+
 use std::collections::HashMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -123,7 +125,7 @@ fn a_ready_pull_request_is_merged_although_the_job_itself_is_still_running() {
 #[test]
 fn a_red_pull_request_is_reported_as_text_and_does_not_fail_the_job() {
     let Some(mut job) = Job::on_pull_request() else { return };
-    let text = "$(touch ran) `touch ran` <b>bold</b>\n\nstate=merged\n::error::no";
+    let text = "$(touch ran) `touch ran` <b>bold</b>\n\nstate=merged\n::error::no \x1b[2J\u{202e}";
     job.event["pull_request"]["title"] = text.into();
     job.stage.pr(|pr| {
         pr.title = text.into();
@@ -134,6 +136,7 @@ fn a_red_pull_request_is_reported_as_text_and_does_not_fail_the_job() {
         assert_eq!([step.output("state"), step.output("exit-code")], [state, "20"]);
         assert!(step.summary.contains("<code>checks-failed</code> $(touch ran)"), "{step:#?}");
         assert!(step.summary.contains("&lt;b&gt;") && !step.summary.trim().contains("\n\n"));
+        assert!(!step.summary.contains(['\x1b', '\u{202e}']), "{step:#?}");
         assert!(!step.run.stdout.contains("::error::"), "{step:#?}");
     }
     assert!(!job.stage.sandbox.path().join("ran").exists());
@@ -175,6 +178,48 @@ fn a_merge_looks_for_the_label_again() {
     assert!(job.stage.github.writes().is_empty());
     job.stage.pr(|pr| _ = pr.label("automerge"));
     assert_eq!(job.step(&inputs).output("state"), "merged");
+}
+
+#[test]
+fn a_label_is_authority_until_somebody_else_pushes_and_our_update_keeps_it() {
+    let Some(job) = Job::on(json!({})) else { return };
+    let inputs = [("command", "merge"), ("pr", "38"), ("label", "automerge")];
+    let later = || job.stage.github.edit(|world| world.advance(5));
+    job.stage.pr(|pr| {
+        pr.label("automerge").push();
+        pr.check("build", Conclusion::Success);
+    });
+    let pushed = job.step(&inputs);
+    assert_eq!(pushed.output("state"), "held");
+    assert!(
+        pushed.summary.contains("after it was labelled") && job.stage.github.writes().is_empty(),
+        "{pushed:#?}"
+    );
+
+    later();
+    job.stage.pr(|pr| _ = pr.unlabel("automerge").label("automerge"));
+    later();
+    job.stage.repo(|repo| _ = repo.ci(0, &[("build", Conclusion::Success)]).commit("main"));
+    assert_eq!(job.step(&inputs).output("state"), "updated");
+    assert_eq!(job.step(&inputs).output("state"), "merged");
+}
+
+#[test]
+fn jobs_for_different_pull_requests_update_only_the_front_of_one_lane() {
+    let Some(job) = Job::on(json!({})) else { return };
+    job.stage.repo(|repo| {
+        (1..=3).for_each(|it| {
+            _ = repo.open_pr(it, &format!("b{it}")).label("go").check("build", Conclusion::Success)
+        });
+        repo.commit("main");
+    });
+    for (pr, state) in [("3", "waiting"), ("2", "waiting"), ("1", "no-checks")] {
+        assert_eq!(
+            job.step(&[("command", "merge"), ("pr", pr), ("label", "go")]).output("state"),
+            state
+        );
+    }
+    assert_eq!(job.stage.repo(|repo| [1, 2, 3].map(|it| repo.pr(it).pushes.len())), [2, 1, 1]);
 }
 
 #[test]

@@ -133,6 +133,8 @@ fn every_binary_is_in_the_table() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/bin");
     for entry in std::fs::read_dir(folder).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap().replace(".rs", "");
-        assert!(JOBS.iter().any(|job| job.name() == name), "{name}");
+        // One needs a terminal and one asks no forge; their own tests give them faults.
+        let is_apart = ["pr-board", "pr-journal"].contains(&&*name);
+        assert!(is_apart || JOBS.iter().any(|job| job.name() == name), "{name}");
     }
 }

@@ -149,9 +149,12 @@ fn a_trust_file_that_cannot_be_read_holds_the_gate_and_no_later_source_stands_in
         let mut pr = repo.stranger("kim").open_pr_onto(38, "feature", "release");
         pr.thread("kim", "src/db.rs", 7, "Close the pool first.");
     });
-    stage
-        .github
-        .fault(When::containing("trusted-github-actors").always(), Fault::message(403, "No."));
+    // Every first query asks for the default branch's copy.
+    let asks_for_it = |request: &drover_fake_github::Request| {
+        let text = format!("{} {}", request.path, request.body);
+        text.contains("trusted-github-actors") && !text.contains("PullFacts")
+    };
+    stage.github.fault(When::matching(asks_for_it).always(), Fault::message(403, "No."));
     let run = stage.run("pr-feedback 38");
     assert_eq!(column(&run, "trusted"), json!([false]));
     assert!(json(&run)["notes"].to_string().contains(TRUST_FILE), "{run:?}");

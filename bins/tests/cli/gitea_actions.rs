@@ -28,8 +28,7 @@ impl Runner {
     }
 
     fn call(&self, method: &str, body: &Value) -> Value {
-        let client =
-            reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+        let client = drover_testkit::http_client();
         let reply = (client.post(format!("{}/{method}", self.service)).json(body))
             .header("x-runner-uuid", self.identity["uuid"].as_str().unwrap_or_default())
             .header("x-runner-token", self.identity["token"].as_str().unwrap_or_default())

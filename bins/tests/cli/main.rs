@@ -3,16 +3,21 @@
 #![cfg(test)]
 
 mod action;
+mod board;
 mod classify;
 mod classify_mock;
 mod comment;
+mod doctor;
 mod faults;
 mod feedback;
+mod fleets;
 mod fork_round;
 mod formats;
 mod gitea_actions;
 mod health;
 mod holds;
+mod https;
+mod journal;
 mod logs;
 mod looping;
 mod manual;

@@ -1,5 +1,6 @@
 //! The manual and the plugin speak only of what exists.
 
+mod examples;
 mod mentions;
 mod page;
 

@@ -33,14 +33,15 @@ fn hinted(client: &Client, hint: &str) -> Value {
 #[test]
 fn the_list_is_short_and_says_what_each_tool_can_change() {
     let client = serve(&Stage::new(), "--allow-merge");
-    assert_eq!(client.tools.len(), 9);
+    assert_eq!(client.tools.len(), 11);
     assert_eq!(
         hinted(&client, "readOnlyHint"),
         json!(["ready", "status", "feedback", "logs", "wait"])
     );
     assert_eq!(hinted(&client, "destructiveHint"), json!(["merge", "train"]));
     for tool in &client.tools {
-        assert_eq!(tool["inputSchema"]["properties"]["pr"]["type"], "string", "{tool}");
+        let subject = if tool["name"] == "ship" { "message" } else { "pr" };
+        assert_eq!(tool["inputSchema"]["properties"][subject]["type"], "string", "{tool}");
         assert!(tool["description"].is_string(), "{tool}");
     }
     let size = json!(client.tools).to_string().len();
@@ -97,14 +98,26 @@ fn merging_takes_the_flag_and_then_the_gate() {
     assert!(client.ask("tools/call", call)["error"].to_string().contains("--allow-merge"));
 
     let mut client = serve(&stage, "--allow-merge");
+    assert!(client.refusal("merge", json!({"pr": "38"})).contains("`head`"));
+    let head = stage.pr(|pr| pr.head.clone());
     let mut merge = |arguments| client.call("merge", arguments)["prs"][0]["status"].take();
     assert_eq!(merge(json!({"pr": "38", "head": "abcdef1"})), "unexpected-head");
-    assert_eq!(merge(json!({"pr": "38", "dry_run": true})), "ready");
+    assert_eq!(merge(json!({"pr": "38", "head": head, "dry_run": true})), "ready");
     stage.pr(|pr| _ = pr.check("build", Conclusion::Failure));
-    assert_eq!(merge(json!({"pr": "38"})), "red");
+    assert_eq!(merge(json!({"pr": "38", "head": head})), "red");
     assert!(stage.github.writes().is_empty());
     stage.pr(|pr| _ = pr.check("build", Conclusion::Success));
-    assert_eq!(merge(json!({"pr": "38"})), "merged");
+    assert_eq!(merge(json!({"pr": "38", "head": head})), "merged");
+}
+
+#[test]
+fn an_agent_ships_its_work() {
+    let hosted = crate::schemas::hosted_story();
+    let mut client = Client::start(hosted.command(env!("CARGO_BIN_EXE_pr-mcp")));
+    client.call("ship", json!({"message": "Greet", "paths": ["greet.sh"], "dry_run": true}));
+    assert!(hosted.github.writes().is_empty());
+    let shipped = client.call("ship", json!({"message": "Greet", "paths": ["greet.sh"]}));
+    assert_eq!(hosted.repo(|repo| repo.pr(1).title.clone()), "Greet", "{shipped}");
 }
 
 #[test]
@@ -129,8 +142,8 @@ fn a_failure_is_a_tool_error_that_names_its_cause_and_the_server_goes_on() {
             "a person",
         ),
         ("merge", json!({}), "`pr`"),
-        ("merge", json!({"pr": ""}), "pull request"),
-        ("merge", json!({"pr": "99"}), "99"),
+        ("merge", json!({"pr": "", "head": "abcdef1"}), "pull request"),
+        ("merge", json!({"pr": "99", "head": "abcdef1"}), "99"),
     ] {
         let message = client.refusal(tool, arguments);
         assert!(message.contains(cause), "{tool}: {message}");

@@ -143,3 +143,25 @@ fn an_agit_pull_request_that_is_behind_is_its_authors_to_update_and_then_merges(
     propose();
     to_the_end(merge).success();
 }
+
+#[test]
+fn a_label_is_authority_through_our_update_and_not_through_a_later_push() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, sandbox) = (gitea.repo(), Sandbox::new());
+    let label =
+        repo.call("POST", "/labels", json!({"name": "go", "color": "#00ff00"}))["id"].clone();
+    let pulls = ["kept", "pushed"].map(|branch| repo.pr(branch));
+    (1..=2).for_each(|number| {
+        _ = repo.call("POST", &format!("/issues/{number}/labels"), json!({"labels": [label]}))
+    });
+    let late = repo.commit("pushed", "late", "late");
+    repo.commit("main", "moved", "moved");
+    drover_testkit::eventually("the push shows", || {
+        repo.get("/issues/2/timeline").to_string().contains(&late)
+    });
+    let (clone, line) =
+        (repo.clone_in(&sandbox), format!("pr-merge --label go --authority-label go {WATCH}"));
+    let (run, _) = with_ci(&repo, || Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, &line)));
+    assert!(run.stdout.contains(&format!("olive pushed {} after", &late[..8])), "{run:?}");
+    assert_eq!(pulls.map(|pull| pull.get()["merged"] == true), [true, false], "{run:?}");
+}

@@ -239,3 +239,25 @@ fn on_gitea_a_deferral_does_not_close_the_issue_that_it_defers_to() {
     assert!(pr.get()["merged"] == true && pr.get()["body"].as_str().unwrap().contains("#1"));
     assert_eq!(repo.get("/issues/1")["state"], "open");
 }
+
+#[test]
+fn a_verdict_is_given_in_the_middle_of_a_long_run_of_replies() {
+    let stage = Stage::green();
+    stage.pr(|pr| {
+        (1..=60).for_each(|line| _ = pr.thread("alice", &format!("src/{line}.rs"), line, "Why?"))
+    });
+    let findings = json(&stage.run("pr-feedback 38"));
+    let row = |it: &serde_json::Value| serde_json::json!({"dedup_key": it["dedup_key"], "verdict": "pushed-back", "reply_draft": "Because."});
+    let rows =
+        serde_json::Value::from_iter(findings["findings"].as_array().unwrap().iter().map(row));
+    let mut command = stage.command("pr-resolve 38 --disposition");
+    let mut child =
+        command.arg(stage.sandbox.write("rows.json", rows.to_string())).spawn().unwrap();
+    drover_testkit::eventually("it has begun", || !stage.github.writes().is_empty());
+    let (verdict, replies) = (stage.run("pr-classify 38"), stage.github.writes().len());
+    child.kill().and(child.wait()).unwrap();
+    assert!(
+        verdict.success().starts_with("NEEDS-RESPONSE") && replies < 60,
+        "{replies} {verdict:?}"
+    );
+}

@@ -57,7 +57,7 @@ fn every_binary_has_a_schema() {
     let names = binaries.iter().map(clap::Command::get_name);
     assert_eq!(
         names.filter(|name| !named.contains(name)).collect::<Vec<_>>(),
-        ["pr-mcp", "drover"]
+        ["pr-board", "pr-mcp", "drover"]
     );
 }
 

@@ -38,7 +38,8 @@ fn a_pipe_gets_one_plain_line_for_each_open_pull_request() {
 #[test]
 fn no_open_pull_requests_is_an_empty_answer() {
     let stage = Stage::new();
-    assert_eq!(stage.run("pr-status").success(), "");
+    let run = stage.run("pr-status");
+    assert_eq!((&*run.success(), &*run.stderr), ("", "No open pull request matches.\n"));
     assert_eq!(json(&stage.run("pr-status --json")), json!({ "prs": [] }));
 }
 
@@ -86,7 +87,7 @@ fn an_unreadable_pull_request_or_repository_does_not_hide_the_others() {
 #[test]
 fn a_rate_limit_part_way_keeps_what_was_read_and_says_to_wait() {
     let stage = typical_fleet(30);
-    stage.github.fault(When::graphql().after(2).always(), Fault::RateLimited(900));
+    stage.github.fault(When::containing("pr26:").always(), Fault::RateLimited(900));
     let run = stage.run("pr-status");
     assert_eq!((run.code, column(&run, 2)), (11, [vec!["-"; 25], vec!["incomplete"; 5]].concat()));
     assert_eq!(run.stderr.lines().count(), 1, "{run:?}");
@@ -112,7 +113,8 @@ fn a_hundred_typical_pull_requests_cost_at_most_8_requests_and_20_points() {
 
     stage.github.edit(|world| world.max_deep_prs = Some(8));
     let (requests, _) = cost_of(30);
-    assert!(requests <= 25, "{requests} requests");
+    // The first four batches go side by side, and each may time out.
+    assert!(requests <= 26, "{requests} requests");
 }
 
 #[test]

@@ -16,6 +16,8 @@ use drover_worktree::objects::file_at;
 
 use crate::error::Error;
 use crate::input;
+use crate::news::News;
+use crate::recorder::Recorder;
 
 /// Does each command's job, for one environment and one folder.
 pub struct Client {
@@ -23,6 +25,8 @@ pub struct Client {
     pub locator: Locator,
     pub(crate) meter: Meter,
     pub(crate) warn: Box<dyn Fn(&str) + Send + Sync>,
+    pub(crate) listener: Box<dyn Fn(News<'_>) + Send + Sync>,
+    pub(crate) recorder: Arc<Recorder>,
     overrides: Overrides,
     looked_at_own_policy: Once,
 }
@@ -38,15 +42,41 @@ pub struct Overrides {
     pub reviewers: Vec<String>,
     /// A file of trust lists, in place of all others.
     pub trust_config: Option<PathBuf>,
+    /// The label that is the authority to merge, until somebody else pushes.
+    pub authority_label: Option<String>,
 }
 
 impl Client {
     /// A client that finds tokens in `environment`, and the checkout from `folder`.
     pub fn new(environment: Environment, folder: impl Into<PathBuf>) -> Self {
-        let (locator, meter) = (Locator::new(environment, folder.into()), Meter::default());
-        let (warn, overrides) = (Box::new(|_: &str| {}), Overrides::default());
-        Self { locator, meter: meter.clone(), warn, overrides, looked_at_own_policy: Once::new() }
-            .on_request(move |it| meter.observe(it))
+        let (mut locator, meter) = (Locator::new(environment, folder.into()), Meter::default());
+        let recorder = Recorder::attached_to(&mut locator);
+        let (warn, listener) = (Box::new(|_: &str| {}), Box::new(|_: News<'_>| {}));
+        let (overrides, looked_at_own_policy) = (Overrides::default(), Once::new());
+        Self {
+            locator,
+            meter: meter.clone(),
+            warn,
+            listener,
+            recorder,
+            overrides,
+            looked_at_own_policy,
+        }
+        .on_request(move |it| meter.observe(it))
+    }
+
+    /// Gives the name under which the journal records its work.
+    #[must_use]
+    pub fn named(self, command: &str) -> Self {
+        self.recorder.command.get_or_init(|| command.to_owned());
+        self
+    }
+
+    /// Tells `listener` of each event of [`merge`](Self::merge), [`train`](Self::train) and
+    /// [`drive`](Self::drive) as it happens.
+    #[must_use]
+    pub fn on_news(self, listener: impl Fn(News<'_>) + Send + Sync + 'static) -> Self {
+        Self { listener: Box::new(listener), ..self }
     }
 
     /// Judges with these overrides.
@@ -132,6 +162,7 @@ impl Client {
         Ok(GateOptions {
             allow_no_checks: self.overrides.allow_no_checks,
             allow_behind: self.overrides.allow_behind,
+            authority_label: self.overrides.authority_label.clone(),
             reviewers: self.overrides.reviewers.clone(),
             trust: self.overrides.trust_config.as_deref().map(lists).transpose()?,
             fallback_trust: own.as_deref().map(lists),

@@ -53,7 +53,10 @@ impl Client {
                 page: facts.url,
             });
         }
-        let posted = self.responder(&pull.origin, cursor_dir)?.post(&facts, body)?;
+        let posted =
+            self.responder(&pull.origin, cursor_dir)?.post(&facts, body).map_err(Error::from);
+        let posted =
+            posted.inspect_err(self.refusal(Some(&pull.origin.repo), Some(number), false))?;
         let created_at = posted.at.map(format_time).unwrap_or_default();
         Ok(CommentAnswer::Posted { number, id: posted.id, created_at, url: posted.url })
     }

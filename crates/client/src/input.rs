@@ -25,7 +25,7 @@ pub enum InputError {
     NotText(#[from] NotText),
     #[error(transparent)]
     NotFacts(#[from] FixtureError),
-    #[error("write a time of up to a year as 200ms, 45s, 2m, 1h or bare seconds")]
+    #[error("write a time of up to a year as 200ms, 45s, 2m, 1h, 7d or bare seconds")]
     NotATime,
     #[error("give a pause above zero")]
     NoPause,
@@ -48,7 +48,7 @@ pub fn facts(path: &Path, warn: impl Fn(String)) -> Result<PrFacts, InputError> 
     Ok(facts)
 }
 
-/// Reads `200ms`, `45s`, `2m`, `1h` or bare seconds.
+/// Reads `200ms`, `45s`, `2m`, `1h`, `7d` or bare seconds.
 pub fn duration(text: &str) -> Result<Duration, InputError> {
     const A_YEAR: Duration = Duration::from_hours(24 * 365);
     let text = text.trim();
@@ -58,6 +58,7 @@ pub fn duration(text: &str) -> Result<Duration, InputError> {
         "" | "s" => Some(1.0),
         "m" => Some(60.0),
         "h" => Some(3600.0),
+        "d" => Some(86_400.0),
         _ => None,
     };
     (seconds_each.zip(number.trim().parse::<f64>().ok()))

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use drover_facts::PrNumber;
-use drover_locate::{Pull, RepoClient};
+use drover_facts::{PrNumber, Sha};
+use drover_locate::{Pull, RepoClient, Selection};
 use drover_shepherd::{Landing, Lanes, MergeOptions, Shepherd, Status};
 use drover_worktree::teardown::TeardownReport;
 use schemars::JsonSchema;
@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::client::Client;
 use crate::error::Error;
+use crate::news::Herald;
 use crate::restack::Restacker;
 
 /// How to merge. The default takes one step, by the base's policy.
@@ -24,6 +25,8 @@ pub struct MergeRequest {
     /// Whether the pull requests were chosen without being named, so that an open request for a
     /// review holds one.
     pub is_unnamed: bool,
+    /// For a train: the only heads that may land. None then goes by itself, which could move it.
+    pub heads: Option<Vec<(PrNumber, Sha)>>,
     /// For how long to keep stepping.
     pub watch: Duration,
     /// The pause between steps.
@@ -37,6 +40,7 @@ impl Default for MergeRequest {
             options: MergeOptions::default(),
             worktree: None,
             is_unnamed: false,
+            heads: None,
             watch,
             interval,
         }
@@ -63,6 +67,18 @@ pub struct MergeReport {
 }
 
 impl Client {
+    /// The pull requests that a job that writes is to work on, and whether they went unnamed.
+    pub fn choose(&self, selection: &Selection, dry_run: bool) -> Result<(Vec<Pull>, bool), Error> {
+        selection.choose(&self.locator).map_err(Error::from).inspect_err(|error| {
+            // Nothing is left in a folder that leads to no repository.
+            if let Ok(repo) = self.locator.repo(selection.repos.first().map(String::as_str))
+                && selection.is_of_a_fleet()
+            {
+                self.refusal(Some(&repo), None, dry_run)(error);
+            }
+        })
+    }
+
     /// Advances pull requests towards merged, and cleans up after those that get there.
     pub fn merge(&self, pulls: Vec<Pull>, request: &MergeRequest) -> Result<MergeAnswer, Error> {
         let (started, mut prs) = (Instant::now(), Vec::new());
@@ -92,18 +108,32 @@ impl Client {
         let gate = self.gate(origin)?.varied(|options| options.is_unnamed = request.is_unnamed);
         let lanes = self.lanes(origin, request.options.dry_run)?;
         let git = Restacker { client: self, origin };
-        let mut shepherd = Shepherd::new(&gate, lanes, request.options.clone()).with_git(&git);
+        let dry_run = request.options.dry_run;
+        let is_urgent = match (request.worktree.is_some(), request.watch.is_zero()) {
+            // What became of the worktree belongs in its line.
+            (true, _) => |_| false,
+            (_, true) => |status| status == Status::Merged,
+            _ => |status: Status| {
+                !status.may_move() || matches!(status, Status::Updated | Status::Enqueued)
+            },
+        };
+        let herald = Herald::new(self, &origin.repo, dry_run, is_urgent);
+        let hear = |landing: &Landing| herald.hear(landing);
+        let mut shepherd = Shepherd::new(&gate, lanes, request.options.clone())
+            .with_git(&git)
+            .with_listener(&hear);
         // It makes the folder for state, which a dry run must not.
-        let responder =
-            (!request.options.dry_run).then(|| self.responder(origin, None)).transpose()?;
+        let responder = (!dry_run).then(|| self.responder(origin, None)).transpose()?;
         if let Some(responder) = &responder {
             shepherd = shepherd.with_responder(responder);
         }
-        let landings = land(&shepherd)?;
+        let landings =
+            land(&shepherd).inspect_err(self.refusal(Some(&origin.repo), None, dry_run))?;
         if landings.iter().all(|it| it.status == Status::Error) {
             gate.misuse()?;
         }
-        Ok(landings.into_iter().map(|it| self.clean_up(origin, it, request)).collect())
+        let reports = landings.into_iter().map(|it| self.clean_up(origin, it, request));
+        Ok(reports.inspect(|report| herald.conclude(&report.landing)).collect())
     }
 
     fn clean_up(

@@ -6,6 +6,7 @@ use drover_ci::RedChecks;
 use drover_classify::Readiness;
 use drover_facts::{PrFacts, Sha};
 use drover_forge::Scope;
+use drover_journal::{Entry, EntryKind};
 use drover_locate::Pull;
 use drover_shepherd::{StackPlace, place_in_stack};
 
@@ -58,6 +59,14 @@ impl Client {
     pub fn rerun(&self, pull: &Pull, lines: usize, dry_run: bool) -> Result<RedChecks, Error> {
         let mut red = self.logs(pull, lines)?;
         red.rerun(&self.gate(&pull.origin)?, dry_run);
+        for rerun in red.reruns.iter().filter(|_| !dry_run) {
+            let kind = if rerun.was_refused() { EntryKind::Refusal } else { EntryKind::Step };
+            let (number, head_sha) = (Some(red.number), Some(red.head_sha.clone()));
+            self.record(
+                &pull.origin.repo,
+                Entry { number, head_sha, kind, detail: rerun.to_string(), ..Entry::default() },
+            );
+        }
         Ok(red)
     }
 

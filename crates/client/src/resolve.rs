@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use drover_facts::Sha;
+use drover_journal::{Entry, EntryKind};
 use drover_locate::Pull;
 use drover_respond::{Readings, Receipt};
 use drover_review::{Disposition, Resolving};
@@ -26,6 +27,31 @@ pub struct ResolveOptions {
 impl Client {
     /// Answers the findings that `rows` speak of.
     pub fn resolve(
+        &self,
+        pull: &Pull,
+        rows: &[Disposition],
+        options: &ResolveOptions,
+    ) -> Result<Receipt, Error> {
+        let (repo, number) = (&pull.origin.repo, Some(pull.number));
+        let receipt = self.answer(pull, rows, options).inspect_err(self.refusal(
+            Some(repo),
+            number,
+            options.dry_run,
+        ))?;
+        let refused =
+            receipt.gate_failures.iter().map(|it| format!("`{}`: {}", it.dedup_key, it.reason));
+        let failed = receipt.failures.iter().map(|it| format!("{}: {}", it.write, it.reason));
+        for detail in refused.chain(failed).filter(|_| !options.dry_run) {
+            let head_sha = receipt.head_sha.clone();
+            self.record(
+                repo,
+                Entry { number, head_sha, kind: EntryKind::Refusal, detail, ..Entry::default() },
+            );
+        }
+        Ok(receipt)
+    }
+
+    fn answer(
         &self,
         pull: &Pull,
         rows: &[Disposition],

@@ -1,6 +1,7 @@
 //! Git for the layers of a stack: the user's clone, or a scratch repository where there is none.
 
 use drover_facts::{PrFacts, SquashedParent};
+use drover_journal::EntryKind;
 use drover_locate::RepoClient;
 use drover_shepherd::{StackGit, TakenIn};
 use drover_worktree::restack::{Layer, Pushed, Restack};
@@ -8,6 +9,7 @@ use drover_worktree::{Git, Scratch};
 
 use crate::client::Client;
 use crate::error::Error;
+use crate::recorder::about;
 
 pub(crate) struct Restacker<'a> {
     pub(crate) client: &'a Client,
@@ -16,6 +18,11 @@ pub(crate) struct Restacker<'a> {
 
 impl StackGit for Restacker<'_> {
     fn take_in(&self, child: &PrFacts, parent: &SquashedParent) -> TakenIn {
+        let detail = format!(
+            "merge {} into its branch by git, since #{} landed without its commits",
+            child.base_ref, parent.number
+        );
+        self.client.record(&self.origin.repo, about(child, EntryKind::Write, detail));
         let locator = &self.client.locator;
         let git = Git::new(&locator.folder);
         let remote =
@@ -43,22 +50,12 @@ impl Restacker<'_> {
 }
 
 impl Client {
-    /// A repository that reaches the forge with our token. Its remote is made from the API's address,
-    /// so that the token goes to no other server.
+    /// A repository that reaches the forge with our token.
     pub(crate) fn scratch(&self, origin: &RepoClient) -> Result<Scratch, Error> {
         let (locator, repo) = (&self.locator, &origin.repo);
         let connection = locator.hosts()?.connection(&repo.host, &locator.environment)?;
-        let api = connection.api_url.as_str().trim_end_matches('/');
-        let site = match api.strip_suffix("/api/v1").or(api.strip_suffix("/api/v3")) {
-            Some(site) => site.to_owned(),
-            None if api == format!("https://api.{}", repo.host) => format!("https://{}", repo.host),
-            None => api.to_owned(),
-        };
-        Ok(Scratch::new(
-            &Git::new(&locator.folder),
-            &format!("{site}/{}.git", repo.name),
-            Some(connection.token.expose()),
-        )?)
+        let (url, token) = (connection.git_url(&repo.name), connection.token.expose());
+        Ok(Scratch::new(&Git::new(&locator.folder), &url, Some(token))?)
     }
 }
 

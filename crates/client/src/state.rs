@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use drover_facts::SystemClock;
-use drover_locate::{Repo, RepoClient};
+use drover_locate::{Locator, Repo, RepoClient};
 use drover_respond::Responder;
 use drover_store::{Locked, Stored, Versioned, create_ignored_folder};
 use serde::{Deserialize, Serialize};
@@ -30,8 +30,7 @@ impl Versioned for Claim {
 impl Client {
     /// The folder for a repository's state. A mock run has no repository.
     pub(crate) fn state_folder(&self, repo: Option<&Repo>) -> Result<PathBuf, Error> {
-        let root = self.locator.environment.path("PR_CHECK_PROJECT_ROOT");
-        let top = root.as_deref().unwrap_or(self.locator.main_root()).join(".sdlc");
+        let top = top_folder(&self.locator);
         create_ignored_folder(&top)?;
         let Some(repo) = repo else { return Ok(top) };
         let name = repo.to_string().to_lowercase();
@@ -86,6 +85,12 @@ impl Client {
         let found = folder.symlink_metadata().ok()?;
         (found.is_dir() && found.uid() == user).then_some(folder)
     }
+}
+
+/// `.sdlc/` itself, which may not exist yet.
+pub(crate) fn top_folder(locator: &Locator) -> PathBuf {
+    let root = locator.environment.path("PR_CHECK_PROJECT_ROOT");
+    root.as_deref().unwrap_or(locator.main_root()).join(".sdlc")
 }
 
 /// Where no remote says whose folder this is, it goes to the first repository that uses it.

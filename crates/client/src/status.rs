@@ -1,15 +1,24 @@
 //! `pr-status`.
 
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::thread;
+
 use drover_classify::Readiness;
 use drover_facts::{PrFacts, build};
-use drover_forge::PrSummary;
-use drover_gate::{Gate, GateError};
-use drover_locate::{Group, Selection};
+use drover_forge::{PrSummary, parallel};
+use drover_gate::GateError;
+use drover_locate::{LocateError, RepoClient, Selection};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::client::Client;
 use crate::error::Error;
+
+/// How many repositories are read at once. With their batches, that stays well under the 100 requests
+/// that GitHub allows in flight.
+const WORKERS: usize = 4;
 
 /// The readiness of each pull request.
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -27,26 +36,90 @@ pub struct StatusAnswer {
     pub unread: Vec<GateError>,
 }
 
+/// A repository, and the pull requests that were named in it, if any were.
+type Source = (RepoClient, Option<Vec<PrSummary>>);
+
+/// How many pull requests have been read, of how many that are known.
+struct Tally<'a> {
+    done: AtomicUsize,
+    known: AtomicUsize,
+    show: &'a (dyn Fn(usize, usize) + Sync),
+}
+
 impl Client {
     /// Judges every chosen pull request that can be read. `progress` hears how many are done, of
     /// how many.
     pub fn status(
         &self,
         selection: &Selection,
-        progress: &dyn Fn(usize, usize),
+        progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<StatusAnswer, Error> {
-        let (mut answer, mut groups) = (StatusAnswer::default(), Vec::new());
-        for group in selection.groups(&self.locator)? {
-            match group {
-                Ok(group) => groups.push(group),
-                Err(error) => answer.unlisted.push(error.into()),
-            }
+        let sources: Vec<Result<Source, LocateError>> = match selection.prs.is_empty() {
+            true => (selection.repositories(&self.locator)?.into_iter())
+                .map(|repo| Ok((self.locator.connect(repo)?, None)))
+                .collect(),
+            false => (selection.groups(&self.locator)?.into_iter())
+                .map(|group| group.map(|it| (it.origin, Some(it.pulls))))
+                .collect(),
+        };
+        let (tally, mut parts) =
+            (Tally { done: 0.into(), known: 0.into(), show: progress }, Vec::new());
+        let read = |(place, source): (usize, Result<Source, LocateError>)| match source {
+            Ok(source) => (place, self.read_source(selection, source, &tally)),
+            Err(error) => (
+                place,
+                Ok(StatusAnswer { unlisted: vec![error.into()], ..StatusAnswer::default() }),
+            ),
+        };
+        parallel::for_each(WORKERS, sources.into_iter().enumerate(), read, |part| parts.push(part));
+        parts.sort_by_key(|(place, _)| *place);
+        parts.into_iter().try_fold(StatusAnswer::default(), |whole, (_, part)| Ok(whole.and(part?)))
+    }
+
+    /// Each page is read while the next is being listed.
+    fn read_source(
+        &self,
+        selection: &Selection,
+        (origin, named): Source,
+        tally: &Tally<'_>,
+    ) -> Result<StatusAnswer, Error> {
+        let (gate, (sender, pages)) = (self.gate(&origin)?, mpsc::channel());
+        let (mut answer, mut failures, origin) = (StatusAnswer::default(), Vec::new(), &origin);
+        let (listed, listing) = thread::scope(|scope| {
+            let lister = scope.spawn(move || {
+                let mut listed = HashMap::new();
+                let mut send = |page: Vec<PrSummary>| {
+                    tally.known.fetch_add(page.len(), Relaxed);
+                    listed.extend(page.iter().map(|pull| (pull.number, pull.clone())));
+                    _ = sender.send(page);
+                };
+                let listing =
+                    named.map(&mut send).map_or_else(|| selection.list(origin, &mut send), Ok);
+                (listed, listing)
+            });
+            origin.forge.read_pages(&mut pages.into_iter(), &mut |number, facts| {
+                match facts.map_err(GateError::from).and_then(|facts| gate.judge(facts)) {
+                    Ok(judgement) => answer.prs.push(judgement.readiness),
+                    Err(error) => failures.push((number, error)),
+                }
+                (tally.show)(tally.done.fetch_add(1, Relaxed) + 1, tally.known.load(Relaxed));
+            });
+            parallel::join(lister)
+        });
+        for (number, error) in failures {
+            let PrSummary { title, url, .. } = listed.get(&number).cloned().unwrap_or_default();
+            let mut known = build!(PrFacts { number, title, url });
+            known.repository.name_with_owner = origin.repo.name.to_string();
+            answer.prs.push(Readiness::unreadable(
+                &known,
+                &error.to_string(),
+                error.is_transient(),
+            ));
+            answer.unread.push(error);
         }
-        answer.repositories = groups.len();
-        let total = groups.iter().map(|group| group.pulls.len()).sum();
-        for group in &groups {
-            answer.read(&self.gate(&group.origin)?, group, |done| progress(done, total));
-        }
+        answer.prs.sort_by_key(|answer| answer.number);
+        answer.repositories = usize::from(listing.is_ok() || !listed.is_empty());
+        answer.unlisted.extend(listing.err().map(Error::from));
         Ok(answer)
     }
 }
@@ -67,23 +140,10 @@ impl StatusAnswer {
         !self.unlisted.is_empty() || self.unread.iter().any(|error| !error.is_transient())
     }
 
-    fn read(&mut self, gate: &Gate<'_>, group: &Group, tick: impl Fn(usize)) {
-        let first = self.prs.len();
-        tick(first);
-        gate.forge().read_each(&group.pulls, &mut |number, facts| {
-            let judged = facts.map_err(GateError::from).and_then(|facts| gate.judge(facts));
-            self.prs.push(judged.map(|it| it.readiness).unwrap_or_else(|error| {
-                let listed = group.pulls.iter().find(|pull| pull.number == number).cloned();
-                let PrSummary { title, url, .. } = listed.unwrap_or_default();
-                let mut known = build!(PrFacts { number, title, url });
-                known.repository.name_with_owner = group.origin.repo.name.to_string();
-                let answer =
-                    Readiness::unreadable(&known, &error.to_string(), error.is_transient());
-                self.unread.push(error);
-                answer
-            }));
-            tick(self.prs.len());
-        });
-        self.prs[first..].sort_by_key(|answer| answer.number);
+    fn and(mut self, more: Self) -> Self {
+        self.prs.extend(more.prs);
+        self.unlisted.extend(more.unlisted);
+        self.unread.extend(more.unread);
+        Self { repositories: self.repositories + more.repositories, ..self }
     }
 }

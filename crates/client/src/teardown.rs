@@ -32,10 +32,14 @@ impl Client {
         };
         let mirror = repo.as_ref().ok().and_then(|repo| self.locator.remote_for(repo));
         request.remote = request.remote.or(mirror.map(str::to_owned));
+        let known = repo.as_ref().ok().cloned();
         let origin = repo.and_then(|repo| self.locator.connect(repo));
         let gate = origin.as_ref().map_err(|error| error.to_string().into());
         let pulls = ForgePulls(gate.and_then(|it| self.gate(it).map_err(Into::into)));
-        teardown::run(&Git::new(&self.locator.folder), &request, &pulls).map_err(Error::Teardown)
+        let report = teardown::run(&Git::new(&self.locator.folder), &request, &pulls)
+            .map_err(Error::Teardown)?;
+        self.record_teardown(known.as_ref(), None, &report);
+        Ok(report)
     }
 
     /// Cleans up after a pull request that was read as merged, or says what that would do.
@@ -65,7 +69,10 @@ impl Client {
             dry_run: options.dry_run,
             ..Default::default()
         };
-        Some(teardown::after_merge(&Git::new(&self.locator.folder), &request, &merged, &pulls))
+        let report =
+            teardown::after_merge(&Git::new(&self.locator.folder), &request, &merged, &pulls);
+        self.record_teardown(Some(&origin.repo), Some(facts.number), &report);
+        Some(report)
     }
 }
 

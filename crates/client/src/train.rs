@@ -4,12 +4,13 @@ use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
 use drover_classify::health::HealthVerdict;
-use drover_facts::{PrFacts, PrNumber};
+use drover_facts::{PrFacts, PrNumber, Sha};
+use drover_journal::Entry;
 use drover_locate::{Pull, RepoClient};
 use drover_respond::Responder;
 use drover_shepherd::{Landing, Shepherd, Status};
 use drover_store::{Locked, StoreError};
-use drover_train::{BatchReport, RemoteGit, Train, TrainOptions, TrainReport};
+use drover_train::{BatchReport, Member, RemoteGit, Train, TrainOptions, TrainReport};
 use drover_worktree::objects::sparing;
 use drover_worktree::{Git, Scratch};
 use schemars::JsonSchema;
@@ -19,6 +20,7 @@ use crate::client::Client;
 use crate::error::Error;
 use crate::health::HealthOptions;
 use crate::merge::{MergeReport, MergeRequest, by_repository};
+use crate::news::News;
 
 /// Long enough for a run that was just killed to let go.
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
@@ -33,20 +35,16 @@ pub struct TrainAnswer {
 }
 
 impl Client {
-    /// Lands pull requests in batches, and cleans up after them. `progress` hears of each step.
-    pub fn train(
-        &self,
-        pulls: Vec<Pull>,
-        request: &MergeRequest,
-        progress: &dyn Fn(&str),
-    ) -> Result<TrainAnswer, Error> {
+    /// Lands pull requests in batches, and cleans up after them.
+    pub fn train(&self, pulls: Vec<Pull>, request: &MergeRequest) -> Result<TrainAnswer, Error> {
         let (started, mut answer) = (Instant::now(), TrainAnswer::default());
         for (origin, numbers) in by_repository(pulls) {
+            let approved = request.heads.as_deref().map(members);
             let options = TrainOptions {
+                approved: approved.as_deref(),
                 watch: request.watch.saturating_sub(started.elapsed()),
                 interval: request.interval,
                 are_named: !request.is_unnamed,
-                progress,
                 ..TrainOptions::default()
             };
             let reports = self.with_shepherd(&origin, request, |lane| {
@@ -61,16 +59,10 @@ impl Client {
 
     /// Removes the batches that have no open member left. [`Self::train`] does so too, in the
     /// repositories of the pull requests that it is given.
-    pub fn sweep_train(
-        &self,
-        repo: Option<&str>,
-        request: &MergeRequest,
-        progress: &dyn Fn(&str),
-    ) -> Result<(), Error> {
+    pub fn sweep_train(&self, repo: Option<&str>, request: &MergeRequest) -> Result<(), Error> {
         let origin = self.locator.repo_client(repo)?;
-        let options = TrainOptions { progress, ..TrainOptions::default() };
         self.with_shepherd(&origin, request, |lane| {
-            Ok(self.run_train(&origin, lane, &[], options)?.landings)
+            Ok(self.run_train(&origin, lane, &[], TrainOptions::default())?.landings)
         })?;
         Ok(())
     }
@@ -125,7 +117,17 @@ impl Client {
             true => Responder::new(gate.forge(), gate.clock(), ""),
             false => self.responder(origin, None)?,
         };
-        let options = TrainOptions { outage: &|facts| self.outage(facts), ..options };
+        let progress = |news: &str| {
+            if !dry_run {
+                self.record(
+                    &origin.repo,
+                    Entry { detail: format!("train: {news}"), ..Entry::default() },
+                );
+            }
+            (self.listener)(News::Step(None, news));
+        };
+        let options =
+            TrainOptions { outage: &|facts| self.outage(facts), progress: &progress, ..options };
         Ok(Train::new(lane, &git, &responder, options).run(numbers))
     }
 
@@ -136,4 +138,8 @@ impl Client {
             .ok()?;
         (health.verdict == HealthVerdict::DegradedAttributed).then_some(health.status_page_detail)
     }
+}
+
+pub(crate) fn members(heads: &[(PrNumber, Sha)]) -> Vec<Member> {
+    heads.iter().map(|(number, head)| Member { number: *number, head: head.clone() }).collect()
 }

@@ -5,19 +5,26 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use drover_fake_github::{FakeGitHub, Repo};
+use drover_fake_github::{FakeGitHub, Repo, tls_provider};
 use drover_testkit::{Sandbox, Tool};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
 pub(super) const REPO: &str = "acme/widgets";
+/// Loading these is part of what a process pays for HTTPS.
+const SYSTEM_ROOTS: &str = "/etc/ssl/certs";
 const LATENCY: Duration = Duration::from_millis(150);
 
 /// What some work cost.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Cost {
     pub(super) time: Duration,
+    pub(super) cpu: Option<Duration>,
     pub(super) requests: usize,
     pub(super) points: u64,
     pub(super) peak_kib: Option<u64>,
@@ -26,7 +33,9 @@ pub(super) struct Cost {
 pub(super) struct Rig<'a> {
     pub(super) github: FakeGitHub,
     binaries: &'a Path,
-    sandbox: Sandbox,
+    pub(super) sandbox: Sandbox,
+    /// The fake's port for HTTPS, and its certificate.
+    tls: (u16, String),
 }
 
 impl<'a> Rig<'a> {
@@ -42,15 +51,18 @@ impl<'a> Rig<'a> {
         github.listen_unix(&socket)?;
         let config = format!("version: \"1\"\nhttp_unix_socket: {}\n", socket.display());
         sandbox.write("gh/config.yml", config);
-        Ok(Self { github, binaries, sandbox })
+        let tls = github.listen_tls()?;
+        sandbox.write("fake.pem", &tls.1);
+        Ok(Self { github, binaries, sandbox, tls })
     }
 
     /// A command that can reach the fake and nothing else.
     fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = self.sandbox.command(program.as_ref());
         command
-            .env("GITHUB_API_URL", self.github.url())
-            .env("GITHUB_GRAPHQL_URL", self.github.graphql_url())
+            .env("GITHUB_API_URL", format!("https://localhost:{}", self.tls.0))
+            .env("SSL_CERT_FILE", self.sandbox.path().join("fake.pem"))
+            .env("SSL_CERT_DIR", SYSTEM_ROOTS)
             .env("PR_STATUS_PAGE_URL", self.github.url())
             .env("GH_CONFIG_DIR", self.sandbox.path().join("gh"))
             .env("GH_TOKEN", self.github.token())
@@ -68,15 +80,16 @@ impl<'a> Rig<'a> {
     /// The median of `runs` runs of the lines in turn. The first must print `proof`.
     pub(super) fn measure(&self, lines: &[&str], proof: &str, runs: usize) -> Result<Cost> {
         self.median(runs, || {
-            let mut peak = None;
+            let (mut cpu, mut peak) = (Duration::ZERO, 0);
             for (index, line) in lines.iter().enumerate() {
-                peak = peak.max(Some(self.run(line, if index == 0 { proof } else { "" })?));
+                let used = self.run(line, if index == 0 { proof } else { "" })?;
+                (cpu, peak) = (cpu + used.0, peak.max(used.1));
             }
-            Ok(peak)
+            Ok(Some((cpu, peak)))
         })
     }
 
-    /// The smallest query, on a new connection, with no process to start.
+    /// The smallest query, on a new HTTPS connection, with no process to start.
     pub(super) fn floor(&self) -> Result<Cost> {
         let body = r#"{"query":"{viewer{login}}"}"#;
         let request = format!(
@@ -85,8 +98,18 @@ impl<'a> Rig<'a> {
             self.github.token(),
             body.len(),
         );
-        self.median(5, || {
-            let mut stream = TcpStream::connect(self.github.url().trim_start_matches("http://"))?;
+        let mut roots = RootCertStore::empty();
+        roots.add(CertificateDer::from_pem_slice(self.tls.1.as_bytes())?)?;
+        let config = ClientConfig::builder_with_provider(tls_provider().into())
+            .with_safe_default_protocol_versions()?;
+        let config = Arc::new(config.with_root_certificates(roots).with_no_client_auth());
+        self.median(9, || {
+            let socket = TcpStream::connect(("127.0.0.1", self.tls.0))?;
+            socket.set_nodelay(true)?;
+            let mut stream = StreamOwned::new(
+                ClientConnection::new(Arc::clone(&config), "localhost".try_into()?)?,
+                socket,
+            );
             stream.write_all(request.as_bytes())?;
             let mut status = [0; 12];
             stream.read_exact(&mut status)?;
@@ -95,13 +118,17 @@ impl<'a> Rig<'a> {
         })
     }
 
-    fn median(&self, runs: usize, work: impl Fn() -> Result<Option<u64>>) -> Result<Cost> {
+    fn median(
+        &self,
+        runs: usize,
+        work: impl Fn() -> Result<Option<(Duration, u64)>>,
+    ) -> Result<Cost> {
         let run = |_| {
             self.github.clear_log();
             let started = Instant::now();
-            let peak_kib = work()?;
+            let (cpu, peak_kib) = work()?.unzip();
             let (requests, points) = (self.github.request_count(), self.github.points());
-            Ok(Cost { time: started.elapsed(), requests, points, peak_kib })
+            Ok(Cost { time: started.elapsed(), cpu, requests, points, peak_kib })
         };
         let mut costs = (0..runs).map(run).collect::<Result<Vec<_>>>()?;
         costs.sort_by_key(|cost| cost.time);
@@ -109,8 +136,8 @@ impl<'a> Rig<'a> {
         Ok(Cost { peak_kib, ..*costs.get(runs / 2).context("nothing was run")? })
     }
 
-    /// Runs one line to a good end, and gives its peak memory in KiB.
-    fn run(&self, line: &str, proof: &str) -> Result<u64> {
+    /// Runs one line to an answer, and gives its CPU time and its peak memory in KiB.
+    fn run(&self, line: &str, proof: &str) -> Result<(Duration, u64)> {
         let mut words = line.split_whitespace();
         let program = match words.next().context("an empty command")? {
             "gh" => Tool::Gh.find()?,
@@ -118,12 +145,25 @@ impl<'a> Rig<'a> {
         };
         let report = self.sandbox.path().join("peak");
         let mut command = self.command("time");
-        command.args(["--format=%M", "--output"]).arg(&report).arg(program).args(words);
+        command
+            .args(["--quiet", "--format=%U %S %M", "--output"])
+            .arg(&report)
+            .arg(program)
+            .args(words);
         let output = command.output().context("cannot run GNU time; install the package `time`")?;
         let complaint = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "`{line}` ended with {}: {complaint}", output.status);
+        ensure!(
+            matches!(output.status.code(), Some(0 | 10..=26)),
+            "`{line}` ended with {}: {complaint}",
+            output.status
+        );
         let has_answered = String::from_utf8_lossy(&output.stdout).contains(proof);
         ensure!(has_answered, "`{line}` did not print `{proof}`");
-        Ok(fs::read_to_string(report)?.trim().parse()?)
+        let used = fs::read_to_string(report)?
+            .split_whitespace()
+            .map(str::parse)
+            .collect::<Result<Vec<f64>, _>>()?;
+        let [user, system, peak] = used[..] else { anyhow::bail!("GNU time gave no figures") };
+        Ok((Duration::from_millis(((user + system) * 1e3).round() as u64), peak as u64))
     }
 }

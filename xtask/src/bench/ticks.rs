@@ -49,6 +49,7 @@ impl<'a> Watcher<'a> {
         let (whole, count) = (&log[*from..*to], (starts.len() - 1).max(1));
         Ok(Cost {
             time: (last - first) / ticks,
+            cpu: None,
             requests: whole.len().div_ceil(count),
             points: whole.iter().map(|request| request.points).sum::<u64>().div_ceil(count as u64),
             peak_kib: Some(self.peak_kib()?),

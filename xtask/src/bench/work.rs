@@ -1,11 +1,12 @@
 //! The work that is measured.
 
+use std::collections::HashMap;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use drover_fake_github::Conclusion::{Failure, Success};
-use drover_fake_github::{Repo, ReviewState, World};
+use drover_fake_github::{Repo, ReviewState, When, World};
 
 use super::rig::{Cost, REPO, Rig};
 use super::ticks::Watcher;
@@ -20,10 +21,10 @@ const READY: &str = "ready-gates-clean";
 pub(super) enum Work {
     /// One typical pull request
     One,
-    /// 100 typical pull requests
-    Hundred,
-    /// 1,000 typical pull requests
-    Thousand,
+    /// 100, 300 and 1,000 typical pull requests, at two latencies
+    Fleets,
+    /// Twelve that are behind, with six seconds of CI
+    Lane,
     /// A pull request with 5,000 comments, and one a tenth its size
     Large,
     /// A log of 500 MB
@@ -32,6 +33,10 @@ pub(super) enum Work {
     Idle,
     /// Memory over 10,000 ticks
     Ticks,
+    /// Each command at one size, and at ten times that
+    Growth,
+    /// Runs of CI to land 100, in a model
+    Train,
 }
 
 /// Takes a row: the work, the tool and the cost.
@@ -41,22 +46,39 @@ impl Work {
     pub(super) fn measure(self, binaries: &Path, row: Row<'_>) -> Result<()> {
         match self {
             Self::One => {
-                one(&Rig::new(binaries, typical(1))?, "1 typical PR", 9, row)?;
+                let rig = Rig::new(binaries, typical(1))?;
+                row("the floor", "a bare HTTPS request", rig.floor()?);
+                one(&rig, "1 typical PR", 9, row)?;
                 let cost = Rig::new(binaries, reviewed)?.measure(&["pr-ready 1"], READY, 9)?;
                 row("the same, reviewed by three bots", "pr-ready", cost);
                 Ok(())
             }
-            Self::Hundred => {
+            Self::Fleets => {
+                for (count, name) in [(100, "100"), (300, "300"), (1000, "1,000")] {
+                    let rig = Rig::new(binaries, typical(count))?;
+                    many(&rig, &format!("{name} typical PRs"), count, 3, row)?;
+                    rig.github.edit(|world| world.latency = Duration::from_secs(1));
+                    many(&rig, "the same, at 1 s a request", count, 1, row)?;
+                }
                 let rig = Rig::new(binaries, typical(100))?;
-                many(&rig, "100 typical PRs", 100, 3, row)?;
                 rig.github.edit(|world| world.max_deep_prs = Some(8));
                 let cost = rig.measure(&["pr-status"], &format!("#100\t{READY}"), 1)?;
                 row("100 PRs, timeouts above 8 a query", "pr-status", cost);
                 Ok(())
             }
-            Self::Thousand => {
-                many(&Rig::new(binaries, typical(1000))?, "1,000 typical PRs", 1000, 1, row)
+            Self::Lane => {
+                let rig = Rig::new(binaries, typical(12))?;
+                rig.github.edit(|world| _ = world.repo(REPO).commit("main"));
+                rig.github.before(When::any().always(), slow_ci());
+                row(
+                    "12 behind, CI of 6 s",
+                    "pr-merge --watch",
+                    rig.measure(&["pr-merge --all --watch 30m"], "12 merged", 1)?,
+                );
+                Ok(())
             }
+            // Each has a table of its own.
+            Self::Growth | Self::Train => Ok(()),
             Self::Large => {
                 let (tenth, whole) =
                     (Rig::new(binaries, large(100))?, Rig::new(binaries, large(1000))?);
@@ -100,7 +122,7 @@ fn many(rig: &Rig<'_>, work: &str, count: u64, runs: usize, row: Row<'_>) -> Res
     Ok(())
 }
 
-fn typical(count: u64) -> impl FnOnce(&mut Repo) {
+pub(super) fn typical(count: u64) -> impl FnOnce(&mut Repo) {
     move |repo| (1..=count).for_each(|number| _ = repo.typical_pr(number))
 }
 
@@ -114,7 +136,7 @@ fn reviewed(repo: &mut Repo) {
     }
 }
 
-fn large(threads: u64) -> impl FnOnce(&mut Repo) {
+pub(super) fn large(threads: u64) -> impl FnOnce(&mut Repo) {
     move |repo| {
         let mut pr = repo.open_pr(1, "feature");
         for n in 1..=threads {
@@ -136,5 +158,20 @@ fn flip_a_check(world: &mut World, tick: usize) {
     if tick.is_multiple_of(10) {
         let conclusion = if (tick / 10).is_multiple_of(2) { Failure } else { Success };
         world.repo(REPO).pr(1 + (tick as u64 / 10) % 5).check("job-1", conclusion);
+    }
+}
+
+/// Passes each new head six seconds after it was first seen.
+fn slow_ci() -> impl FnMut(&mut World) + Send {
+    let mut first_seen = HashMap::new();
+    move |world| {
+        let repo = world.repo(REPO);
+        for number in Vec::from_iter(repo.pulls.keys().copied()) {
+            let mut pr = repo.pr(number);
+            let age = first_seen.entry(pr.head.clone()).or_insert_with(Instant::now).elapsed();
+            if pr.head_commit().suites.is_empty() && age >= Duration::from_secs(6) {
+                pr.check("job-1", Success);
+            }
+        }
     }
 }

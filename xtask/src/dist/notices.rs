@@ -51,7 +51,7 @@ pub(super) fn text(host: &str) -> Result<String> {
 
 /// Such as `serde v1.0.0`. `cargo metadata` alone would add what only tests use.
 fn used_crates() -> Result<HashSet<String>> {
-    let only_product = ["--locked", "--package=drover", "--edges=normal", "--prefix=none"];
+    let only_product = ["--locked", "--package=drover-cli", "--edges=normal", "--prefix=none"];
     let tree = cargo::read(cargo("tree").args(only_product))?;
     Ok(tree.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect())
 }

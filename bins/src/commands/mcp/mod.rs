@@ -37,8 +37,8 @@ pub struct Args {
 }
 
 const AFTER_HELP: &str = "\
-The tools are ready, status, classify, feedback, logs, wait, resolve and comment. Each answers with
-its command's JSON. An MCP client starts the server, in a clone or with --repo.
+The tools are ready, status, classify, feedback, logs, wait, ship, resolve and comment. Each answers
+with its command's JSON. An MCP client starts the server, in a clone or with --repo.
 
 Example:
   claude mcp add drover -- pr-mcp --allow-merge
@@ -57,6 +57,7 @@ impl Command for Args {
             Offer::of::<reading::Feedback>(),
             Offer::of::<reading::Logs>(),
             Offer::of::<reading::Wait>(),
+            Offer::of::<writing::Ship>(),
             Offer::of::<writing::Resolve>(),
             Offer::of::<writing::Comment>(),
         ];

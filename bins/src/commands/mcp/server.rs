@@ -86,7 +86,7 @@ impl ServerHandler for Server {
         let stop = Arc::clone(&guard.0);
         let job = tokio::task::spawn_blocking(move || {
             // The branch, the remotes, the token and the policy may all have changed since the last.
-            cli::with_client(is_verbose, |client| {
+            cli::with_client("pr-mcp", is_verbose, |client| {
                 let call = Call { client: client.with(gate), repo, interval, stop: &stop };
                 run(&call, request.arguments.unwrap_or_default())
             })

@@ -1,7 +1,12 @@
-//! The tools that write to the forge. Each must be told its pull request.
+//! The tools that write to the forge. Each but `ship` must be told its pull request.
+
+use std::path::PathBuf;
 
 use drover_autopilot::authority::is_decision;
-use drover_client::{CommentAnswer, Error, MergeAnswer, MergeRequest, ResolveOptions, TrainAnswer};
+use drover_client::{
+    CommentAnswer, Error, MergeAnswer, MergeRequest, ResolveOptions, ShipAnswer, ShipOptions,
+    TrainAnswer,
+};
 use drover_facts::MergeMethod;
 use drover_respond::Receipt;
 use drover_review::Disposition;
@@ -12,6 +17,46 @@ use serde_json::Value;
 
 use super::tool::{Call, Commit, Effect, Pr, Tool};
 use crate::commands::resolve;
+
+/// Commit on a branch, push it and open its pull request. A second call repeats nothing.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Ship {
+    /// The files to commit, beside those that are staged.
+    #[serde(default)]
+    paths: Vec<PathBuf>,
+    /// The commit's message, and by default the title and description.
+    message: Option<String>,
+    title: Option<String>,
+    body: Option<String>,
+    base: Option<String>,
+    #[serde(default)]
+    draft: bool,
+    #[serde(default)]
+    dry_run: bool,
+}
+
+impl Tool for Ship {
+    const NAME: &str = "ship";
+    const EFFECT: Effect = Effect::AddsOnce;
+    type Answer = ShipAnswer;
+
+    fn run(self, call: &Call<'_>) -> Result<ShipAnswer, Error> {
+        let (Self { paths, message, title, body, base, draft, dry_run }, repo) =
+            (self, call.repo.clone());
+        call.client.ship(&ShipOptions {
+            paths,
+            message,
+            title,
+            body,
+            base,
+            draft,
+            dry_run,
+            repo,
+            ..ShipOptions::default()
+        })
+    }
+}
 
 /// Answer findings from `feedback`: reply to each, and resolve the bots' threads. `fixed` and
 /// `upgraded` need a pushed commit_sha; `pushed-back` and `deferred` need a reply_draft. A second
@@ -84,8 +129,8 @@ impl Tool for Comment {
 #[serde(deny_unknown_fields)]
 pub(super) struct Merge {
     pr: Pr,
-    /// Act only if the head is this commit.
-    head: Option<Commit>,
+    /// The head_sha that you judged. Nothing is done at any other.
+    head: Commit,
     /// How to merge, outside a queue.
     method: Option<MergeMethod>,
     /// Keep the branch, on the forge and here.
@@ -104,7 +149,7 @@ impl Tool for Merge {
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
         let options = MergeOptions {
             method: self.method,
-            expected_head: self.head.map(|head| head.0),
+            expected_head: Some(self.head.0),
             keep_branch: self.keep_branch,
             dry_run: self.dry_run,
             ..Default::default()
@@ -138,7 +183,7 @@ impl Tool for Train {
 
     fn run(self, call: &Call<'_>) -> Result<Self::Answer, Error> {
         let options = MergeOptions { dry_run: self.dry_run, ..Default::default() };
-        let (pulls, _) = call.selection(Some(self.pr), None).choose(&call.client.locator, false)?;
-        call.client.train(pulls, &MergeRequest { options, ..Default::default() }, &|_| ())
+        let (pulls, _) = call.client.choose(&call.selection(Some(self.pr), None), self.dry_run)?;
+        call.client.train(pulls, &MergeRequest { options, ..Default::default() })
     }
 }

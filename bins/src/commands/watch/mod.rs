@@ -18,7 +18,7 @@ use self::view::Live;
 use crate::cli::Command;
 use crate::exit::Exit;
 use crate::flags::{Common, GateFlags, SelectionFlags, word};
-use crate::output::{self, Terminal};
+use crate::output;
 
 const USUAL_TIMEOUT: Duration = Duration::from_hours(6);
 /// A monitor's own ceilings come first.
@@ -97,7 +97,7 @@ impl Command for Args {
 
         let can_redraw =
             !self.common.verbose && client.locator.environment.get("TERM") != Some("dumb");
-        let terminal = Terminal::detect().filter(|_| !(self.common.json || self.follow));
+        let terminal = output::terminal().filter(|_| !(self.common.json || self.follow));
         let mut live = terminal.map(|terminal| Live::new(terminal, can_redraw));
         let mut announced = HashSet::new();
         let answer = client.with(self.gate).watch(&request, &mut |watch| match &mut live {

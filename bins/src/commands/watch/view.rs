@@ -3,9 +3,12 @@
 use std::io;
 
 use drover_client::WatchAnswer;
+use drover_facts::{Clock, SystemClock};
+use drover_view::table::table;
+use drover_view::{Terminal, fleet};
 use drover_watch::{Ending, Row, Standing, Watch};
 
-use crate::output::{self, Terminal, fleet};
+use crate::output;
 
 const USUAL_HEIGHT: usize = 24;
 /// The heading, the count of rows left out, the last line and the cursor.
@@ -39,15 +42,19 @@ impl Live {
         let (shown, rest) =
             rows.split_at(rows.len().min(height.saturating_sub(OTHER_LINES).max(1)));
         let terminal = Terminal { width, ..self.terminal };
-        let mut text = fleet::rows(
-            terminal,
-            shown.iter().map(|row| (label(row), &row.readiness, row.snapshot.queued)),
-        );
+        let cells = |row: &&Row| {
+            let mut cells = fleet::cells(&label(row), &row.readiness, SystemClock.now());
+            if row.snapshot.queued && row.readiness.ready {
+                cells[1].0 = "queued".to_owned();
+            }
+            cells
+        };
+        let mut text = table(terminal, &fleet::HEADINGS, shown.iter().map(cells));
         if !rest.is_empty() {
             text += &format!("and {} more\n", rest.len());
         }
         if let Some(fault) = watch.fault() {
-            text += &output::table(terminal, [&format!("Still trying: {fault}")], []);
+            text += &table(terminal, &[&format!("Still trying: {fault}")], []);
         }
         self.reasons = rows.iter().flat_map(|row| reasons(row)).collect();
 

@@ -44,7 +44,9 @@ fn a_file_with_no_end_is_refused_wherever_it_is_named() {
 fn deeply_nested_json_is_refused() {
     let stage = Stage::green();
     stage.sandbox.write("deep.json", "[".repeat(1 << 20));
-    assert_refused(&stage, "pr-ready --mock-state deep.json", "recursion limit");
+    stage.sandbox.write("sparse.json", format!("{:64}", "[").repeat(1 << 14));
+    assert_refused(&stage, "pr-ready --mock-state deep.json", "too many values");
+    assert_refused(&stage, "pr-ready --mock-state sparse.json", "recursion limit");
     assert_refused(&stage, "pr-resolve 38 --disposition deep.json", "recursion limit");
     stage.github.fault(
         When::any().always(),

@@ -29,6 +29,7 @@ pub(super) const JOBS: &[Job] = &[
     Job("drover stack 1", 10, r#""in_stack":false"#),
     Job("pr-classify 3", 0, "CI-FAILED"),
     Job("pr-comment 1 Hello --json", 0, "issuecomment"),
+    Job("pr-doctor", 0, "ok"),
     Job("pr-feedback 3 --all", 0, "overflow"),
     Job("pr-health 1", 0, "verdict"),
     Job("pr-logs 3", 0, "it broke"),

@@ -10,6 +10,8 @@ pub(super) struct Page {
     pub(super) path: PathBuf,
     /// Each span of inline code, and each command line of a block.
     pub(super) code: Vec<String>,
+    /// The commands of each block of shell, as one script.
+    pub(super) scripts: Vec<String>,
     pub(super) links: Vec<String>,
     pub(super) anchors: Vec<String>,
 }
@@ -37,7 +39,11 @@ impl Page {
                         CodeBlockKind::Indented => String::new(),
                     };
                 }
-                Event::End(TagEnd::CodeBlock) => page.code.extend(command_lines(&language, &text)),
+                Event::End(TagEnd::CodeBlock) => {
+let lines = command_lines(&language, &text);
+if ["sh", "console"].contains(&&*language) { page.scripts.push(lines.join("\n")); }
+page.code.extend(lines);
+}
                 Event::Code(code) => {
                     text += &code;
                     page.code.push(code.into_string());

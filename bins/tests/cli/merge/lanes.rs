@@ -29,7 +29,7 @@ fn batch_reads(stage: &Stage) -> usize {
 }
 
 #[test]
-fn it_prints_a_line_for_each_in_the_order_given_and_exits_with_the_gravest() {
+fn it_prints_a_merge_at_once_and_the_rest_in_the_order_given_and_exits_with_the_gravest() {
     let stage = Stage::green();
     stage.repo(|repo| {
         repo.open_pr(39, "red").check("build", Failure);
@@ -37,7 +37,7 @@ fn it_prints_a_line_for_each_in_the_order_given_and_exits_with_the_gravest() {
     });
     let shown = expect(&stage, "40 39 38 38", 20, "checks-failed: build");
     let starts: Vec<_> = shown.lines().map(|line| &line[..7]).collect();
-    assert_eq!(starts, ["#40 wai", "#39 red", "#38 mer"]);
+    assert_eq!(starts, ["#38 mer", "#40 wai", "#39 red"]);
     expect(&stage, "99 38", 1, "#38 merged");
 }
 

@@ -1,6 +1,7 @@
 //! `pr-loop`: builds the autopilot from the request, the checkout and the environment.
 
-mod programs;
+pub(crate) mod programs;
+mod recording;
 mod request;
 mod train;
 
@@ -20,10 +21,13 @@ use drover_worktree::Git;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::recording::Recorded;
 pub use self::request::LoopRequest;
 use crate::client::Client;
 use crate::error::Error;
 use crate::input;
+use crate::merge::by_repository;
+use crate::news::News;
 use crate::restack::Restacker;
 
 const LEASE_TERM: Duration = Duration::from_mins(20);
@@ -37,42 +41,28 @@ pub struct LoopAnswer {
 }
 
 impl Client {
-    /// Drives pull requests of one repository to a final state. `progress` hears of each step.
-    pub fn drive(
-        &self,
-        request: &LoopRequest,
-        progress: &dyn Fn(PrNumber, &str),
-    ) -> Result<LoopAnswer, Error> {
-        let prs = match self.chosen(request) {
-            Ok((origin, numbers)) => drive(request, self, &origin, &numbers, progress)?,
+    /// Drives pull requests of one repository to a final state.
+    pub fn drive(&self, request: &LoopRequest) -> Result<LoopAnswer, Error> {
+        let pulls = match self.choose(&request.selection, request.options.dry_run) {
             Err(Error::Locate(cause @ LocateError::NoPull(..))) => {
-                vec![LoopReport::no_pull_request(PrNumber(0), &cause.to_string())]
+                let report = LoopReport::no_pull_request(PrNumber(0), &cause.to_string());
+                (self.listener)(News::Ended(&report));
+                return Ok(LoopAnswer { prs: vec![report] });
             }
-            Err(error) => return Err(error),
+            chosen => chosen?.0,
+        };
+        let prs = match &by_repository(pulls)[..] {
+            [] => Vec::new(),
+            [(origin, numbers)] => drive(request, self, origin, numbers)
+                .inspect_err(self.refusal(Some(&origin.repo), None, request.options.dry_run))?,
+            _ => {
+                return Err(Error::Usage(
+                    "these are in several repositories; run one pr-loop in a clone of each"
+                        .to_owned(),
+                ));
+            }
         };
         Ok(LoopAnswer { prs })
-    }
-
-    fn chosen(&self, request: &LoopRequest) -> Result<(RepoClient, Vec<PrNumber>), Error> {
-        let flag = request.repo.as_deref();
-        if request.all {
-            let origin = self.locator.repo_client(flag)?;
-            let numbers = origin
-                .forge
-                .open_pulls(None)?
-                .iter()
-                .filter(|it| !it.is_batch())
-                .map(|pull| pull.number)
-                .collect();
-            return Ok((origin, numbers));
-        }
-        let pulls = self.locator.pulls(&request.prs, flag)?;
-        let first = pulls
-            .first()
-            .filter(|first| pulls.iter().all(|it| it.origin.repo == first.origin.repo));
-        let several = "these are in several repositories; run one pr-loop in a clone of each";
-        let origin = first.ok_or_else(|| Error::Usage(several.to_owned()))?.origin.clone();
-        Ok((origin, pulls.iter().map(|pull| pull.number).collect()))
     }
 }
 
@@ -81,16 +71,15 @@ fn drive(
     client: &Client,
     origin: &RepoClient,
     numbers: &[PrNumber],
-    progress: &dyn Fn(PrNumber, &str),
 ) -> Result<Vec<LoopReport>, Error> {
     let remote = client.locator.checkout()?.and_then(|_| client.locator.remote_for(&origin.repo));
     let programs = programs::choose(request, client, origin, remote)?;
     let state = client.state_folder(Some(&origin.repo))?;
     let fixer = programs.fixer.as_ref().map(|_| fixer(request, client, origin, &programs, &state));
-    let fixer = fixer.transpose()?;
+    let fixer = fixer.transpose()?.map(|fixer| Recorded { fixer, client, repo: &origin.repo });
     let (mut options, keep_branch) = (request.options.clone(), request.keep_branch);
     options.grants.assessment = request.assessment.as_deref().map(assessment);
-    options.is_named_alone = !request.all && numbers.len() == 1;
+    options.is_named_alone = !request.selection.is_of_a_fleet() && numbers.len() == 1;
     options.budget_usd = options.budget_usd.or(programs.budget);
     let ledger = programs.merge_ledger.as_ref().filter(|_| !options.dry_run);
     let gate_options = GateOptions {
@@ -104,7 +93,8 @@ fn drive(
     let (responder, git) = (&client.responder(origin, None)?, Restacker { client, origin });
     let shepherd = Shepherd::new(gate, client.lanes(origin, options.dry_run)?, merging.clone());
     let shepherd = &shepherd.with_responder(responder).with_git(&git);
-    let train = train::carrier(client, origin, shepherd, options.interval, progress);
+    let train = train::carrier(client, origin, shepherd, options.interval);
+    let dry_run = options.dry_run;
     let autopilot = Autopilot {
         gate,
         shepherd,
@@ -116,7 +106,8 @@ fn drive(
         walkthrough: command(client, request.walkthrough.as_ref(), request.fixer_timeout),
         merge_ledger: command(client, ledger, request.fixer_timeout),
         tear_down: &|facts| client.after_merge(origin, facts, None, &merging),
-        progress,
+        progress: &|facts, news| client.loop_stepped(&origin.repo, facts, news),
+        ended: &|report| client.loop_ended((!dry_run).then_some(&origin.repo), report),
         options,
     };
     let reports = autopilot.run(numbers, client.meter.clone())?;

@@ -31,22 +31,27 @@ pub(super) fn choose(
     }
     let flags = Programs { fixer, verify: request.verify.clone(), ..Programs::default() };
     let base = remote.map(|remote| of_base(client, origin, remote)).transpose()?;
-    let layers = [flags, of_user(client)?, base.unwrap_or_default()];
+    let mut programs = layered(client, flags, base.unwrap_or_default())?;
+    // A machine that lacks the team's agent can still wait and merge.
+    if programs.fixer.is_some()
+        && let Some(fault) =
+            fault(client, programs.fixer.as_ref()).or(fault(client, programs.verify.as_ref()))
+    {
+        client.warning(format_args!("going on with no fixer: {fault}"));
+        programs.fixer = None;
+    }
+    Ok(programs)
+}
+
+/// Each from the flags, else the user's own file, else the base's.
+pub(crate) fn layered(client: &Client, flags: Programs, base: Programs) -> Result<Programs, Error> {
+    let layers = [flags, of_user(client)?, base];
     let first = |pick: fn(&Programs) -> &Option<CommandLine>| {
         layers.iter().find_map(|layer| pick(layer).clone()).and_then(CommandLine::or_none)
     };
-    let mut fixer = first(|it| &it.fixer).map(|fixer| anchored(&fixer, client.locator.main_root()));
-    let verify = first(|it| &it.verify);
-    // A machine that lacks the team's agent can still wait and merge.
-    if fixer.is_some()
-        && let Some(fault) = fault(client, fixer.as_ref()).or(fault(client, verify.as_ref()))
-    {
-        client.warning(format_args!("going on with no fixer: {fault}"));
-        fixer = None;
-    }
     Ok(Programs {
-        fixer,
-        verify,
+        fixer: first(|it| &it.fixer).map(|fixer| anchored(&fixer, client.locator.main_root())),
+        verify: first(|it| &it.verify),
         events: first(|it| &it.events),
         merge_ledger: first(|it| &it.merge_ledger),
         budget: layers.iter().find_map(|layer| layer.budget),
@@ -54,7 +59,7 @@ pub(super) fn choose(
 }
 
 /// Found only in a round, a mistyped name would cost that round and the fixer's work.
-fn fault(client: &Client, command: Option<&CommandLine>) -> Option<String> {
+pub(crate) fn fault(client: &Client, command: Option<&CommandLine>) -> Option<String> {
     let program = missing_program(command?, client.locator.environment.get("PATH")?.as_ref())?;
     let cure = match program.contains('/') {
         true => "check that it exists and is executable",

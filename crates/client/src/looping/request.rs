@@ -6,14 +6,13 @@ use std::time::Duration;
 use drover_autopilot::LoopOptions;
 use drover_config::CommandLine;
 use drover_facts::Sha;
+use drover_locate::Selection;
 
 /// One run of the loop. Each field is the flag of `pr-loop` that has its name.
 #[derive(Debug, Clone)]
 #[expect(missing_docs, reason = "the flags' help says it")]
 pub struct LoopRequest {
-    pub prs: Vec<String>,
-    pub all: bool,
-    pub repo: Option<String>,
+    pub selection: Selection,
     pub options: LoopOptions,
     pub fixer: Option<CommandLine>,
     pub verify: Option<CommandLine>,

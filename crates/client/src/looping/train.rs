@@ -6,7 +6,7 @@ use std::time::Duration;
 use drover_facts::{PrNumber, Sha};
 use drover_locate::RepoClient;
 use drover_shepherd::{Landing, Shepherd, Status};
-use drover_train::{Member, TrainOptions};
+use drover_train::TrainOptions;
 
 use crate::client::Client;
 
@@ -16,23 +16,21 @@ pub(super) fn carrier<'a>(
     origin: &'a RepoClient,
     lane: &'a Shepherd<'a>,
     interval: Duration,
-    progress: &'a dyn Fn(PrNumber, &str),
 ) -> impl Fn(&[(PrNumber, Sha)]) -> Vec<Landing> + 'a {
     let carried = RefCell::new(Vec::new());
     move |approved| {
-        let member =
-            |(number, head): &(PrNumber, Sha)| Member { number: *number, head: head.clone() };
-        let members: Vec<_> = approved.iter().map(member).collect();
+        let members = crate::train::members(approved);
         // Once the last member has stepped off, one more run removes the batch.
         let earlier = carried.replace(members.iter().map(|member| member.number).collect());
         let numbers = if members.is_empty() { earlier } else { carried.borrow().clone() };
-        let Some(first) = numbers.first() else { return Vec::new() };
+        if numbers.is_empty() {
+            return Vec::new();
+        }
         let options = TrainOptions {
             interval,
             are_named: false,
             leaves_the_rest: true,
             approved: Some(&members),
-            progress: &|news| progress(*first, &format!("train: {news}")),
             ..TrainOptions::default()
         };
         match client.run_train(origin, lane, &numbers, options) {

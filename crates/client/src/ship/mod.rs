@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use drover_facts::{PrFacts, PrState, SystemClock};
 use drover_forge::{Forge, ForgeError, NewPull, Scope, open_pull_once};
 use drover_gate::{Gate, Lasting};
+use drover_journal::{Entry, EntryKind};
 use drover_locate::{Locator, RepoClient};
 use drover_worktree::Git;
 use drover_worktree::ship::{ShipPlan, ShipRequest};
@@ -40,14 +41,33 @@ impl Client {
             return Err(Error::NoCheckout);
         }
         let origin = self.locator.repo_client(options.repo.as_deref())?;
+        let entry = |kind, detail| Entry { kind, detail, ..Entry::default() };
+        let shipped = self.ship_to(&origin, options).inspect_err(|error| {
+            if !options.dry_run {
+                self.record(&origin.repo, entry(EntryKind::Refusal, error.to_string()));
+            }
+        })?;
+        if !options.dry_run && (shipped.pushed || shipped.opened) {
+            let (head_sha, title) =
+                (Some(shipped.head_sha.as_str().into()), Some(shipped.title.clone()));
+            let shipping = entry(EntryKind::Step, shipped.lines().join("; "));
+            self.record(
+                &origin.repo,
+                Entry { number: shipped.number, head_sha, title, ..shipping },
+            );
+        }
+        Ok(shipped)
+    }
+
+    fn ship_to(&self, origin: &RepoClient, options: &ShipOptions) -> Result<ShipAnswer, Error> {
         let (forge, git) = (&*origin.forge, Git::new(&self.locator.folder));
         match forge.viewer() {
             // An app's token is valid, and has no account to show.
             Ok(_) | Err(ForgeError::Forbidden(_)) => {}
             Err(error) => return Err(error.into()),
         }
-        let gate = self.gate(&origin)?;
-        let (request, fork) = options.request(&self.locator, &origin)?;
+        let gate = self.gate(origin)?;
+        let (request, fork) = options.request(&self.locator, origin)?;
         let plan = ShipPlan::new(&git, &request, &|branch| lasts(&gate, branch))?;
         let (subject, summary) = describe(&plan.messages);
         let pull = NewPull {
@@ -85,6 +105,13 @@ impl Client {
         (shipped.committed, shipped.pushed) = (plan.files.clone(), plan.pushes);
         shipped.opened = open.is_none();
         if !options.dry_run {
+            if plan.pushes {
+                let detail = format!("push the branch {}", plan.branch);
+                self.record(
+                    &origin.repo,
+                    Entry { kind: EntryKind::Write, detail, ..Entry::default() },
+                );
+            }
             shipped.head_sha = plan.apply(&git)?;
         }
         Ok(match open {

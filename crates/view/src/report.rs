@@ -2,27 +2,15 @@
 
 use drover_autopilot::{Brief, LoopReport, LoopSummary, Row};
 use drover_classify::FinalState;
-use drover_facts::one_line;
 
-use crate::output;
+use crate::terminal::Reader;
 
-/// One paragraph for each pull request.
-pub(super) fn text(reports: &[LoopReport]) -> String {
-    let paragraph = |report| lines(report).iter().map(|line| safe(line) + "\n").collect::<String>();
-    match reports {
-        [] => "No pull request is open.\n".to_owned(),
-        _ => reports.iter().map(paragraph).collect::<Vec<_>>().join("\n"),
-    }
-}
-
-/// Keeps the indent, which is ours.
-fn safe(line: &str) -> String {
-    let text = line.trim_start_matches(' ');
-    format!("{}{}", &line[..line.len() - text.len()], one_line(text))
-}
-
-fn lines(LoopReport { readiness, summary, .. }: &LoopReport) -> Vec<String> {
-    let mut lines = output::readiness(readiness);
+/// One pull request's paragraph.
+pub fn loop_report(
+    LoopReport { readiness, summary, .. }: &LoopReport,
+    reader: Reader,
+) -> Vec<String> {
+    let mut lines = crate::readiness(readiness, reader);
     // `Next:` and `Action needed:` come last.
     let closing = lines.split_off(lines.len().saturating_sub(2));
     if readiness.state != FinalState::NoPrEvidence && !readiness.url.is_empty() {

@@ -1,13 +1,20 @@
 //! Readiness in a few lines.
 
-use drover_classify::{FinalState, JudgedCheck, Outcome, Readiness};
+use drover_classify::{FinalState, JudgedCheck, Outcome, Readiness, StateGroup};
 use drover_review::ReviewerStatus;
 
+use crate::terminal::Reader;
+
 /// The state, each blocker, the two cohorts of checks, and what comes next.
-pub(crate) fn readiness(answer: &Readiness) -> Vec<String> {
+pub fn readiness(answer: &Readiness, reader: Reader) -> Vec<String> {
     let head = answer.head_sha.as_ref().map(|head| format!(" at {}", head.short()));
-    let title =
-        format!("#{} {}{} {}", answer.number, answer.state, head.unwrap_or_default(), answer.url);
+    let title = format!(
+        "#{} {}{} {}",
+        answer.number,
+        reader.word(answer.group, answer.state),
+        head.unwrap_or_default(),
+        answer.url
+    );
     let mut lines = vec![title.trim_end().to_owned()];
     for blocker in &answer.blockers {
         let url = blocker.url.as_ref().map(|url| format!(" {url}")).unwrap_or_default();
@@ -23,7 +30,12 @@ pub(crate) fn readiness(answer: &Readiness) -> Vec<String> {
     }
     lines.extend(answer.notes.iter().map(|note| format!("Note: {note}")));
     lines.push(format!("Next: {}", answer.next));
-    lines.push(format!("Action needed: {}", answer.action_needed));
+    let action = match (answer.group, answer.action_needed.as_str()) {
+        (StateGroup::NeedsWork, "none") => "that work, by its author or by pr-loop's fixer",
+        (StateGroup::Behind, "none") => "an update, which pr-merge makes",
+        (_, action) => action,
+    };
+    lines.push(format!("Action needed: {action}"));
     lines
 }
 

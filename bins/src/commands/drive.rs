@@ -1,33 +1,28 @@
 //! `pr-loop`.
 
-mod view;
-
-use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use drover_autopilot::LoopOptions;
 use drover_autopilot::authority::Grants;
-use drover_client::{Client, Error, LoopRequest, input};
+use drover_client::{Client, Error, LoopRequest, News, input};
 use drover_config::CommandLine;
 use drover_facts::Sha;
 use drover_gate::{Authority, Dollars};
+use drover_view::{fleet, loop_report};
 
 use crate::cli::Command;
 use crate::exit::Exit;
-use crate::flags::{Common, GateFlags, RepoFlag};
+use crate::flags::{Common, GateFlags, SelectionFlags, current_branch_by_default};
 use crate::output;
 
 /// Drive pull requests to a final state, calling your fixer only when there is work
 #[derive(Debug, clap::Parser)]
 #[command(name = "pr-loop", version, after_help = AFTER_HELP)]
+#[command(mut_arg("prs", current_branch_by_default))]
 pub struct Args {
-    /// Numbers, URLs or branches of one repository; by default the current branch
-    #[arg(value_name = "PR")]
-    prs: Vec<String>,
-    /// Every pull request that is open when the run starts
-    #[arg(long, conflicts_with = "prs")]
-    all: bool,
+    #[command(flatten)]
+    selection: SelectionFlags,
     /// Take the steps that need no waiting, then end
     #[arg(long)]
     once: bool,
@@ -49,7 +44,7 @@ pub struct Args {
     /// What this run's fixers may spend; by default drover.loop.budget
     #[arg(long, value_name = "DOLLARS")]
     budget: Option<Dollars>,
-    /// The pause between two looks
+    /// The longest pause between two looks; it is shorter just after a write
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = input::duration)]
     interval: Duration,
     /// When to stop waiting; a round that has begun is finished
@@ -100,12 +95,13 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    repo: RepoFlag,
-    #[command(flatten)]
     common: Common,
 }
 
 const AFTER_HELP: &str = "\
+One run works in one repository. Each step goes to stderr as it is taken, and each pull request's
+report to stdout as soon as it is final.
+
 Example:
   pr-loop 38 --fixer claude --verify 'cargo test' --authority auto
 
@@ -127,9 +123,7 @@ impl Command for Args {
             ..Grants::default()
         };
         let request = LoopRequest {
-            prs: self.prs,
-            all: self.all,
-            repo: self.repo.repo,
+            selection: self.selection.into(),
             options: LoopOptions {
                 once,
                 dry_run,
@@ -155,18 +149,31 @@ impl Command for Args {
             coordinate: self.coordinate,
             train: self.train,
         };
-        let is_heard = self.common.verbose || std::io::stderr().is_terminal();
-        let answer = client.with(self.gate).drive(&request, &|number, news| {
-            if is_heard {
-                output::diagnostic(format_args!("#{number} {news}"));
+        let as_json = self.common.json;
+        let answer =
+            client.with(self.gate).on_news(move |news| hear(news, as_json)).drive(&request)?;
+        match answer.prs.len() {
+            _ if as_json => {
+                output::json(&answer).unwrap_or_else(|error| output::failure(&error.into()))
             }
-        })?;
-        let printed = match self.common.json {
-            true => output::json(&answer),
-            false => output::verbatim(&view::text(&answer.prs)),
-        };
-        // What has been merged is merged, whether or not anyone is left to read of it.
-        printed.unwrap_or_else(|error| output::failure(&error.into()));
+            0 => output::deeds([fleet::NONE]),
+            1 => {}
+            _ => output::deeds([format!(
+                "Total: {}",
+                fleet::total(answer.prs.iter().map(|it| it.readiness.group))
+            )]),
+        }
         Ok(answer.prs.iter().filter_map(|report| report.needs).min().into())
+    }
+}
+
+fn hear(news: News<'_>, as_json: bool) {
+    match news {
+        News::Step(Some(number), step) => output::diagnostic(format_args!("#{number} {step}")),
+        News::Step(None, step) => output::diagnostic(format_args!("train: {step}")),
+        News::Ended(report) if !as_json => {
+            output::deeds(loop_report(report, output::reader()).into_iter().chain([String::new()]))
+        }
+        _ => {}
     }
 }

@@ -1,0 +1,3 @@
+//! The `pr-board` binary.
+
+include!("../launcher.rs");

@@ -1,0 +1,3 @@
+//! The `pr-doctor` binary.
+
+include!("../launcher.rs");

@@ -1,0 +1,3 @@
+//! The `pr-journal` binary.
+
+include!("../launcher.rs");
