@@ -23,7 +23,8 @@ fn packages() -> Vec<Value> {
 /// The published libraries, each with the siblings that it needs outside its tests.
 fn real() -> Graph {
     let short = |name: &Value| Some(name.as_str()?.strip_prefix("drover-")?.to_owned());
-    let published = packages().into_iter().filter(|it| it["publish"].is_null() && it["name"] != "drover-cli");
+    let published =
+        packages().into_iter().filter(|it| it["publish"].is_null() && it["name"] != "drover-cli");
     let crates = published.filter_map(|package| {
         let needed = package["dependencies"].as_array()?.iter().filter(|it| it["kind"] != "dev");
         Some((short(&package["name"])?, needed.filter_map(|it| short(&it["name"])).collect()))

@@ -38,7 +38,10 @@ enum Set {
 
 /// Add a file here, and `cargo xtask generate` writes it and CI keeps it fresh.
 fn committed() -> Result<Vec<File>> {
-    let mut files = vec![File::new("docs/commands.md", commands::page()?), File::new("docs/reference.md", reference::page()?)];
+    let mut files = vec![
+        File::new("docs/commands.md", commands::page()?),
+        File::new("docs/reference.md", reference::page()?),
+    ];
     for (name, schema) in drover::commands::schemas() {
         let text = serde_json::to_string_pretty(&schema)? + "\n";
         files.push(File::new(format!("docs/schemas/{name}.json"), text));

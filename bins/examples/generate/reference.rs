@@ -24,12 +24,11 @@ enum Listing {
     Types,
 }
 
-const SECTIONS: [(&str, &str, Listing); 17] = [
+const SECTIONS: [(&str, &str, Listing); 16] = [
     ("Groups", "pr-ready", Listing::Words("StateGroup")),
     ("States", "pr-ready", Listing::Words("FinalState")),
     ("Blockers", "pr-ready", Listing::Words("Code")),
     ("Verdicts", "pr-classify", Listing::Words("Verdict")),
-    ("Reviewers' statuses", "pr-loop", Listing::Words("ReviewerStatus")),
     ("Risks", "pr-feedback", Listing::Words("RiskKind")),
     ("Merge statuses", "pr-merge", Listing::Words("Status")),
     ("Why teardown keeps something", "pr-teardown", Listing::Words("Reason")),
@@ -116,7 +115,7 @@ impl<'a> Schema<'a> {
         let mut meaning = description(key);
         for (opening, values) in [("One of", choices.collect()), ("Default:", default)] {
             let spelt = |it: &Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
-            let values: Vec<_> = values.into_iter().filter(|it| !it.is_null()).map(spelt).collect();
+            let values: Vec<_> = values.into_iter().filter(|it| !it.is_null() && *it != "").map(spelt).collect();
             if !values.is_empty() {
                 meaning += &format!(" {opening} `{}`.", values.join("`, `"));
             }

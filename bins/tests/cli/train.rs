@@ -85,7 +85,10 @@ fn a_dry_run_names_the_batch_who_is_left_out_and_the_runs_saved() {
     );
     assert!(lines[1].contains("it goes alone: it changes .github/workflows/ci.yml"), "{run:?}");
     assert!(lines[3].starts_with("#4 conflict"), "{run:?}");
-    assert_eq!(run.stderr.lines().last(), Some("Total: 1 needs-work, 3 ready, 1 behind; 3 would land on 1 run of CI, which saves 2"));
+    assert_eq!(
+        run.stderr.lines().last(),
+        Some("Total: 1 needs-work, 3 ready, 1 behind; 3 would land on 1 run of CI, which saves 2")
+    );
     let Forge::GitHub(hosted) = &site.forge else { unreachable!() };
     assert!(hosted.github.writes().is_empty());
     assert_eq!(

@@ -110,10 +110,7 @@ fn a_terminal_gets_a_table_that_is_drawn_over_itself() {
     let run = Run::of(script.args(["--quiet", "--return", "--command", &line, "/dev/null"]));
     let (first, last) = run.stdout.split_once("\x1b[2F\x1b[J").expect(&run.stdout);
     assert!(first.contains("#38  waiting  1/2") && first.contains("checks-pending"), "{first}");
-    assert!(
-        last.contains("#38  needs-work  1/2")
-            && last.contains("#38 checks-failed: test")
-    );
+    assert!(last.contains("#38  needs-work  1/2") && last.contains("#38 checks-failed: test"));
     assert_eq!(run.code, 20);
 }
 

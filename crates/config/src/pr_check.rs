@@ -13,9 +13,9 @@ const BLOCK: &str = "pr_check";
 #[derive(Debug, Clone, Default, PartialEq, Eq, JsonSchema)]
 #[schemars(default, deny_unknown_fields)]
 pub struct PrCheck {
-    /// Logins to ignore, beyond the built-in ones.
+    /// More logins whose comments are not news to `pr-classify`.
     pub ignored_authors: Vec<String>,
-    /// What the comments of the pull request's own author are.
+    /// Whether the author's own comments are news, as by default, or are `self-notes`.
     pub author_comments: AuthorComments,
 }
 

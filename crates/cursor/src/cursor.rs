@@ -30,7 +30,7 @@ pub struct Cursor {
     /// What has been seen, such as `comment:IC_1`. A file that only pr-check has written lacks it.
     #[serde(skip_serializing_if = "Option::is_none")]
     seen_ids: Option<BTreeSet<String>>,
-    /// Such a file's time, which still stands in for ids until one read has listed them all.
+    /// The time from a file without ids, which stands in for ids until one read has listed them all.
     #[serde(skip_serializing_if = "Option::is_none")]
     seen_without_ids_until: Option<Time>,
     /// Our own posts, by id.

@@ -65,6 +65,8 @@ pub struct Connection {
     /// The pause before the first retry; each later pause is twice as long. Writes to GitHub are
     /// four of these apart.
     pub first_pause: Duration,
+    /// How soon after a write a wait looks again.
+    pub first_look: Duration,
     /// Told of each request as it ends.
     pub observer: Option<Observer>,
     /// Told of each write before it is sent, and again, with the cause, if it fails.
@@ -107,6 +109,7 @@ impl Connection {
             token,
             patience: Duration::from_secs(25),
             first_pause: Duration::from_millis(250),
+            first_look: Duration::from_secs(2),
             observer: None,
             on_write: None,
         }

@@ -95,9 +95,9 @@ pub struct LoopSettings {
     verify: Option<CommandLine>,
     /// How often the fixer may be called for one pull request; by default 5 times.
     pub max_rounds: Option<usize>,
-    /// Which threads may be resolved.
+    /// Which threads may be resolved; by default `bots`.
     pub resolve_threads: Resolving,
-    /// What to do about a conflict.
+    /// What to do about a conflict; by default `merge`.
     pub on_conflict: OnConflict,
     /// What one run's fixers may spend, in US dollars.
     pub budget: Option<Dollars>,

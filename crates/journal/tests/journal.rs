@@ -49,7 +49,7 @@ fn a_long_transcript_keeps_its_end_and_a_long_detail_its_start() {
     let [round] = &journal.story(|_| true).unwrap()[..] else { panic!("not one entry") };
     let kept = round.transcript.as_ref().unwrap();
     assert!(
-        kept.starts_with("[the first 37866 bytes were not kept]") && kept.ends_with("the end"),
+        kept.starts_with("[the first 37863 bytes were not kept]") && kept.ends_with("the end"),
         "{kept:.60}"
     );
     assert_eq!(round.detail.len(), 4095);

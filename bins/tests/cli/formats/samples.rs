@@ -26,6 +26,7 @@ fn record_this_release() {
     samples.answers();
     samples.loop_comment();
     samples.lease();
+    samples.journal();
 }
 
 impl Samples<'_> {
@@ -98,6 +99,12 @@ impl Samples<'_> {
         leases.acquire(PR_NUMBER, chrono::Utc::now()).unwrap();
         let message = leasing.origin.git(&["log", "--format=%B", "refs/drover/leases/38"]);
         self.write("lease.json", message.trim());
+    }
+
+    fn journal(&self) {
+        let stage = Stage::green();
+        stage.run("pr-merge 38").success();
+        self.keep(&stage, "journal.jsonl", "journal.jsonl");
     }
 
     fn keep(&self, stage: &Stage, path: &str, name: &str) {

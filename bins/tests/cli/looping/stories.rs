@@ -84,7 +84,10 @@ fn with_no_fixer_it_stops_at_needs_work_with_the_brief() {
 
     let text = Run::of(&mut yard.command("pr-loop 1")).stdout;
     assert!(text.contains("\n    error: it broke\n"), "{text}");
-    assert!(text.contains("fix the cause and push\nAction needed: that work, by its author"), "{text}");
+    assert!(
+        text.contains("fix the cause and push\nAction needed: that work, by its author"),
+        "{text}"
+    );
 }
 
 #[test]

@@ -40,10 +40,12 @@ impl Page {
                     };
                 }
                 Event::End(TagEnd::CodeBlock) => {
-let lines = command_lines(&language, &text);
-if ["sh", "console"].contains(&&*language) { page.scripts.push(lines.join("\n")); }
-page.code.extend(lines);
-}
+                    let lines = command_lines(&language, &text);
+                    if ["sh", "console"].contains(&&*language) {
+                        page.scripts.push(lines.join("\n"));
+                    }
+                    page.code.extend(lines);
+                }
                 Event::Code(code) => {
                     text += &code;
                     page.code.push(code.into_string());

@@ -8,7 +8,7 @@ use drover_fake_github::{Conclusion, PrState};
 use drover_testkit::{GitRepo, Gitea, GiteaRepo, Hosted, Run, Sandbox};
 use serde_json::json;
 
-use crate::stage::{drover, on_gitea};
+use crate::stage::drover;
 
 pub(super) enum Forge {
     GitHub(Hosted),
@@ -43,7 +43,7 @@ impl Forge {
     }
 
     pub(super) fn gitea() -> Option<Self> {
-        Some(Self::Gitea(Gitea::shared()?.repo(), Sandbox::new()))
+        Some(Self::Gitea(Gitea::for_fleets()?.repo(), Sandbox::new()))
     }
 }
 
@@ -145,8 +145,13 @@ impl Site {
 
     pub(super) fn command(&self, machine: usize, line: &str) -> Command {
         match &self.forge {
-            Forge::Gitea(_, sandbox) => {
-                on_gitea(sandbox, &self.clones[machine], &Gitea::shared().unwrap().owner, line)
+            Forge::Gitea(repo, sandbox) => {
+                let mut command = drover(sandbox, line);
+                command.current_dir(self.clones[machine].path());
+                command
+                    .env("GITEA_URL", repo.gitea.url())
+                    .env("GITEA_TOKEN", &repo.gitea.owner.token);
+                command
             }
             Forge::GitHub(hosted) => {
                 let mut command = drover(&hosted.sandbox, line);

@@ -89,7 +89,7 @@ struct File {
     security_auth_privacy: bool,
     /// It must be true.
     safe_classification_complete: bool,
-    /// None waives a gate. `documentation` and `tests` need every file in that group of `safe_path_groups`.
+    /// No class waives a gate. `documentation` and `tests` need every file in that group of `safe_path_groups`.
     safe_class: SafeClass,
     /// With the class `tests`, it must be `strengthens-only`.
     test_change: Option<String>,

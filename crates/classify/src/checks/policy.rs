@@ -12,7 +12,7 @@ use super::reading::JudgedCheck;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CheckPolicy {
-    /// Whether a head with no checks at all is still waiting for them.
+    /// Whether a head with no checks at all is still waiting for them; by default `auto`.
     pub expect: Expect,
     /// Advisory checks to waive: a name or `workflow / name`, in which `*` stands for any text.
     pub ignore: Vec<String>,

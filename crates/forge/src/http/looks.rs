@@ -3,36 +3,45 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-const SOONEST: Duration = Duration::from_secs(2);
 /// A wait is overrun by at most one part in this many.
 const PARTS: u32 = 3;
 
 /// When the last write was accepted.
-#[derive(Default)]
-pub(crate) struct LastWrite(Mutex<Option<Instant>>);
+pub(crate) struct LastWrite {
+    at: Mutex<Option<Instant>>,
+    first_look: Duration,
+}
 
 impl LastWrite {
+    pub(super) fn new(first_look: Duration) -> Self {
+        Self { at: Mutex::default(), first_look }
+    }
+
     pub(super) fn is_now(&self) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+        *self.at.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
     }
 
     pub(crate) fn next_look(&self, interval: Duration) -> Duration {
-        let at = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        at.map_or(interval, |at| pause(at.elapsed(), interval))
+        let at = *self.at.lock().unwrap_or_else(PoisonError::into_inner);
+        at.map_or(interval, |at| self.pause(at.elapsed(), interval))
     }
-}
 
-fn pause(since_write: Duration, interval: Duration) -> Duration {
-    (since_write / PARTS).max(SOONEST).min(interval)
+    fn pause(&self, since_write: Duration, interval: Duration) -> Duration {
+        (since_write / PARTS).max(self.first_look).min(interval)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn usual() -> LastWrite {
+        LastWrite::new(Duration::from_secs(2))
+    }
+
     /// When a run of CI that takes this many seconds is seen to have ended, and after how many looks.
     fn seen(seconds: u64) -> (u64, usize) {
-        let after = |at: &Duration| Some(*at + pause(*at, Duration::from_mins(1)));
+        let after = |at: &Duration| Some(*at + usual().pause(*at, Duration::from_mins(1)));
         let mut looks = std::iter::successors(Some(Duration::ZERO), after).enumerate();
         looks
             .find(|(_, at)| at.as_secs() >= seconds)
@@ -48,7 +57,7 @@ mod tests {
     #[test]
     fn with_no_write_or_a_short_interval_the_interval_holds() {
         let (minute, moment) = (Duration::from_mins(1), Duration::from_millis(200));
-        assert_eq!(LastWrite::default().next_look(minute), minute);
-        assert_eq!(pause(Duration::ZERO, moment), moment);
+        assert_eq!(usual().next_look(minute), minute);
+        assert_eq!(usual().pause(Duration::ZERO, moment), moment);
     }
 }

@@ -98,11 +98,11 @@ pub(crate) struct Http {
 impl Http {
     pub(crate) fn new(connection: Connection) -> Self {
         Self {
+            last_write: LastWrite::new(connection.first_look),
             connection,
             clients: Mutex::default(),
             outage: Outage::default(),
             turns: Turns::default(),
-            last_write: LastWrite::default(),
         }
     }
 

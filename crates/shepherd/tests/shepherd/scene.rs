@@ -129,6 +129,8 @@ impl Scene {
         let token = Token::new(self.github.token()).unwrap();
         let mut connection = Connection::new(self.github.url().parse().unwrap(), token);
         connection.first_pause = Duration::ZERO;
+        // The stories count in whole minutes.
+        connection.first_look = MINUTE;
         let forge = GitHub::new(connection, REPO.parse().unwrap());
         job(&Gate::new(&forge, self, GateOptions::default()))
     }

@@ -53,7 +53,17 @@ impl Gitea {
     pub fn shared() -> Option<&'static Self> {
         static SHARED: OnceLock<Gitea> = OnceLock::new();
         let program = Tool::Gitea.find_or_skip()?;
-        Some(SHARED.get_or_init(|| Self::start(&program)))
+        Some(SHARED.get_or_init(|| Self::start(&program, "")))
+    }
+
+    /// A second server, which looks for a conflict only when asked about a pull request. The usual one
+    /// checks every open one after each merge, which takes most of a fleet's time.
+    #[track_caller]
+    pub fn for_fleets() -> Option<&'static Self> {
+        const SETTINGS: &str = "[repository.pull-request]\nDELAY_CHECK_FOR_INACTIVE_DAYS = 0\n[queue]\nTYPE = channel\n";
+        static SHARED: OnceLock<Gitea> = OnceLock::new();
+        let program = Tool::Gitea.find_or_skip()?;
+        Some(SHARED.get_or_init(|| Self::start(&program, SETTINGS)))
     }
 
     /// The value for `GITEA_URL`, with no final slash.
@@ -101,14 +111,14 @@ impl Gitea {
         })
     }
 
-    fn start(program: &Path) -> Self {
+    fn start(program: &Path, settings: &str) -> Self {
         let client = http_client();
         let mut gitea = Self {
             owner: User::default(),
             reviewer: User::default(),
             outsider: User::default(),
             admin: User::default(),
-            server: Server::start(program, &client),
+            server: Server::start(program, settings, &client),
             client,
         };
         gitea.admin = gitea.token(ADMIN, &["all"]);

@@ -13,7 +13,8 @@ use crate::{GitRepo, Sandbox};
 pub struct GiteaRepo<'a> {
     /// Its name, without the owner.
     pub name: String,
-    pub(super) gitea: &'a Gitea,
+    /// Its server.
+    pub gitea: &'a Gitea,
 }
 
 impl Gitea {

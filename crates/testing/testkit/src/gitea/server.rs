@@ -38,9 +38,9 @@ struct Installation {
 }
 
 impl Server {
-    pub(super) fn start(program: &Path, client: &Client) -> Self {
+    pub(super) fn start(program: &Path, settings: &str, client: &Client) -> Self {
         let installation = Installation::new(program);
-        installation.configure(free_port());
+        installation.configure(free_port(), settings);
         installation.run(&["migrate"]);
         installation.run(&[
             "admin",
@@ -54,7 +54,7 @@ impl Server {
         for _ in 0..START_ATTEMPTS {
             let port = free_port();
             let url = format!("http://127.0.0.1:{port}");
-            installation.configure(port);
+            installation.configure(port, settings);
             let mut process = installation.spawn(&["web"]);
             if comes_up(&mut process, &url, client) {
                 return Self {
@@ -94,9 +94,9 @@ impl Installation {
         Self { folder, program, account, lifeline }
     }
 
-    fn configure(&self, port: u16) {
+    fn configure(&self, port: u16, more: &str) {
         let path = self.folder.join("app.ini");
-        let settings = include_str!("app.ini").replace("{port}", &port.to_string());
+        let settings = include_str!("app.ini").replace("{port}", &port.to_string()) + "\n" + more;
         fs::write(&path, settings).expect("the folder is writable");
         if let Some((user, group)) = self.account {
             chown(path, Some(user), Some(group)).expect("root may give a file away");
