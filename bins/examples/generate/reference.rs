@@ -115,7 +115,8 @@ impl<'a> Schema<'a> {
         let mut meaning = description(key);
         for (opening, values) in [("One of", choices.collect()), ("Default:", default)] {
             let spelt = |it: &Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
-            let values: Vec<_> = values.into_iter().filter(|it| !it.is_null() && *it != "").map(spelt).collect();
+            let values: Vec<_> =
+                values.into_iter().filter(|it| !it.is_null() && *it != "").map(spelt).collect();
             if !values.is_empty() {
                 meaning += &format!(" {opening} `{}`.", values.join("`, `"));
             }

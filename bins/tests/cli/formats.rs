@@ -231,3 +231,14 @@ fn a_reviewer_that_was_asked_again_and_dropped_stays_so() {
         );
     }
 }
+
+#[test]
+fn a_journal_is_read_whole() {
+    for text in samples("journal.jsonl") {
+        let sandbox = Sandbox::new();
+        sandbox.write("journal.jsonl", &text);
+        let journal = drover_journal::Journal::in_folder(sandbox.path().into());
+        let stored = json!(text.lines().map(value).collect::<Vec<_>>());
+        assert_whole(&stored, &json!(journal.entries(|_| true).unwrap()));
+    }
+}

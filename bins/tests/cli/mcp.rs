@@ -45,7 +45,7 @@ fn the_list_is_short_and_says_what_each_tool_can_change() {
         assert!(tool["description"].is_string(), "{tool}");
     }
     let size = json!(client.tools).to_string().len();
-    assert!(size < 10_000, "{size} bytes");
+    assert!(size < 1_000 * client.tools.len(), "{size} bytes");
 }
 
 #[test]

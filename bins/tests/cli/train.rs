@@ -61,8 +61,23 @@ macro_rules! goals {
 goals! {
     on_github: github, false;
     on_github_up_to_date: github, true;
-    on_gitea: gitea, false;
-    on_gitea_up_to_date: gitea, true;
+}
+
+/// One after another, since six fleets at once starve the server.
+fn every_goal_on_gitea(is_strict: bool) {
+    sixteen_good_ones_cost_one_run(Forge::gitea(), is_strict);
+    one_culprit_in_sixteen_costs_seven(Forge::gitea(), is_strict);
+    two_in_eight_that_break_together_cost_six(Forge::gitea(), is_strict);
+}
+
+#[test]
+fn a_real_gitea_meets_every_goal() {
+    every_goal_on_gitea(false);
+}
+
+#[test]
+fn a_real_gitea_that_demands_an_up_to_date_head_meets_every_goal() {
+    every_goal_on_gitea(true);
 }
 
 fn on_github(files: &[String]) -> Site {

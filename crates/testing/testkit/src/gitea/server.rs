@@ -1,9 +1,9 @@
 //! Sets up and starts the Gitea process.
 
 use std::env;
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::net::{Ipv4Addr, TcpListener};
-use std::os::unix::fs::chown;
+use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -41,6 +41,7 @@ impl Server {
     pub(super) fn start(program: &Path, settings: &str, client: &Client) -> Self {
         let installation = Installation::new(program);
         installation.configure(free_port(), settings);
+        installation.write_hooks();
         installation.run(&["migrate"]);
         installation.run(&[
             "admin",
@@ -96,10 +97,27 @@ impl Installation {
 
     fn configure(&self, port: u16, more: &str) {
         let path = self.folder.join("app.ini");
-        let settings = include_str!("app.ini").replace("{port}", &port.to_string()) + "\n" + more;
+        let settings = format!("{}\n{more}", include_str!("app.ini"))
+            .replace("{port}", &port.to_string())
+            .replace("{folder}", &self.folder.to_string_lossy());
         fs::write(&path, settings).expect("the folder is writable");
         if let Some((user, group)) = self.account {
             chown(path, Some(user), Some(group)).expect("root may give a file away");
+        }
+    }
+
+    /// Gitea's own hooks reach the same commands through a dozen processes, and start them also
+    /// for its internal pushes, for which they do nothing.
+    fn write_hooks(&self) {
+        let (program, folder) = (self.program.display(), self.folder.display());
+        fs::create_dir_all(self.folder.join("hooks/none")).expect("the folder is writable");
+        for name in ["pre-receive", "post-receive", "proc-receive"] {
+            let path = self.folder.join("hooks").join(name);
+            let script = format!(
+                "#!/bin/sh\n[ \"$GITEA_INTERNAL_PUSH\" = true ] || exec '{program}' hook --config='{folder}/app.ini' {name}\n"
+            );
+            fs::write(&path, script).expect("the folder is writable");
+            fs::set_permissions(path, Permissions::from_mode(0o755)).expect("it is ours");
         }
     }
 
