@@ -48,9 +48,12 @@ impl Command for Args {
         let answer = client.journal(self.pr.as_deref(), self.repo.repo.as_deref(), span)?;
         match self.pr {
             _ if self.common.json => output::json(&answer),
-            _ if answer.entries.is_empty() => output::lines([
-                "Nothing is recorded. Each checkout has its own journal, and --since reaches further back.",
-            ]),
+            _ if answer.entries.is_empty() => output::lines([match span {
+                Some(_) => {
+                    "Nothing is recorded. Each checkout has its own journal, and --since reaches further back."
+                }
+                None => "Nothing is recorded. Each checkout has its own journal.",
+            }]),
             Some(_) => output::lines(journal::story(&answer.entries, self.full)),
             None => output::lines(journal::digest(&answer.digest)),
         }?;

@@ -187,4 +187,6 @@ fn on_gitea_each_missing_scope_or_right_is_named() {
     repo.commit("main", "sdlc.yaml", "drover: {merge: {method: squash}}");
     repo.call("PATCH", "", json!({"has_pull_requests": true, "allow_squash_merge": false}));
     assert!(mend(&gitea.owner).contains("merge.method is squash, which is not allowed"));
+    repo.call("PATCH", "", json!({"has_pull_requests": false}));
+    assert!(mend(&gitea.owner).contains("has pull requests turned off"));
 }

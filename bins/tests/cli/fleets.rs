@@ -177,3 +177,18 @@ fn a_pull_request_ten_times_the_size_costs_at_most_eleven_times_the_requests() {
     };
     assert_eq!([cost(50), cost(500)], [1, 10]);
 }
+
+#[test]
+fn being_behind_is_nobodys_work() {
+    let stage = Stage::new();
+    stage.repo(|repo| {
+        repo.open_pr(1, "green").check("build", Success);
+        repo.open_pr(2, "slow").running("build");
+        repo.open_pr(3, "held").label("hold").check("build", Success);
+        repo.open_pr(4, "red").check("lint", Failure);
+        repo.commit("main");
+    });
+    let answer = json(&stage.run("pr-status --json"));
+    let groups = Vec::from_iter(answer["prs"].as_array().unwrap().iter().map(|it| &it["group"]));
+    assert_eq!(groups, ["behind", "waiting", "needs-person", "needs-work"]);
+}

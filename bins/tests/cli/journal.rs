@@ -85,8 +85,14 @@ fn a_write_is_on_record_although_its_sender_is_killed_before_the_reply() {
 fn a_journal_that_cannot_be_written_stops_no_merge() {
     let stage = Stage::green();
     stage.sandbox.write(".sdlc/journal.jsonl/in-the-way", "");
-    let run = stage.run("pr-merge 38");
-    assert!(run.code == 0 && run.stderr.matches("the journal will lack").count() == 1, "{run:?}");
+    for line in ["pr-comment 38 Thanks", "pr-merge 38"] {
+        let run = stage.run(line);
+        assert!(
+            run.code == 0 && run.stderr.matches("the journal will lack").count() == 1,
+            "{run:?}"
+        );
+    }
+    assert!(stage.run("pr-journal").stderr.contains("cannot read"));
 }
 
 #[test]
@@ -107,6 +113,10 @@ fn a_round_keeps_its_fixers_transcript_and_no_secret() {
             .env("MODEL_API_KEY", key),
     );
     assert!(run.code == 26 && run.stderr.contains("#1 round 1"), "{run:?}");
+    assert!(
+        run.stdout.contains("I found [secret]") && !format!("{run:?}").contains(key),
+        "{run:?}"
+    );
 
     let story = Run::of(command("pr-journal").arg("1")).success();
     for part in [
@@ -125,4 +135,12 @@ fn a_round_keeps_its_fixers_transcript_and_no_secret() {
             "{text}"
         );
     }
+}
+
+#[test]
+fn damaged_lines_are_counted() {
+    let stage = Stage::green();
+    stage.sandbox.write(".sdlc/journal.jsonl", "garbage\n");
+    let run = stage.run("pr-journal");
+    assert!(run.code == 0 && run.stderr.contains("has 1 line that"), "{run:?}");
 }

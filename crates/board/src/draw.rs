@@ -169,15 +169,19 @@ impl Board {
         self.window.1 = area.height.into();
     }
 
-    fn draw_question(&self, frame: &mut Frame<'_>) {
+    fn draw_question(&mut self, frame: &mut Frame<'_>) {
         let Some(question) = &self.question else { return };
         let lines: Vec<_> =
             question.lines.iter().map(|line| self.line(line, Tone::Plain)).collect();
         let (text, screen) = (Paragraph::new(lines).wrap(Wrap { trim: true }), frame.area());
-        let height = text
-            .line_count(screen.width.saturating_sub(2))
-            .saturating_add(2)
-            .min(screen.height.into());
+        let height = text.line_count(screen.width.saturating_sub(2)).saturating_add(2);
+        let is_cut = screen.width < 3 || height > screen.height.into();
+        self.question.iter_mut().for_each(|question| question.is_cut = is_cut);
+        if is_cut {
+            frame.render_widget(Clear, screen);
+            let plea = Paragraph::new("Too small to confirm. Enlarge the terminal, or filter.");
+            return frame.render_widget(plea.wrap(Wrap { trim: true }), screen);
+        }
         let [_, area] = Layout::vertical([Constraint::Fill(1), Constraint::Length(height as u16)])
             .areas(screen);
         frame.render_widget(Clear, area);

@@ -147,6 +147,10 @@ impl Driver {
             Some(Pull { origin: self.origins.get(repository)?.clone(), number: *number })
         };
         let request = MergeRequest { interval: self.interval, ..MergeRequest::default() };
+        let name = |repository: &str| match self.origins.len() {
+            1 => String::new(),
+            _ => repository.split_once('/').unwrap_or_default().1.to_owned(),
+        };
         match action {
             Action::Quit => {}
             Action::Refresh => self.wake.store(true, Relaxed),
@@ -172,16 +176,20 @@ impl Driver {
                     reruns.join("; ")
                 })
             }),
-            Action::Merge(key, head) => self.write(pull(&key), move |client, pull| {
+            Action::Merge(key, head) => {
                 let options = MergeOptions { expected_head: Some(head), ..MergeOptions::default() };
-                Ok(outcome(&client.merge(vec![pull], &MergeRequest { options, ..request })?.prs))
-            }),
+                let (name, request) = (name(&key.0), MergeRequest { options, ..request });
+                self.write(pull(&key), move |client, pull| {
+                    Ok(outcome(&name, &client.merge(vec![pull], &request)?.prs))
+                });
+            }
             Action::Train(repository, heads) => {
                 let pulls =
                     heads.iter().map(|(number, _)| pull(&(repository.clone(), *number))).collect();
                 let request = MergeRequest { heads: Some(heads), watch: LONGEST_TRAIN, ..request };
+                let name = name(&repository);
                 self.write(pulls, move |client, pulls| {
-                    Ok(outcome(&client.train(pulls, &request)?.prs))
+                    Ok(outcome(&name, &client.train(pulls, &request)?.prs))
                 });
             }
         }
@@ -208,8 +216,8 @@ impl Driver {
 }
 
 /// One pull request's line, or the total and the line of the first that did not land.
-fn outcome(reports: &[MergeReport]) -> String {
-    let line = |report: &MergeReport| landing::line("", &report.landing, Reader::Person);
+fn outcome(repository: &str, reports: &[MergeReport]) -> String {
+    let line = |report: &MergeReport| landing::line(repository, &report.landing, Reader::Person);
     let total = fleet::total(reports.iter().map(|report| report.landing.group()));
     match (reports, reports.iter().find(|report| report.landing.status != Status::Merged)) {
         ([only], _) => line(only),

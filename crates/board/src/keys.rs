@@ -16,8 +16,9 @@ impl Board {
                 .then_some(Action::Quit);
         }
         self.message = None;
-        if let Some(Question { action, .. }) = self.question.take() {
-            return matches!(code, KeyCode::Char('y' | 'Y')).then(|| self.begin(action));
+        if let Some(Question { action, is_cut, .. }) = self.question.take() {
+            return (!is_cut && matches!(code, KeyCode::Char('y' | 'Y')))
+                .then(|| self.begin(action));
         }
         if self.is_typing {
             self.type_in(code);
@@ -143,7 +144,7 @@ impl Board {
     }
 
     fn ask(&mut self, lines: Vec<String>, action: Action) {
-        self.question = Some(Question { lines, action });
+        self.question = Some(Question { lines, action, is_cut: false });
     }
 
     fn begin(&mut self, action: Action) -> Action {

@@ -54,6 +54,8 @@ pub(crate) struct Detail {
 pub(crate) struct Question {
     pub(crate) lines: Vec<String>,
     pub(crate) action: Action,
+    /// Whether the screen is too small to show what a yes would mean.
+    pub(crate) is_cut: bool,
 }
 
 impl Row {
@@ -138,6 +140,7 @@ impl Board {
             Event::Said(message) => self.message = Some(message),
             Event::Finished(message) => {
                 (self.message, self.is_busy) = (Some(message), false);
+                self.question.take_if(|question| question.action == Action::Quit);
                 return Some(Action::Refresh);
             }
         }

@@ -105,3 +105,13 @@ fn every_screen_can_be_drawn_at_any_size() {
         assert!(screen(&mut board, (80, 24), 0).contains("Drover"), "{keys}");
     }
 }
+
+#[test]
+fn a_question_that_does_not_fit_cannot_be_answered_yes() {
+    for (size, can_confirm) in [((40, 4), false), ((80, 24), true)] {
+        let mut board = fleet();
+        press(&mut board, "t");
+        assert_eq!(screen(&mut board, size, 0).contains("#3@ccc"), can_confirm);
+        assert_eq!(press(&mut board, "y").len(), usize::from(can_confirm));
+    }
+}

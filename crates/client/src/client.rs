@@ -17,14 +17,14 @@ use drover_worktree::objects::file_at;
 use crate::error::Error;
 use crate::input;
 use crate::news::News;
-use crate::recorder::Recorder;
+use crate::recorder::{Recorder, Warn};
 
 /// Does each command's job, for one environment and one folder.
 pub struct Client {
     /// Finds repositories and pull requests, in every way that the commands take them.
     pub locator: Locator,
     pub(crate) meter: Meter,
-    pub(crate) warn: Box<dyn Fn(&str) + Send + Sync>,
+    pub(crate) warn: Warn,
     pub(crate) listener: Box<dyn Fn(News<'_>) + Send + Sync>,
     pub(crate) recorder: Arc<Recorder>,
     overrides: Overrides,
@@ -51,12 +51,12 @@ impl Client {
     pub fn new(environment: Environment, folder: impl Into<PathBuf>) -> Self {
         let (mut locator, meter) = (Locator::new(environment, folder.into()), Meter::default());
         let recorder = Recorder::attached_to(&mut locator);
-        let (warn, listener) = (Box::new(|_: &str| {}), Box::new(|_: News<'_>| {}));
+        let listener = Box::new(|_: News<'_>| {});
         let (overrides, looked_at_own_policy) = (Overrides::default(), Once::new());
         Self {
             locator,
             meter: meter.clone(),
-            warn,
+            warn: Arc::new(|_| {}),
             listener,
             recorder,
             overrides,
@@ -88,7 +88,9 @@ impl Client {
     /// Tells `warn` of what is wrong but stops nothing.
     #[must_use]
     pub fn on_warning(self, warn: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { warn: Box::new(warn), ..self }
+        let warn: Warn = Arc::new(warn);
+        self.recorder.warn_through(&warn);
+        Self { warn, ..self }
     }
 
     /// Tells `observe` of each request.

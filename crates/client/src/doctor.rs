@@ -184,6 +184,12 @@ impl Client {
                 present.display()
             ));
         }
+        if !dry_run && !path.with_file_name(".git").exists() {
+            return refuse(format!(
+                "this is no clone of {}; run it in one, or pass --dry-run",
+                base.repository.name_with_owner
+            ));
+        }
         if survey.base_text().is_some() {
             return refuse(format!("{} already has an {FILE_NAME}; pull it", base.base_ref));
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use drover_facts::{Clock, PrNumber, SystemClock, Time};
+use drover_facts::{Clock, PrNumber, SystemClock, Time, counted};
 use drover_journal::{Digest, Entry};
 use drover_locate::Repo;
 use schemars::JsonSchema;
@@ -42,6 +42,12 @@ impl Client {
                 })?
             }
         };
+        if let damaged @ 1.. = self.recorder.journal.damaged_lines()? {
+            self.warning(format_args!(
+                "the journal has {} that a kill or an edit damaged; the rest is shown",
+                counted(damaged, "line")
+            ));
+        }
         Ok(JournalAnswer { since, digest: Digest::of(&entries), entries })
     }
 

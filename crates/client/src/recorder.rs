@@ -1,7 +1,6 @@
 //! Writes the journal. Every write to a forge passes through here, whichever job makes it.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use drover_classify::StateGroup;
 use drover_facts::{Clock, PrFacts, PrNumber, SystemClock};
@@ -17,24 +16,26 @@ use crate::state::top_folder;
 /// How the names of the variables end whose values a fixer might print, and nobody should read.
 const SECRET_NAMES: [&str; 5] = ["TOKEN", "KEY", "SECRET", "PASSWORD", "CREDENTIALS"];
 
+pub(crate) type Warn = Arc<dyn Fn(&str) + Send + Sync>;
+
 pub(crate) struct Recorder {
     pub(crate) journal: Journal,
     pub(crate) command: OnceLock<String>,
-    failure: OnceLock<String>,
-    has_warned: AtomicBool,
+    /// Taken by the first failure.
+    warn: Mutex<Option<Warn>>,
 }
 
 impl Recorder {
     /// One that hears of the token and the writes of each adapter that `locator` makes.
     pub(crate) fn attached_to(locator: &mut Locator) -> Arc<Self> {
-        let (journal, (command, failure, has_warned)) =
+        let (journal, (command, warn)) =
             (Journal::in_folder(top_folder(locator)), Default::default());
         for (name, value) in locator.environment.all() {
             if SECRET_NAMES.iter().any(|end| name.to_string_lossy().to_uppercase().ends_with(end)) {
                 journal.hide(&value.to_string_lossy());
             }
         }
-        let recorder = Arc::new(Self { journal, command, failure, has_warned });
+        let recorder = Arc::new(Self { journal, command, warn });
         let shared = Arc::clone(&recorder);
         locator.on_connect = Some(Box::new(move |repo, connection| {
             shared.journal.hide(connection.token.expose());
@@ -46,14 +47,20 @@ impl Recorder {
         recorder
     }
 
+    /// A journal that cannot be written stops no work, and is warned of once.
     fn add(&self, repo: Option<&Repo>, entry: Entry) {
         let command = self.command.get().map_or("a program", String::as_str).to_owned();
         let repository = repo.map(Repo::to_string).unwrap_or_default();
         if let Err(error) =
             self.journal.record(Entry { at: SystemClock.now(), command, repository, ..entry })
+            && let Some(warn) = self.warn.lock().unwrap_or_else(PoisonError::into_inner).take()
         {
-            self.failure.get_or_init(|| error.to_string());
+            warn(&format!("the journal will lack some of this run: {error}"));
         }
+    }
+
+    pub(crate) fn warn_through(&self, warn: &Warn) {
+        *self.warn.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::clone(warn));
     }
 }
 
@@ -82,14 +89,8 @@ pub(crate) fn standing(group: StateGroup, detail: String) -> Entry {
 }
 
 impl Client {
-    /// A journal that cannot be written stops no work, and is warned of once.
     pub(crate) fn record<'a>(&self, repo: impl Into<Option<&'a Repo>>, entry: Entry) {
         self.recorder.add(repo.into(), entry);
-        if let Some(failure) = self.recorder.failure.get()
-            && !self.recorder.has_warned.swap(true, Relaxed)
-        {
-            self.warning(format_args!("the journal will lack some of this run: {failure}"));
-        }
     }
 
     /// For `inspect_err`: records why a job that would have written could not be done.

@@ -11,7 +11,9 @@ const COMMENTING: &str = "pr-comment, pr-resolve, pr-reviewers and pr-loop";
 
 impl Survey {
     pub(crate) fn permissions(&self) -> Vec<Diagnosis> {
-        let mut found = vec![self.reading(), self.commenting(), self.merging()];
+        let mut found = vec![self.reading(), self.commenting()];
+        // An archive refuses every push, whatever the token may do.
+        found.extend((!self.access.is_archived).then(|| self.merging()));
         if !self.is_gitea && self.has_scope(&["workflow"]) == Some(false) {
             found.push(Topic::Permissions.note("an update that brings in a change to a workflow will be refused; add the scope workflow"));
         }

@@ -72,7 +72,7 @@ impl Survey {
             if checks.ignores(name) {
                 found.push(Topic::Rules.mend(format!("checks.ignore names {name}, which {branch} requires and so cannot be waived; take it out of one of them")));
             } else if !rows.is_empty() && !rows.iter().any(|row| is_reported(required, row)) {
-                found.push(Topic::Rules.note(format!("{branch} requires {name}, which reported on no recent pull request; nothing merges without it, so check its name")));
+                found.push(Topic::Rules.mend(format!("{branch} requires {name}, which reported on no recent pull request; nothing merges without it, so check its name")));
             }
         }
         if rules.requires_up_to_date && base.repository.cannot_record_merges {

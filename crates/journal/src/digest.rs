@@ -46,7 +46,7 @@ pub struct PullDigest {
 impl Digest {
     /// Of entries that are oldest first.
     pub fn of(entries: &[Entry]) -> Self {
-        let (mut digest, mut prs) = (Self::default(), BTreeMap::<_, PullDigest>::new());
+        let (mut digest, mut prs) = (Self::default(), BTreeMap::<_, (PullDigest, &str)>::new());
         for entry in entries {
             let is_round = entry.kind == EntryKind::Round;
             digest.writes += usize::from(entry.kind == EntryKind::Write);
@@ -56,18 +56,24 @@ impl Digest {
                 continue;
             }
             let failure = entry.number.is_none().then_some(&entry.detail);
-            let row =
+            let (row, said_by) =
                 prs.entry((entry.repository.to_lowercase(), entry.number, failure)).or_default();
             row.rounds += usize::from(is_round);
             row.title = entry.title.clone().or(row.title.take());
             // A comment or a clean-up changes no standing. A new round or a new head does.
             let has_moved_on =
                 is_round || entry.head_sha.is_some() && entry.head_sha != row.head_sha;
-            if entry.group.is_some()
+            // That the work is still undone is no answer to another command's call for a person.
+            let is_old_news = (row.group, entry.group)
+                == (Some(StateGroup::NeedsPerson), Some(StateGroup::NeedsWork))
+                && entry.command != *said_by
+                && !has_moved_on;
+            if entry.group.is_some() && !is_old_news
                 || row.group.is_none()
                 || has_moved_on && row.group != Some(StateGroup::Merged)
             {
                 let Entry { repository, number, group, at, head_sha, detail, .. } = entry.clone();
+                *said_by = &entry.command;
                 *row = PullDigest {
                     repository,
                     number,
@@ -79,10 +85,11 @@ impl Digest {
                 };
             }
         }
-        digest.prs = prs.into_values().collect();
+        digest.prs = prs.into_values().map(|(row, _)| row).collect();
+        // A run that left no outcome may have died.
         digest
             .prs
-            .sort_by_key(|row| (row.group.unwrap_or(StateGroup::Waiting), row.group.is_none()));
+            .sort_by_key(|row| (row.group.unwrap_or(StateGroup::NeedsPerson), row.group.is_none()));
         digest
     }
 }

@@ -37,6 +37,11 @@ impl Journal {
         }
     }
 
+    /// All that it has been told to hide.
+    pub fn hidden(&self) -> Vec<String> {
+        self.secrets().clone()
+    }
+
     /// Adds an entry.
     pub fn record(&self, mut entry: Entry) -> Result<(), StoreError> {
         // Secrets go first, since half of one would not be known.
@@ -58,7 +63,12 @@ impl Journal {
         self.entries.read(wanted)
     }
 
-    /// The same, with the transcripts that are still kept.
+    /// How many lines are passed over, because they are no entries.
+    pub fn damaged_lines(&self) -> Result<usize, StoreError> {
+        self.entries.damaged_lines::<Entry>()
+    }
+
+    /// The `wanted` entries, with the transcripts that are still kept.
     pub fn story(&self, wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>, StoreError> {
         let mut entries = self.entries(&wanted)?;
         for round in self.transcripts.read(&wanted)? {

@@ -38,6 +38,7 @@ fn writers_at_once_lose_nothing_and_a_torn_line_spoils_only_itself() {
         });
     });
     assert_eq!(journal().entries(|_| true).unwrap().len(), 401);
+    assert_eq!(journal().damaged_lines().unwrap(), 1);
 }
 
 #[test]
@@ -80,4 +81,31 @@ fn a_pull_request_stands_where_the_last_run_left_it_until_new_work_begins() {
             Vec::from_iter(entries.into_iter().map(|(kind, group)| entry(1, kind, group)));
         assert_eq!(Digest::of(&entries).prs[0].group, expected, "{entries:?}");
     }
+}
+
+#[test]
+fn a_call_for_a_person_outlasts_another_commands_word_that_there_is_work() {
+    let by = |command: &str, group| Entry {
+        command: command.to_owned(),
+        ..entry(1, Refusal, Some(group))
+    };
+    for (later, expected) in [
+        (by("pr-merge", NeedsWork), NeedsPerson),
+        (by("pr-loop", NeedsWork), NeedsWork),
+        (Entry { head_sha: Some("new".into()), ..by("pr-merge", NeedsWork) }, NeedsWork),
+        (by("pr-merge", Merged), Merged),
+    ] {
+        assert_eq!(Digest::of(&[by("pr-loop", NeedsPerson), later]).prs[0].group, Some(expected));
+    }
+}
+
+#[test]
+fn a_run_that_left_no_outcome_comes_straight_after_what_needs_a_person() {
+    let entries = [
+        entry(1, Refusal, Some(NeedsWork)),
+        entry(2, Step, None),
+        entry(3, Refusal, Some(NeedsPerson)),
+    ];
+    let groups = Vec::from_iter(Digest::of(&entries).prs.iter().map(|row| row.group));
+    assert_eq!(groups, [Some(NeedsPerson), None, Some(NeedsWork)]);
 }

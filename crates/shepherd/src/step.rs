@@ -90,7 +90,8 @@ fn standing_hold(
     } else if readiness.has(Code::Conflicts) && !is_base_dead {
         Some(stop(Status::Conflict, readiness))
     } else if let Some(words) = unexpected_head(facts, expected) {
-        let detail = format!("{words}; next: look at that head, and expect it if it is right");
+        let detail =
+            format!("{words}; next: look at that head, and ask again for it if it is right");
         Some(MergeStep::Stop(Status::UnexpectedHead, detail))
     } else {
         let entry = facts.queue_entry.as_ref()?;

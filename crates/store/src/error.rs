@@ -14,6 +14,14 @@ pub enum StoreError {
         /// The system's reason.
         source: io::Error,
     },
+    /// The file system refused to give it.
+    #[error("cannot read {}: {source}; check its permissions, or move it away", path.display())]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        source: io::Error,
+    },
     /// Another process held the lock for as long as we could wait.
     #[error("another process is using {}; try again when it has finished", .0.display())]
     Busy(PathBuf),

@@ -61,24 +61,37 @@ impl Log {
 
     /// The lines that are `wanted`, oldest first. One that is damaged is passed over.
     pub fn read<T: Versioned>(&self, wanted: impl Fn(&T) -> bool) -> Result<Vec<T>, StoreError> {
+        let mut found = Vec::new();
+        self.each_line(|line| found.extend(line.filter(&wanted)))?;
+        Ok(found)
+    }
+
+    /// How many lines [`read`](Self::read) passes over.
+    pub fn damaged_lines<T: Versioned>(&self) -> Result<usize, StoreError> {
+        let mut count = 0;
+        self.each_line(|line: Option<T>| count += usize::from(line.is_none()))?;
+        Ok(count)
+    }
+
+    fn each_line<T: Versioned>(&self, mut take: impl FnMut(Option<T>)) -> Result<(), StoreError> {
+        let unreadable = |source| StoreError::Unreadable { path: self.path.clone(), source };
         // Without the lock, as in a folder that may only be read, a turnover could repeat lines.
         let lock = self.path.exists().then(|| Locked::acquire(&self.path, PATIENCE).ok());
         let files = [self.older(), self.path.clone()].map(File::open);
         drop(lock);
-        let mut found = Vec::new();
         for file in files
             .into_iter()
             .filter(|it| !it.as_ref().is_err_and(|it| it.kind() == ErrorKind::NotFound))
         {
-            for line in BufReader::new(file.map_err(io_error(&self.path))?).split(b'\n') {
-                let line = line.map_err(io_error(&self.path))?;
+            for line in BufReader::new(file.map_err(unreadable)?).split(b'\n') {
+                let line = line.map_err(unreadable)?;
                 if serde_json::from_slice::<Stamp>(&line).is_ok_and(|it| it.version > T::VERSION) {
                     return Err(StoreError::TooNew(self.path.clone()));
                 }
-                found.extend(serde_json::from_slice(&line).ok().filter(&wanted));
+                take(serde_json::from_slice(&line).ok());
             }
         }
-        Ok(found)
+        Ok(())
     }
 
     fn older(&self) -> PathBuf {

@@ -58,6 +58,12 @@ pub fn digest(digest: &Digest) -> Vec<String> {
     }
     let states =
         total(digest.prs.iter().filter(|row| row.number.is_some()).filter_map(|row| row.group));
+    let unended = digest.prs.iter().filter(|row| row.group.is_none()).count();
+    let states = match (unended, states.is_empty()) {
+        (0, _) => states,
+        (_, true) => format!("{unended} with no outcome"),
+        (_, false) => format!("{states}, {unended} with no outcome"),
+    };
     let cost =
         if digest.cost_usd > 0.0 { format!(" for ${:.2}", digest.cost_usd) } else { String::new() };
     let work = format!(

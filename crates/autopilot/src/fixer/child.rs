@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
-use drover_exec::{Captured, Error, Exec};
+use drover_exec::{Captured, Error, Exec, redacted};
 use drover_facts::one_line;
 
 const OUTPUT_KEPT: usize = 1 << 20;
@@ -29,11 +29,17 @@ pub(super) enum Failure {
     NotRun(Error),
 }
 
-pub(super) fn run(mut command: Command, input: &[u8], deadline: Duration) -> Ran {
+/// What it printed goes on to reports and logs, so `secrets` are struck from it here.
+pub(super) fn run(
+    mut command: Command,
+    input: &[u8],
+    deadline: Duration,
+    secrets: &[String],
+) -> Ran {
     let ran = |failure, stdout: Captured, stderr: Captured| Ran {
         failure,
-        stdout: stdout.text().into_owned(),
-        stderr: stderr.text().into_owned(),
+        stdout: redacted(&stdout.text(), secrets),
+        stderr: redacted(&stderr.text(), secrets),
     };
     // Left running, it would share its folder with the next round.
     let exec = Exec::new(&mut command, deadline).tethered();

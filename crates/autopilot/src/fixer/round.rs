@@ -155,7 +155,7 @@ impl Round<'_> {
         };
         let mut input = serde_json::to_vec(brief).map_err(|it| failed(&it))?;
         input.push(b'\n');
-        let ran = child::run(command, &input, self.setup.fixer_deadline);
+        let ran = child::run(command, &input, self.setup.fixer_deadline, &self.setup.secrets);
         let report = AgentReport::read(&ran.stdout);
         Ok((ran, report))
     }
@@ -216,6 +216,7 @@ impl Round<'_> {
             self.repo.surroundings.without_model_keys(line.argv()),
             &[],
             self.setup.verify_deadline,
+            &self.setup.secrets,
         );
         let failed = |how| Err(Stop::new(Guard::VerifyFailed, format!("`{line}` {how}")));
         ran.complaint(None).map_or(Ok(()), failed)

@@ -28,6 +28,8 @@ pub struct Setup {
     pub verify_deadline: Duration,
     /// Every variable for children, tokens included. Only `git` gets them all.
     pub environment: Vec<(OsString, OsString)>,
+    /// What is struck from the output of the fixer and the verify command.
+    pub secrets: Vec<String>,
     /// Untrusted heads that a person has read, whole or abbreviated.
     pub trusted_heads: Vec<Sha>,
     /// Says who we are, and where a fork is. Without it, nothing is pushed to one.
@@ -45,6 +47,7 @@ impl Default for Setup {
             fixer_deadline: Duration::from_mins(30),
             verify_deadline: Duration::from_mins(30),
             environment: Vec::new(),
+            secrets: Vec::new(),
             trusted_heads: Vec::new(),
             forge: None,
         }

@@ -123,7 +123,7 @@ impl Readiness {
         next: String,
         action_needed: String,
     ) -> Self {
-        let group = StateGroup::of(state, needs, self.is_held_only_by(Cure::Update));
+        let group = StateGroup::of(state, needs, &self.blockers);
         Self { state, group, next, action_needed, proof: None, ..self }
     }
 
@@ -151,11 +151,7 @@ impl Readiness {
             created_at: facts.created_at,
             base_ref: facts.base_ref.clone(),
             stacked_on: below.map(|layer| layer.number),
-            group: StateGroup::of(
-                state,
-                needs,
-                blockers.iter().all(|it| it.cure == Some(Cure::Update)),
-            ),
+            group: StateGroup::of(state, needs, &blockers),
             number: facts.number,
             repository: facts.repository.name_with_owner.clone(),
             url: facts.url.clone(),

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::blocker::{Blocker, Needs};
+use super::blocker::{Blocker, Cure, Needs};
 
 /// Where a pull request stands.
 #[derive(
@@ -91,12 +91,18 @@ pub enum StateGroup {
 }
 
 impl StateGroup {
-    pub(super) fn of(state: FinalState, needs: Option<Needs>, lacks_only_an_update: bool) -> Self {
+    /// An update is nobody's work, so whatever else blocks it decides.
+    pub(super) fn of(state: FinalState, needs: Option<Needs>, blockers: &[Blocker]) -> Self {
+        let takes_an_update = |blocker: &&Blocker| blocker.cure == Some(Cure::Update);
+        let is_behind = blockers.iter().any(|it| takes_an_update(&it));
         match (state, needs) {
             (FinalState::Merged, _) => Self::Merged,
             (FinalState::Closed, _) => Self::Closed,
             (_, None) => Self::Ready,
-            (_, Some(Needs::Work | Needs::Wait)) if lacks_only_an_update => Self::Behind,
+            (_, Some(Needs::Work | Needs::Wait)) if is_behind => {
+                let rest = blockers.iter().filter(|it| !takes_an_update(it));
+                rest.map(|it| it.needs).min().map_or(Self::Behind, Self::from)
+            }
             (_, Some(needs)) => needs.into(),
         }
     }

@@ -149,6 +149,7 @@ fn fixer(
         fixer_deadline: request.fixer_timeout,
         verify_deadline: request.fixer_timeout,
         environment: client.locator.environment.all(),
+        secrets: client.recorder.journal.hidden(),
         trusted_heads: request.trusted_heads.clone(),
         forge: Some(origin.forge.clone()),
     }))

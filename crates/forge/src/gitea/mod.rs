@@ -115,9 +115,17 @@ impl Gitea {
     }
 
     fn absent(&self, request: &Request) -> ForgeError {
-        let path = request.url.path();
-        let absent = || ForgeError::Rejected(format!("{path} was not found (HTTP 404)"));
-        self.repository().err().unwrap_or_else(absent)
+        let (path, name) = (request.url.path(), &self.repo);
+        match self.repository() {
+            Err(error) => error,
+            Ok(it) if it.empty => {
+                ForgeError::Unusable(format!("{name} has no commits; push its default branch"))
+            }
+            Ok(it) if it.has_pull_requests == Some(false) => ForgeError::Unusable(format!(
+                "{name} has pull requests turned off; turn them on in its settings"
+            )),
+            Ok(_) => ForgeError::Rejected(format!("{path} was not found (HTTP 404)")),
+        }
     }
 }
 

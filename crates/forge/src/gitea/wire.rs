@@ -45,6 +45,9 @@ pub(super) struct Repository {
     #[serde(default)]
     pub(super) archived: bool,
     #[serde(default)]
+    pub(super) empty: bool,
+    pub(super) has_pull_requests: Option<bool>,
+    #[serde(default)]
     pub(super) has_actions: bool,
     #[serde(default)]
     pub(super) allow_manual_merge: bool,
