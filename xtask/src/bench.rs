@@ -31,15 +31,16 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the benchmark reads /proc, so it needs Linux");
-    let binaries = crate::workspace_root().join(TARGET).join("release");
+    let [binaries, harness] =
+        ["release", "harness"].map(|profile| crate::workspace_root().join(TARGET).join(profile));
     if !options.no_build {
         build()?;
     }
     if !cfg!(debug_assertions) {
-        return measure(options, &binaries);
+        return measure(options, &binaries, &harness);
     }
     // The fake runs in this process, and unoptimised it would be most of what is measured.
-    let mut optimised = Command::new(binaries.join("xtask"));
+    let mut optimised = Command::new(harness.join("xtask"));
     optimised.args(env::args_os().skip(1)).args((!options.no_build).then_some("--no-build"));
     let status = optimised.status().context("there is no release build; leave out --no-build")?;
     ensure!(status.success(), "the benchmark did not finish");
@@ -47,20 +48,12 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 }
 
 fn build() -> Result<()> {
-    let mut cargo = cargo("build");
-    cargo.args([
-        "--release",
-        "--target-dir",
-        TARGET,
-        "--workspace",
-        "--bins",
-        "--example",
-        "costs",
-    ]);
-    succeed(&mut cargo)
+    let build = |what: &[&str]| succeed(cargo("build").args(["--target-dir", TARGET]).args(what));
+    build(&["--release", "--package=drover-cli", "--bins"])?;
+    build(&["--profile=harness", "--workspace", "--bin=xtask", "--example=costs"])
 }
 
-fn measure(options: &Options, binaries: &Path) -> Result<()> {
+fn measure(options: &Options, binaries: &Path, harness: &Path) -> Result<()> {
     println!("| Work | Tool | Time | CPU | Requests | Points | Peak memory |");
     println!("|---|---|--:|--:|--:|--:|--:|");
     let mut row = |work: &str, tool: &str, Cost { time, cpu, requests, points, peak_kib }: Cost| {
@@ -79,7 +72,7 @@ fn measure(options: &Options, binaries: &Path) -> Result<()> {
     }
     if is_chosen(&&Work::Train) {
         println!();
-        succeed(&mut Command::new(binaries.join("examples/costs")))?;
+        succeed(&mut Command::new(harness.join("examples/costs")))?;
     }
     Ok(())
 }

@@ -31,7 +31,7 @@ pub(super) struct MergeFlags {
     #[command(flatten)]
     pub(super) selection: SelectionFlags,
     /// Merge only a head that has this label, and has not been pushed to since but by Drover
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     authority_label: Option<String>,
     /// Stop if the base has a merge queue
     #[arg(long, conflicts_with = "queue")]

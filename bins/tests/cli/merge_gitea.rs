@@ -165,3 +165,26 @@ fn a_label_is_authority_through_our_update_and_not_through_a_later_push() {
     assert!(run.stdout.contains(&format!("olive pushed {} after", &late[..8])), "{run:?}");
     assert_eq!(pulls.map(|pull| pull.get()["merged"] == true), [true, false], "{run:?}");
 }
+
+#[test]
+fn a_merge_of_the_base_that_our_account_makes_by_hand_ends_a_labels_authority() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, sandbox) = (gitea.repo(), Sandbox::new());
+    let label =
+        repo.call("POST", "/labels", json!({"name": "go", "color": "#00ff00"}))["id"].clone();
+    repo.pr("feature");
+    repo.call("POST", "/issues/1/labels", json!({"labels": [label]}));
+    repo.commit("main", "moved", "moved");
+    let clone = repo.clone_in(&sandbox);
+    clone.switch("feature");
+    clone.git(&["merge", "--no-commit", "origin/main"]);
+    let head = clone.commit("smuggled", "");
+    clone.push();
+    repo.status(&head, "ci", "success");
+    drover_testkit::eventually("the push shows", || {
+        repo.get("/issues/1/timeline").to_string().contains(&head)
+    });
+    let run =
+        Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, "pr-merge 1 --authority-label go"));
+    assert!(run.code == 26 && run.stdout.contains("after it was labelled"), "{run:?}");
+}

@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::mem::discriminant;
 
+use drover_facts::PrFacts;
 use drover_forge::{Scope, WriteError, WriteFailure, WritePolicy, Written, write_and_confirm};
 use drover_gate::Judgement;
+use drover_respond::RespondError;
 use drover_store::StoreError;
 
 use crate::difference::Difference;
@@ -105,10 +107,29 @@ impl Shepherd<'_> {
             detail += &format!(", but without {}, which was pushed meanwhile", shown.short());
         }
         let mut landing = Landing::of(after, status, detail);
+        // Pushes are read only where a label is the authority.
+        if status == Status::Updated && !view.judgement.facts.pushes.seen().is_empty() {
+            let failure = landing.facts.as_ref().and_then(|after| self.own_update(after).err());
+            landing.notes.extend(failure.map(|error| {
+                format!("it must be labelled again, since the update could not be noted: {error}")
+            }));
+        }
         if status == Status::Blocked {
             landing.blockers.clone_from(&view.judgement.readiness.blockers);
         }
         Some(self.cleared(view, landing))
+    }
+
+    /// Says that the new head is our update, so that a label's authority outlasts it.
+    fn own_update(&self, after: &PrFacts) -> Result<(), RespondError> {
+        let Some((responder, head)) = self.responder.zip(after.head_sha.as_ref()) else {
+            return Ok(());
+        };
+        let text = format!(
+            "Drover merged the base in, as {}. The label's authority still stands.",
+            head.short()
+        );
+        responder.upsert_note(after, &drover_gate::update_topic(head), &text).map(drop)
     }
 
     fn refused(&self, view: &View, error: &WriteError) -> Landing {

@@ -130,9 +130,9 @@ pub(super) fn typical(count: u64) -> impl FnOnce(&mut Repo) {
 fn reviewed(repo: &mut Repo) {
     let mut pr = repo.typical_pr(1);
     for bot in ["coderabbitai[bot]", "greptile-apps[bot]", "copilot-pull-request-reviewer[bot]"] {
-        pr.comment(bot, "This change adds a cache in front of the price list.");
+        pr.comment(bot, "## Summary\n\nThis change adds a cache in front of the price list.");
         pr.thread(bot, "src/lib.rs", 3, "The cache is never emptied.").resolve();
-        pr.review(bot, ReviewState::Commented, "I have read every file.");
+        pr.review(bot, ReviewState::Commented, "No issues found.");
     }
 }
 

@@ -144,7 +144,8 @@ impl TeardownPlan {
             let is_leaving = *place == 0 && self.checkout.is_ok();
             worktree.branch.as_ref() == Some(&branch.name) && self.stays(worktree) && !is_leaving
         });
-        if let Some((_, worktree)) = user {
+        let is_lasting = needed.as_ref().is_some_and(|it| it.0 == Reason::Lasting);
+        if let Some((_, worktree)) = user.filter(|_| !is_lasting) {
             return Err(checked_out(worktree));
         }
         needed.clone().map_or(Ok(detail), Err)
