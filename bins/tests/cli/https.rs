@@ -30,7 +30,9 @@ fn a_certificate_is_accepted_only_if_the_system_trusts_it() {
     assert!(refused.code == 1 && refused.stderr.contains("certificate"), "{refused:?}");
     assert_eq!(stage.github.request_count(), 0);
     ready(&stage, &url, &[("SSL_CERT_FILE", file.to_str().unwrap())]).success();
-    ready(&stage, &url, &[("SSL_CERT_DIR", file.parent().unwrap().to_str().unwrap())]).success();
+    let folder = ("SSL_CERT_DIR", file.parent().unwrap().to_str().unwrap());
+    ready(&stage, &url, &[folder]).success();
+    ready(&stage, &url, &[folder, ("SSL_CERT_FILE", other.to_str().unwrap())]).success();
 }
 
 #[test]

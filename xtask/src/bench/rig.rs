@@ -52,7 +52,9 @@ impl<'a> Rig<'a> {
         let config = format!("version: \"1\"\nhttp_unix_socket: {}\n", socket.display());
         sandbox.write("gh/config.yml", config);
         let tls = github.listen_tls()?;
-        sandbox.write("fake.pem", &tls.1);
+        let bundle = fs::read_to_string(format!("{SYSTEM_ROOTS}/ca-certificates.crt"))
+            .context("install the package `ca-certificates`")?;
+        sandbox.write("fake.pem", bundle + &tls.1);
         Ok(Self { github, binaries, sandbox, tls })
     }
 

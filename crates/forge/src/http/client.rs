@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use reqwest::blocking::Client;
 use rustls::{ClientConfig, RootCertStore};
-use rustls_platform_verifier::BuilderVerifierExt;
 use url::{Host, Url};
 
+use super::roots;
 use crate::ForgeError;
 
 /// Above the ten seconds after which GitHub ends a query itself.
@@ -52,11 +52,13 @@ impl Route {
     )]
     fn tls(self) -> Result<ClientConfig, rustls::Error> {
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let builder =
-            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        let builder = ClientConfig::builder_with_provider(Arc::clone(&provider))
+            .with_safe_default_protocol_versions()?;
         // Loading the system's roots takes milliseconds, and fails where there are none.
         let builder = match self.is_secure {
-            true => builder.with_platform_verifier()?,
+            true => {
+                builder.dangerous().with_custom_certificate_verifier(roots::verifier(provider)?)
+            }
             false => builder.with_root_certificates(RootCertStore::empty()),
         };
         Ok(builder.with_no_client_auth())

@@ -5,6 +5,7 @@ mod looks;
 mod pace;
 mod reply;
 mod retry;
+mod roots;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
