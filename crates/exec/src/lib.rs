@@ -1,6 +1,6 @@
 //! Child processes with deadlines.
 //!
-//! [`Exec`] runs a [`Command`] to its end and returns its [`Output`]. The child leads a process
+//! [`Exec`] runs a `Command` to its end and returns its [`Output`]. The child leads a process
 //! group of its own, so a deadline also ends whatever it started. For the same reason it cannot
 //! prompt on the terminal, and Ctrl-C reaches it only through [`end_children_on_signal`]. It gets
 //! no forge token unless the caller says so. [`Git`] is the one way in which `git` is run.

@@ -66,6 +66,8 @@ pub(super) fn of_text(
     let whole = Part { waits_on_person: is_stateless(facts, entry), ..Part::by(entry, policy) };
     let is_void = policy.is_chatter(entry) || entry.is_hidden || is_dismissed(entry);
     let agent = policy.agent_behind(entry).filter(|_| entry.kind != ActivityKind::ReviewComment);
+    // Only a bot's threads bear on its text, and a search for each person's would be quadratic.
+    let inline = if agent.is_some() || whole.is_bot { inline } else { &[] };
     let inline: Vec<&Activity> =
         inline.iter().copied().filter(|comment| share_author(comment, entry)).collect();
     let (items, rest) = match agent.filter(|_| !is_void) {
