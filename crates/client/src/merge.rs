@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::client::Client;
 use crate::error::Error;
-use crate::news::Herald;
+use crate::herald::Herald;
 use crate::restack::Restacker;
 
 /// How to merge. The default takes one step, by the base's policy.

@@ -1,17 +1,12 @@
 //! Writes the journal. Every write to a forge passes through here, whichever job makes it.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use drover_classify::StateGroup;
-use drover_facts::{Clock, PrFacts, PrNumber, SystemClock};
+use drover_facts::{Clock, SystemClock};
 use drover_forge::Write;
 use drover_journal::{Entry, EntryKind, Journal};
 use drover_locate::{Locator, Repo};
-use drover_worktree::teardown::{Checkout, TeardownReport};
-
-use crate::client::Client;
-use crate::error::Error;
-use crate::state::top_folder;
 
 /// How the names of the variables end whose values a fixer might print, and nobody should read.
 const SECRET_NAMES: [&str; 5] = ["TOKEN", "KEY", "SECRET", "PASSWORD", "CREDENTIALS"];
@@ -48,7 +43,7 @@ impl Recorder {
     }
 
     /// A journal that cannot be written stops no work, and is warned of once.
-    fn add(&self, repo: Option<&Repo>, entry: Entry) {
+    pub(crate) fn add(&self, repo: Option<&Repo>, entry: Entry) {
         let command = self.command.get().map_or("a program", String::as_str).to_owned();
         let repository = repo.map(Repo::to_string).unwrap_or_default();
         if let Err(error) =
@@ -74,73 +69,8 @@ fn of_write(Write { number, head, what }: &Write, failure: Option<&str>) -> Entr
     Entry { number: *number, head_sha: head.clone(), kind, detail, ..Entry::default() }
 }
 
-/// An entry about one reading of a pull request.
-pub(crate) fn about(facts: &PrFacts, kind: EntryKind, detail: impl Into<String>) -> Entry {
-    let (number, head_sha, title) =
-        (Some(facts.number), facts.head_sha.clone(), Some(facts.title.clone()));
-    Entry { number, head_sha, title, kind, detail: detail.into(), ..Entry::default() }
-}
-
-/// An entry that says who must act next. It is a refusal if somebody must.
-pub(crate) fn standing(group: StateGroup, detail: String) -> Entry {
-    let is_refusal = matches!(group, StateGroup::NeedsPerson | StateGroup::NeedsWork);
-    let kind = if is_refusal { EntryKind::Refusal } else { EntryKind::Step };
-    Entry { group: Some(group), kind, detail, ..Entry::default() }
-}
-
-impl Client {
-    pub(crate) fn record<'a>(&self, repo: impl Into<Option<&'a Repo>>, entry: Entry) {
-        self.recorder.add(repo.into(), entry);
-    }
-
-    /// For `inspect_err`: records why a job that would have written could not be done.
-    pub(crate) fn refusal<'a>(
-        &'a self,
-        repo: Option<&'a Repo>,
-        number: Option<PrNumber>,
-        dry_run: bool,
-    ) -> impl Fn(&Error) + 'a {
-        move |error| {
-            if !dry_run && !error.is_usage() {
-                let group =
-                    (number.is_none() && !error.is_transient()).then_some(StateGroup::NeedsPerson);
-                self.record(
-                    repo,
-                    Entry {
-                        number,
-                        group,
-                        kind: EntryKind::Refusal,
-                        detail: error.to_string(),
-                        ..Entry::default()
-                    },
-                );
-            }
-        }
-    }
-
-    pub(crate) fn record_teardown(
-        &self,
-        repo: Option<&Repo>,
-        number: Option<PrNumber>,
-        report: &TeardownReport,
-    ) {
-        let removed = report.removed.iter().map(|it| {
-            (
-                EntryKind::Write,
-                format!("remove the local {} {} at {}: {}", it.kind, it.name, it.commit, it.detail),
-            )
-        });
-        let held = report.held.iter().map(|it| {
-            (EntryKind::Refusal, format!("kept the local {} {}: {}", it.kind, it.name, it.detail))
-        });
-        let checkout = match &report.checkout {
-            Checkout::Failed { detail } => {
-                Some((EntryKind::Refusal, format!("the checkout was not fast-forwarded: {detail}")))
-            }
-            _ => None,
-        };
-        for (kind, detail) in removed.chain(held).chain(checkout).filter(|_| !report.dry_run) {
-            self.record(repo, Entry { number, kind, detail, ..Entry::default() });
-        }
-    }
+/// `.sdlc/` itself, which may not exist yet.
+pub(crate) fn top_folder(locator: &Locator) -> PathBuf {
+    let root = locator.environment.path("PR_CHECK_PROJECT_ROOT");
+    root.as_deref().unwrap_or(locator.main_root()).join(".sdlc")
 }

@@ -9,7 +9,7 @@ use drover_worktree::{Git, Scratch};
 
 use crate::client::Client;
 use crate::error::Error;
-use crate::recorder::about;
+use crate::recording::about;
 
 pub(crate) struct Restacker<'a> {
     pub(crate) client: &'a Client,

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use drover_facts::SystemClock;
-use drover_locate::{Locator, Repo, RepoClient};
+use drover_locate::{Repo, RepoClient};
 use drover_respond::Responder;
 use drover_store::{Locked, Stored, Versioned, create_ignored_folder};
 use serde::{Deserialize, Serialize};
 
 use crate::client::Client;
 use crate::error::Error;
+use crate::recorder::top_folder;
 
 const CLAIM_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -85,12 +86,6 @@ impl Client {
         let found = folder.symlink_metadata().ok()?;
         (found.is_dir() && found.uid() == user).then_some(folder)
     }
-}
-
-/// `.sdlc/` itself, which may not exist yet.
-pub(crate) fn top_folder(locator: &Locator) -> PathBuf {
-    let root = locator.environment.path("PR_CHECK_PROJECT_ROOT");
-    root.as_deref().unwrap_or(locator.main_root()).join(".sdlc")
 }
 
 /// Where no remote says whose folder this is, it goes to the first repository that uses it.

@@ -4,11 +4,12 @@
 
 mod diagnosis;
 mod first_file;
+mod mistakes;
 mod permissions;
 mod settings;
 mod survey;
 
 pub use diagnosis::{Diagnosis, Fitness, Topic};
 pub use first_file::first_file;
-pub use settings::check_file;
+pub use mistakes::check_file;
 pub use survey::Survey;

@@ -1,27 +1,12 @@
-//! `sdlc.yaml`, by itself and against the repository's rules.
+//! `sdlc.yaml` against the repository's rules.
 
 use drover_classify::{CheckPolicy, is_reported};
-use drover_config::PrCheck;
 use drover_facts::{counted, listed};
 use drover_gate::Settings;
 use drover_shepherd::{NoMethod, method};
 
 use crate::diagnosis::{Diagnosis, Topic};
 use crate::survey::Survey;
-
-/// Each mistake in the text of an `sdlc.yaml`, which is called `name`.
-pub fn check_file(name: &str, text: &str) -> Vec<Diagnosis> {
-    let mut mistakes: Vec<_> =
-        Settings::parse(text).err().into_iter().chain(PrCheck::parse(text).1).collect();
-    mistakes.dedup();
-    match mistakes.is_empty() {
-        true => vec![Topic::Config.ok(format!("{name} is valid"))],
-        false => mistakes
-            .iter()
-            .map(|it| Topic::Config.mend(format!("{name}: {}", it.unnamed())))
-            .collect(),
-    }
-}
 
 impl Survey {
     /// How these settings fit the default branch's rules.

@@ -9,7 +9,7 @@ use drover_forge::{Access, ForgeError, Quota};
 use drover_gate::Settings;
 
 use crate::diagnosis::{Diagnosis, Fitness, Topic};
-use crate::settings::check_file;
+use crate::mistakes::check_file;
 
 /// What has been read of one repository.
 #[derive(Debug, Clone)]

@@ -10,7 +10,7 @@ use drover_locate::Repo;
 
 use crate::client::Client;
 use crate::news::News;
-use crate::recorder::{about, standing};
+use crate::recording::{about, standing};
 
 /// A fixer whose rounds and pushes are recorded.
 pub(super) struct Recorded<'a, F> {
