@@ -96,7 +96,7 @@ fn a_three_layer_stack_lands_in_order_with_none_closed() {
 
 #[test]
 fn ten_that_are_all_behind_land_with_ten_updates() {
-    let Some(gitea) = Gitea::shared() else { return };
+    let Some(gitea) = Gitea::for_fleets() else { return };
     let (repo, sandbox) = (gitea.repo(), Sandbox::new());
     // One push before any pull request is open, since each push makes Gitea check them all.
     let (author, names) = (Sandbox::new(), (1..=10).map(|number| format!("change-{number}")));
@@ -115,7 +115,8 @@ fn ten_that_are_all_behind_land_with_ten_updates() {
     let mut updates = 0;
     let (run, heads) = with_ci(&repo, || {
         to_the_end(|| {
-            let run = Run::of(&mut on_gitea(&sandbox, &clone, &gitea.owner, &line));
+            let mut command = on_gitea(&sandbox, &clone, &gitea.owner, &line);
+            let run = Run::of(command.env("GITEA_URL", gitea.url()));
             updates += run.stderr.lines().filter(|line| line.contains("/update")).count();
             run
         })

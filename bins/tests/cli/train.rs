@@ -63,21 +63,24 @@ goals! {
     on_github_up_to_date: github, true;
 }
 
-/// One after another, since six fleets at once starve the server.
-fn every_goal_on_gitea(is_strict: bool) {
-    sixteen_good_ones_cost_one_run(Forge::gitea(), is_strict);
-    one_culprit_in_sixteen_costs_seven(Forge::gitea(), is_strict);
-    two_in_eight_that_break_together_cost_six(Forge::gitea(), is_strict);
+#[test]
+fn on_gitea_two_in_eight_that_break_together_cost_six() {
+    two_in_eight_that_break_together_cost_six(Forge::gitea(), false);
 }
 
 #[test]
-fn a_real_gitea_meets_every_goal() {
-    every_goal_on_gitea(false);
+fn on_gitea_they_cost_the_same_where_a_head_must_be_up_to_date() {
+    two_in_eight_that_break_together_cost_six(Forge::gitea(), true);
 }
 
+/// One after another, since several such fleets at once starve the server.
 #[test]
-fn a_real_gitea_that_demands_an_up_to_date_head_meets_every_goal() {
-    every_goal_on_gitea(true);
+#[ignore = "takes five minutes of two cores"]
+fn on_gitea_fleets_of_sixteen_meet_their_goals() {
+    for is_strict in [false, true] {
+        sixteen_good_ones_cost_one_run(Forge::gitea(), is_strict);
+        one_culprit_in_sixteen_costs_seven(Forge::gitea(), is_strict);
+    }
 }
 
 fn on_github(files: &[String]) -> Site {
