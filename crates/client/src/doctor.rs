@@ -8,7 +8,7 @@ use drover_autopilot::fixer::anchored;
 use drover_config::{CommandLine, FILE_NAME, Mistake, has_drover_settings};
 use drover_doctor::{Diagnosis, Fitness, Survey, Topic, check_file, first_file};
 use drover_forge::{ForgeError, PrSummary};
-use drover_gate::Programs;
+use drover_gate::{MISNAMED, Programs};
 use drover_locate::{ForgeKind, LocateError};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -18,7 +18,6 @@ use crate::error::Error;
 use crate::input::{self, InputError};
 use crate::looping::programs::{fault, layered};
 
-const MISNAMED: &str = "sdlc.yml";
 /// The file that marks each kind of project, and the command that usually tests one.
 const USUAL_TESTS: [(&str, &str); 5] = [
     ("Cargo.toml", "cargo test"),

@@ -30,6 +30,7 @@ pub use judgement::Judgement;
 pub use lasting::{Lasting, LastingNames};
 pub use loop_rules::{Changelog, Dollars, HostedCi, InvalidDollars};
 pub use options::GateOptions;
+pub use policy_file::MISNAMED;
 pub use pushes::update_topic;
 pub use settings::{
     Block, CoupledPaths, LoopSettings, MergeSettings, OnConflict, Programs, Settings, TrainSettings,

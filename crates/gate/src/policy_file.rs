@@ -6,7 +6,8 @@ use drover_forge::ForgeError;
 
 use crate::lookups::Lookups;
 
-const MISNAMED: &str = "sdlc.yml";
+/// The name that the policy file is often given by mistake.
+pub const MISNAMED: &str = "sdlc.yml";
 const MOST_LINKS: usize = 4;
 
 /// Puts the text that a linked `sdlc.yaml` leads to in its place, for the base and for the head.
