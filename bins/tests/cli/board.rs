@@ -74,8 +74,12 @@ fn on_gitea_a_person_reads_filters_and_merges() {
     board.shows(&["Journal", "pr-board", "merge into main by squash"]);
 
     board.press("\r\x1b");
-    board.resize(120, 30);
-    board.shows(&["[DNM] 日本語のタイトルはとても長くて収まりません"]);
+    // The merge has put the others behind, which widens their blockers.
+    board.resize(140, 30);
+    board.shows(&[
+        "checks-failed, threads-unresolved, behind",
+        "[DNM] 日本語のタイトルはとても長くて収まりません",
+    ]);
     board.resize(12, 3);
     board.resize(80, 24);
     board.press("q");

@@ -25,6 +25,8 @@ fn a_hold_outlives_a_push_and_ends_with_its_authors_approval() {
     assert_eq!((stage.github.request_count(), stage.run("pr-merge 38").code), (1, 26));
     assert!(stage.github.writes().is_empty());
 
+    // Within one second a review and a comment have no order, and the hold would stand.
+    stage.github.edit(|world| world.advance(1));
     stage.pr(|pr| _ = pr.approve("maya"));
     stage.run("pr-merge 38").success();
 }

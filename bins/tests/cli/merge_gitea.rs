@@ -112,17 +112,18 @@ fn ten_that_are_all_behind_land_with_ten_updates() {
     let clone = repo.clone_in(&sandbox);
 
     let line = format!("pr-merge 1 2 3 4 5 6 7 8 9 10 --verbose {WATCH}");
-    let mut updates = 0;
+    let mut log = String::new();
     let (run, heads) = with_ci(&repo, || {
         to_the_end(|| {
             let mut command = on_gitea(&sandbox, &clone, &gitea.owner, &line);
             let run = Run::of(command.env("GITEA_URL", gitea.url()));
-            updates += run.stderr.lines().filter(|line| line.contains("/update")).count();
+            let writes = run.stderr.lines().filter(|line| !line.starts_with("GET "));
+            log.extend(writes.chain(run.stdout.lines()).flat_map(|line| [line, "\n"]));
             run
         })
     });
-    assert_eq!(run.code, 0, "{}", run.stdout);
-    assert_eq!((updates, heads, history(&repo).len()), (10, 20, 11));
+    let updates = log.matches("/update").count();
+    assert_eq!((run.code, updates, heads, history(&repo).len()), (0, 10, 20, 11), "{log}");
 }
 
 #[test]
