@@ -122,7 +122,8 @@ fn tests(skipped: &mut Vec<String>) -> Result<()> {
     let _ = (Tool::Gitea.find(), Tool::Gh.find());
     let log = tempfile::NamedTempFile::new()?;
     let mut test = cargo("test");
-    test.args(EVERYTHING).arg("--no-fail-fast");
+    // It stops at the first program that fails, so that the log ends with the reason.
+    test.args(EVERYTHING);
     // Many tests mostly wait for a server or a retry, so more of them than cores can run at once.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     if std::env::var_os("RUST_TEST_THREADS").is_none() {
