@@ -118,8 +118,10 @@ impl Gitea {
         branch: &str,
         commit: &Sha,
     ) -> Result<Option<String>, ForgeError> {
-        let text = self.file(commit, POLICY_PATH)?.map(|bytes| decode_text(&bytes)).transpose();
-        text.map_err(|error| ForgeError::Unusable(format!("on {branch}, {error}")))
+        self.policies.get_or_read(commit.clone(), || {
+            let text = self.file(commit, POLICY_PATH)?.map(|bytes| decode_text(&bytes)).transpose();
+            text.map_err(|error| ForgeError::Unusable(format!("on {branch}, {error}")))
+        })
     }
 
     pub(super) fn file(&self, commit: &Sha, path: &str) -> Result<Option<Vec<u8>>, ForgeError> {

@@ -44,7 +44,7 @@ impl Gitea {
         let found: Vec<Reference> = self.read(&self.get(&["git", &name]))?;
         let head = found.into_iter().find(|found| found.name == name);
         let head = head.ok_or_else(|| ForgeError::Malformed(format!("no {name}")))?.object.sha;
-        let commits = self.count_commits(&head, &totals.base.sha);
+        let commits = self.count_commits(&head, &totals.base.sha)?;
         let uncounted = || ForgeError::Interrupted("the commits were not counted".to_owned());
         Ok(ChangeTotals {
             head,

@@ -45,10 +45,15 @@ impl Gitea {
     }
 
     /// How many commits `tip` has that `other` lacks. `/compare` would send every one of them.
-    pub(super) fn count_commits(&self, tip: &Sha, other: &Sha) -> Option<u32> {
-        let (tip, other) = (wire::known(tip)?, wire::known(other)?);
-        let request = self.commits(&tip, &other, false).query("limit", 1);
-        self.counted_page::<Commit>(&request).ok()?.total?.try_into().ok()
+    pub(super) fn count_commits(&self, tip: &Sha, other: &Sha) -> Result<Option<u32>, ForgeError> {
+        let Some(pair) = wire::known(tip).zip(wire::known(other)) else { return Ok(None) };
+        let count = self.counts.get_or_read(pair, || {
+            let page =
+                self.counted_page::<Commit>(&self.commits(tip, other, false).query("limit", 1))?;
+            Ok(page.total.and_then(|total| total.try_into().ok()))
+        });
+        // An unknown count blocks nothing, so a hiccup must not pass for one.
+        count.or_else(|error| if error.is_transient() { Err(error) } else { Ok(None) })
     }
 
     /// The newest of those commits.

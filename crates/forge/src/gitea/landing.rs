@@ -26,14 +26,14 @@ impl Gitea {
     pub(crate) fn branch(&self, name: &str) -> Result<Option<Branch>, ForgeError> {
         let Some(branch) = self.find_branch(name)? else { return Ok(None) };
         let is_default = self.default_branch()? == name;
-        let owner = if is_default || branch.protected { None } else { self.owner_of(name)? };
+        let merged_pulls = if is_default || branch.protected { 0 } else { self.merged_from(name)? };
         Ok(Some(Branch {
             tip: branch.commit.id,
             is_default,
             protected: branch.protected,
             protection_gap: None,
             resists_deletion: is_default || branch.protected,
-            merged_pulls: owner.map_or(0, |owner| owner.merged_pulls),
+            merged_pulls,
         }))
     }
 

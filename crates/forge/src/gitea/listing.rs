@@ -78,6 +78,13 @@ impl Gitea {
         Ok(pulls)
     }
 
+    /// How many of the lately closed pull requests were merged from a branch of this repository.
+    pub(super) fn merged_from(&self, branch: &str) -> Result<u32, ForgeError> {
+        let is_merged =
+            |pull: &&wire::Pull| pull.state() == PrState::Merged && comes_from(pull, None, branch);
+        Ok(self.recently_closed()?.iter().filter(is_merged).count().try_into().unwrap_or(u32::MAX))
+    }
+
     pub(crate) fn pull_state(
         &self,
         repo: &RepoName,

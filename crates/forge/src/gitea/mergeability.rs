@@ -49,7 +49,7 @@ impl Gitea {
             let needs_count = is_open && (scope == Scope::Full || !pull.mergeable);
             if needs_count && counted_base.as_ref() != Some(&pull.base.sha) {
                 counted_base = Some(pull.base.sha.clone());
-                behind = self.count_commits(&pull.base.sha, &pull.head.sha);
+                behind = self.count_commits(&pull.base.sha, &pull.head.sha)?;
                 steady_since = Instant::now();
             }
             let mergeable = if !is_open {

@@ -12,6 +12,7 @@ mod ci;
 mod claim;
 mod commits;
 mod diff;
+mod kept;
 mod landing;
 mod listing;
 mod mergeability;
@@ -35,10 +36,11 @@ mod writes;
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
 
-use drover_facts::{Actor, PrNumber};
+use drover_facts::{Actor, PrNumber, Sha};
 use serde::de::DeserializeOwned;
 use url::Url;
 
+use self::kept::Kept;
 use crate::http::{Http, Request};
 use crate::{Connection, ForgeError, RepoName};
 
@@ -55,6 +57,10 @@ pub struct Gitea {
     is_recent: OnceLock<bool>,
     /// The ids of the runs that had to be searched for, by the number in their links.
     run_ids: Mutex<HashMap<u64, Option<u64>>>,
+    /// How many commits the first has that the second lacks.
+    counts: Kept<(Sha, Sha), Option<u32>>,
+    /// The policy at each commit.
+    policies: Kept<Sha, Option<String>>,
 }
 
 impl Gitea {
@@ -66,6 +72,8 @@ impl Gitea {
             viewer: OnceLock::new(),
             is_recent: OnceLock::new(),
             run_ids: Mutex::default(),
+            counts: Kept::default(),
+            policies: Kept::default(),
         }
     }
 

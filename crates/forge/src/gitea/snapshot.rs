@@ -71,6 +71,9 @@ impl Gitea {
             policy: Section::unknown(NOT_ASKED_FOR),
             head_policy: Section::unknown(NOT_ASKED_FOR),
         });
+        if scope == Scope::Full && pull.state() == PrState::Open {
+            facts.ahead = self.count_commits(&pull.head.sha, &pull.base.sha)?;
+        }
         let mut protection = Protection::default();
         let conversation = thread::scope(|threads| {
             let checks = threads.spawn(|| self.checks(&head));
@@ -122,9 +125,6 @@ impl Gitea {
     }
 
     fn add_landing(&self, facts: &mut PrFacts, pull: &wire::Pull) {
-        if pull.state() == PrState::Open {
-            facts.ahead = self.count_commits(&pull.head.sha, &pull.base.sha);
-        }
         facts.stack = section(self.stack(pull));
         facts.policy = if facts.stack.known().is_some() {
             let tip = wire::known(&pull.base.sha).filter(|_| facts.trunk() == pull.base.branch);

@@ -36,17 +36,33 @@ impl Gitea {
         if method == MergeMethod::Merge {
             return self.send_merge(pr, head, method, "");
         }
-        self.with_claim(pr.number, || {
-let pull = self.pull(pr.number)?;
-if pull.state() == PrState::Merged { return Err(WriteError::NotNow(ALREADY_MERGED.to_owned())); }
-if method != MergeMethod::Squash || pull.state() != PrState::Open { return self.send_merge(pr, head, method, ""); }
-if pull.head.sha != *head { return Err(WriteError::HeadMoved); }
-if let Some(squash) = self.earlier_squash(&pull)? {
-let (base, squash) = (&pull.base.branch, squash.short());
-return Err(WriteError::Refused(format!("{base} already holds its squash, {squash}; close it, or retitle it to merge it again")));
-}
-self.send_merge(pr, head, method, &self.squash_body(pr, head, &pull.base.sha)?)
-})
+        self.with_claim(pr.number, || self.merge_claimed(pr, head, method))
+    }
+
+    fn merge_claimed(
+        &self,
+        pr: &PrFacts,
+        head: &Sha,
+        method: MergeMethod,
+    ) -> Result<(), WriteError> {
+        let pull = self.pull(pr.number)?;
+        if pull.state() == PrState::Merged {
+            return Err(WriteError::NotNow(ALREADY_MERGED.to_owned()));
+        }
+        if method != MergeMethod::Squash || pull.state() != PrState::Open {
+            return self.send_merge(pr, head, method, "");
+        }
+        if pull.head.sha != *head {
+            return Err(WriteError::HeadMoved);
+        }
+        if let Some(squash) = self.earlier_squash(&pull)? {
+            let (base, squash) = (&pull.base.branch, squash.short());
+            let cure = "close it, or retitle it to merge it again";
+            return Err(WriteError::Refused(format!(
+                "{base} already holds its squash, {squash}; {cure}"
+            )));
+        }
+        self.send_merge(pr, head, method, &self.squash_body(pr, head, &pull.base.sha)?)
     }
 
     fn send_merge(
@@ -91,7 +107,7 @@ self.send_merge(pr, head, method, &self.squash_body(pr, head, &pull.base.sha)?)
             return Err(WriteError::HeadMoved);
         }
         // With nothing to merge, Gitea would answer 500.
-        if self.count_commits(&pull.base.sha, head) == Some(0) {
+        if self.count_commits(&pull.base.sha, head)? == Some(0) {
             return Ok(());
         }
         if pull.has_no_branch() {
@@ -150,7 +166,7 @@ self.send_merge(pr, head, method, &self.squash_body(pr, head, &pull.base.sha)?)
     fn lasting_cause(&self, pr: &PrFacts, head: &Sha, error: &WriteError) -> Option<String> {
         match error {
             WriteError::NotNow(reason) if reason == STILL_CHECKING => {
-                let is_empty = self.count_commits(head, pr.base_sha.as_ref()?)? == 0;
+                let is_empty = self.count_commits(head, pr.base_sha.as_ref()?) == Ok(Some(0));
                 is_empty
                     .then(|| format!("{} has all its commits already, so close it", pr.base_ref))
             }
