@@ -1,4 +1,4 @@
-//! The labels that hold a pull request, and the same words at the start of its title.
+//! The labels that hold a pull request, and the same words as a mark in its title.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -17,12 +17,19 @@ const ACRONYMS: [&str; 2] = ["wip", "dnm"];
 const SUBJECTS: [&str; 8] =
     ["limit", "count", "counter", "column", "label", "badge", "prefix", "marker"];
 
+/// A tag after one of these is part of the title's sentence.
+#[rustfmt::skip]
+const LEADS: [&str; 24] = [
+    "a", "the", "with", "without", "in", "of", "for", "to", "as", "on", "and", "or", "like", "contain",
+    "containing", "marked", "tagged", "titled", "tag", "prefix", "suffix", "label", "strip", "ignore",
+];
+
 /// `drover.holds`.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HoldPolicy {
     /// The labels that hold a pull request, in any case, spacing or prefix form. So does one that
-    /// opens its title.
+    /// marks its title.
     pub labels: Vec<String>,
 }
 
@@ -49,8 +56,20 @@ impl HoldPolicy {
             || (!is_topic && parts.iter().any(is_mark))
     }
 
-    /// The mark that opens a title. `Hold the lock longer` and `Fix wip counter` have none.
+    /// The mark that opens or closes a title. `Hold the lock longer` and `Fix wip counter` have none.
     pub(crate) fn mark_in_title<'a>(&self, title: &'a str) -> Option<&'a str> {
+        self.opening_mark(title).or_else(|| self.closing_mark(title))
+    }
+
+    /// A last tag, unless the sentence leads up to it, or it may be a state of the product: `(blocked)`.
+    fn closing_mark<'a>(&self, title: &'a str) -> Option<&'a str> {
+        let (before, tag) = title.trim_end().strip_suffix([']', ')'])?.rsplit_once(['[', '('])?;
+        let is_object = words(before).last().is_some_and(|it| LEADS.contains(&it.as_str()));
+        let is_plain = is_among(&words(tag), &ACRONYMS) || words(tag).contains(&"merge".to_owned());
+        (is_plain && !is_object && before.ends_with(' ') && self.holds_label(tag)).then_some(tag)
+    }
+
+    fn opening_mark<'a>(&self, title: &'a str) -> Option<&'a str> {
         let mut rest = title;
         let mut may_have_type = true;
         loop {

@@ -217,13 +217,14 @@ fn a_label_holds_in_any_case_spacing_or_prefix_form() {
 }
 
 #[test]
-fn a_title_holds_when_such_a_mark_opens_it() {
+fn a_title_holds_when_such_a_mark_opens_or_closes_it() {
     #[rustfmt::skip]
     let holds = [
         "[DO NOT MERGE] Try the new runner", "WIP: cache the index", "wip cache the index", "(wip) cache", "WIP",
         "DNM - testing CI", "🚧 WIP 🚧 New parser", "[API-12][Hold] Drop v1", "feat(api): [WIP] paging", "wip(api): paging",
         "Don't merge: an experiment", "DO NOT MERGE testing hooks", "Do not merge until Friday", "Blocked: bump tokio",
         "**WIP** paging", "Don't merge this one", "Work in progress - paging", "HOLD bump the pool size",
+        "Try the new runner [DO NOT MERGE]", "Paging (WIP)", "Bump tokio (don't merge yet) ", "Test CI [dnm]",
     ];
     #[rustfmt::skip]
     let look_alikes = [
@@ -231,6 +232,8 @@ fn a_title_holds_when_such_a_mark_opens_it() {
         "Blocked users cannot log in", "Do not merge adjacent cells", "Work in progress indicator", "WIP limits for boards",
         "On-hold orders are hidden", "fix: hold the lock", "Strip the [WIP] prefix", "[threshold] Raise it",
         "`hold`: rename the field", "Revert \"WIP: paging\"", "HOLD THE LOCK LONGER", "[", "",
+        "Skip titles that end in [WIP]", "Show the order's state (blocked)", "Rename count(wip)", "Join cells (merge)",
+        "Keep two rows (do not merge cells)", "Paging (#12)",
     ];
     sorts(&holds, &look_alikes, |title| is_held(|it| it.title = title.into()));
 }
