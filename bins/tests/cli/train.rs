@@ -223,7 +223,7 @@ fn a_second_train_waits_and_after_a_kill_the_first_goes_on_to_the_end() {
     first.wait().unwrap();
     site.run(line).success();
     site.assert_landed_all_but(&[]);
-    assert_eq!(site.runs(), 1);
+    assert_eq!((site.runs(), edit(&site, |repo| repo.branches.len())), (1, 1));
 }
 
 #[test]

@@ -67,6 +67,10 @@ impl Board {
         self.landings.get(&number).is_none_or(|landing| landing.status.may_move())
     }
 
+    pub(crate) fn has_merged(&self, number: PrNumber) -> bool {
+        self.landings.get(&number).is_some_and(|landing| landing.status == Status::Merged)
+    }
+
     pub(crate) fn note_batch(
         &mut self,
         number: Option<PrNumber>,

@@ -63,7 +63,8 @@ impl Train<'_> {
         Ok(landed)
     }
 
-    /// Sees that the members of a batch that has merged end as merged, and clears their branches.
+    /// Sees that those of a batch's members that have landed end as merged, and clears their branches.
+    /// After a kill they may be in no fleet, since a merged pull request is not listed.
     pub(crate) fn record_merges(
         &self,
         board: &mut Board,
@@ -71,11 +72,17 @@ impl Train<'_> {
         members: &[Member],
         commit: &Sha,
     ) -> Result<(), TrainError> {
-        for member in members.iter().filter(|member| fleet.judgement(member.number).is_some()) {
+        for member in members {
+            if board.has_merged(member.number) {
+                continue;
+            }
             let read = || self.forge.pull_request(member.number, Scope::Conversation);
             let facts = read()?;
             // A later push is still to be tested, so that pull request stays open.
-            if facts.state == PrState::Open && facts.head_sha.as_ref() == Some(&member.head) {
+            if facts.state == PrState::Open
+                && facts.head_sha.as_ref() == Some(&member.head)
+                && self.forge.contains(commit, &member.head)?
+            {
                 let is_merged =
                     |_: Result<&(), &_>| Ok((read()?.state == PrState::Merged).then_some(()));
                 let mark = || self.forge.mark_merged(&facts, commit);

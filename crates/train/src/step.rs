@@ -92,6 +92,11 @@ impl Train<'_> {
                 board.spent.push(batch.branch.tip.id.clone());
                 return Ok(Some(Next::Again));
             }
+            let mut absent = batch.members().to_vec();
+            absent.retain(|it| {
+                !board.landings.contains_key(&it.number) && fleet.judgement(it.number).is_none()
+            });
+            self.record_merges(board, fleet, &absent, &fleet.tip.id)?;
             // The tree tells whether a member that is missing has merged, or has dropped out.
             let left: Vec<_> =
                 batch.members().iter().filter(|it| fleet.queue.contains(it)).cloned().collect();
