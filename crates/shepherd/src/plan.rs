@@ -1,6 +1,9 @@
 //! Whose turn it is. Each base is one lane, and only its front is updated, so that n pull requests
 //! cost n runs of CI and not n².
 
+use std::collections::HashMap;
+use std::mem::discriminant;
+
 use drover_classify::{Code, Readiness};
 use drover_facts::PrNumber;
 
@@ -67,18 +70,25 @@ impl Standing {
 
 /// The turn of each candidate, in the order given, which is the order of the line.
 pub fn plan_lanes(candidates: &[Candidate<'_>]) -> Vec<Turn> {
-    candidates.iter().map(|candidate| turn(candidate, candidates)).collect()
+    let mut firsts = HashMap::new();
+    for Candidate { number, base, standing } in candidates {
+        firsts.entry((*base, discriminant(standing))).or_insert(*number);
+    }
+    let turn = |own: &Candidate<'_>| {
+        let first = |standing| firsts.get(&(own.base, discriminant(&standing))).copied();
+        turn(own, candidates.len() == 1, first)
+    };
+    candidates.iter().map(turn).collect()
 }
 
-fn turn(own: &Candidate<'_>, all: &[Candidate<'_>]) -> Turn {
-    let lane = || all.iter().filter(|it| it.base == own.base);
-    let first = |standing| lane().find(|it| it.standing == standing).map(|it| it.number);
+/// `first` gives the first of its lane that has this kind of standing.
+fn turn(own: &Candidate<'_>, is_alone: bool, first: impl Fn(Standing) -> Option<PrNumber>) -> Turn {
     // 1. Whatever is ready goes at once, also on top of a red base, which it may be the mend of.
     if own.standing == Standing::Ready {
         return Turn::Go;
     }
     // 2. One that is named alone is updated whatever the base's colour, so that a mend can land.
-    if all.len() == 1 && own.standing == (Standing::BaseRed { is_behind: true }) {
+    if is_alone && own.standing == (Standing::BaseRed { is_behind: true }) {
         return Turn::Go;
     }
     // 3. Otherwise only a branch that needs nothing but an update is given one.
@@ -86,8 +96,8 @@ fn turn(own: &Candidate<'_>, all: &[Candidate<'_>]) -> Turn {
         return Turn::Rest;
     }
     // 4. A red base is merged into no other branch.
-    if let Some(red) = lane().find(|it| matches!(it.standing, Standing::BaseRed { .. })) {
-        return Turn::AfterRedBase(red.number);
+    if let Some(red) = first(Standing::BaseRed { is_behind: false }) {
+        return Turn::AfterRedBase(red);
     }
     // 5. None is updated while another is about to merge, which would put it behind again.
     if let Some(ahead) = first(Standing::Front).or_else(|| first(Standing::Ready)) {

@@ -118,7 +118,7 @@ impl<'a> PrMachine<'a> {
         match (&self.place, own.map(|reading| Standing::of(&reading.readiness))) {
             (Place::InLine(_), Some(standing)) => standing,
             // One that is no longer read would never show the base to be mended.
-            (_, Some(Standing::BaseRed { .. })) if self.is_watching() || self.is_closing() => {
+            (_, Some(Standing::BaseRed { .. })) if !self.is_done() || self.is_closing() => {
                 Standing::BaseRed { is_behind: false }
             }
             (Place::Front(_), Some(_))
