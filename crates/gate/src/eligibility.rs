@@ -3,13 +3,25 @@
 use std::collections::BTreeSet;
 
 use drover_config::PathPattern;
+use drover_facts::decode_text;
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+/// Where pr-monitoring keeps the same rules, under `autonomous_merge`.
+pub const WORKFLOW_FILE: &str = ".agents/agent-workflow.yml";
+
+/// That file cannot be used.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{WORKFLOW_FILE} on the base: {0}")]
+pub struct InvalidWorkflowFile(String);
 
 /// The `drover.merge.eligibility` block. Take it from the base, never from a pull request's head.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(try_from = "EligibilityRules")]
-pub struct Eligibility(EligibilityRules);
+pub struct Eligibility {
+    rules: EligibilityRules,
+    is_given: bool,
+}
 
 /// What may merge with no person.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -158,7 +170,7 @@ impl TryFrom<EligibilityRules> for Eligibility {
         if rules.hosted_qa.iter().any(|name| name.trim().is_empty()) {
             return Err(InvalidEligibility::EmptyQaName);
         }
-        Ok(Self(rules))
+        Ok(Self { rules, is_given: true })
     }
 }
 
@@ -166,12 +178,29 @@ impl Eligibility {
     /// Adds files that the policy is read from.
     pub(crate) fn count_as_policy(&mut self, paths: &[String]) {
         let patterns = paths.iter().flat_map(|path| PathPattern::try_from(format!("/{path}")));
-        self.0.policy_paths.extend(patterns);
+        self.rules.policy_paths.extend(patterns);
     }
 
     /// The rules, which have been checked against each other.
     pub fn rules(&self) -> &EligibilityRules {
-        &self.0
+        &self.rules
+    }
+
+    /// Whether a file states them, as against their being the defaults.
+    pub fn is_given(&self) -> bool {
+        self.is_given
+    }
+
+    /// The rules in the bytes of a [`WORKFLOW_FILE`], if it has any. Its other keys are other tools'.
+    pub fn in_workflow_file(bytes: &[u8]) -> Result<Option<Self>, InvalidWorkflowFile> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct File {
+            autonomous_merge: Option<Eligibility>,
+        }
+        let text = decode_text(bytes).map_err(|error| InvalidWorkflowFile(error.to_string()))?;
+        let file = drover_config::whole_file::<File>(&text);
+        Ok(file.map_err(|mistake| InvalidWorkflowFile(mistake.unnamed()))?.autonomous_merge)
     }
 }
 

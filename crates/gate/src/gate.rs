@@ -12,12 +12,14 @@ use crate::lookups::{Known, Lookups};
 use crate::options::GateOptions;
 use crate::policy::Policies;
 use crate::policy_file::{brings_misnamed, check_name, follow_links};
+use crate::seen_holds::SeenHolds;
 
 /// Judges the pull requests of one repository. Keep it for a whole job: they share its look-ups.
 pub struct Gate<'a> {
     lookups: Lookups<'a>,
     options: GateOptions,
     policies: Policies,
+    holds: SeenHolds,
     misuse: OnceLock<GateError>,
 }
 
@@ -25,7 +27,13 @@ impl<'a> Gate<'a> {
     /// A gate that has asked nothing yet.
     pub fn new(forge: &'a dyn Forge, clock: &'a dyn Clock, options: GateOptions) -> Self {
         let lookups = Lookups { forge, clock, warn: &|_| {}, known: Known::default() };
-        Self { lookups, options, policies: Policies::default(), misuse: OnceLock::new() }
+        Self {
+            lookups,
+            options,
+            policies: Policies::default(),
+            holds: SeenHolds::default(),
+            misuse: OnceLock::new(),
+        }
     }
 
     /// Tells `warn` of each look-up that failed without stopping anything.
@@ -59,15 +67,16 @@ impl<'a> Gate<'a> {
     }
 
     /// Judges a full reading from this gate's forge, such as one of a batch.
-    pub fn judge(&self, facts: PrFacts) -> Result<Judgement, GateError> {
+    pub fn judge(&self, mut facts: PrFacts) -> Result<Judgement, GateError> {
         let now = self.clock().now();
-        Judgement::make(facts, &self.policies, &self.options, Some(&self.lookups), now).inspect_err(
-            |error| {
+        self.holds.doubt(&mut facts, now);
+        Judgement::make(facts, &self.policies, &self.options, Some(&self.lookups), now)
+            .inspect(|it| self.holds.note(it, now))
+            .inspect_err(|error| {
                 if matches!(error, GateError::Reviewers(_)) {
                     self.misuse.get_or_init(|| error.clone());
                 }
-            },
-        )
+            })
     }
 
     /// Whether merging it would put the policy in `sdlc.yml`, which is not read. It may cost a

@@ -17,12 +17,14 @@ mod options;
 mod policy;
 mod policy_file;
 mod pushes;
+mod seen_holds;
 mod settings;
 mod trust;
 
 pub use authority::{Authority, InvalidAuthority};
 pub use eligibility::{
-    Eligibility, EligibilityRules, InvalidEligibility, PathGroup, PathRule, SafeGroups, Thresholds,
+    Eligibility, EligibilityRules, InvalidEligibility, InvalidWorkflowFile, PathGroup, PathRule,
+    SafeGroups, Thresholds, WORKFLOW_FILE,
 };
 pub use error::GateError;
 pub use gate::Gate;

@@ -78,3 +78,17 @@ fn another_head_than_the_expected_one_has_no_proof() {
     assert!(judgement.clone().expecting(head.as_ref()).readiness.ready);
     assert_eq!(blockers(&judgement.expecting(Some(&"0123456".into()))), ["head-moved (wait)"]);
 }
+
+#[test]
+fn a_reading_older_than_a_hold_does_not_lift_it_and_a_newer_one_does() {
+    let hub = Hub::new(|_| ());
+    let gate = Gate::new(&hub.forge, &SystemClock, GateOptions::default());
+    let before = gate.read(PrNumber(1)).unwrap().facts;
+    hub.fake.edit(|world| world.advance(1));
+    hub.repo(|repo| _ = repo.pr(1).label("do-not-merge"));
+    assert_eq!(blockers(&gate.read(PrNumber(1)).unwrap()), ["held (person)"]);
+    assert_eq!(blockers(&gate.judge(before).unwrap()), ["incomplete (wait)"]);
+
+    hub.repo(|repo| _ = repo.pr(1).unlabel("do-not-merge"));
+    assert!(gate.read(PrNumber(1)).unwrap().readiness.ready);
+}
