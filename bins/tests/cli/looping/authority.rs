@@ -101,3 +101,24 @@ fn what_arrives_before_the_merge_is_judged_whichever_request_it_precedes() {
         yard.ends("1 --authority auto", "ready-human-review-required", 26);
     }
 }
+
+#[test]
+fn with_no_eligibility_of_its_own_it_obeys_pr_monitorings_file_on_the_base() {
+    const FILE: &str = ".agents/agent-workflow.yml";
+    let guarding = |pattern: &str| {
+        let rule = format!("{{id: guarded, pattern: '{pattern}', reason: security}}");
+        format!("base_branch: main\r\nautonomous_merge:\r\n  human_review_paths: [{rule}]\r\n")
+    };
+    let ends = |files: &[(&str, &str)], state: &str, code| {
+        Yard::with(files, passes).ends("1 --authority auto", state, code).to_string()
+    };
+    let report = ends(&[(FILE, &guarding("**"))], "ready-human-review-required", 26);
+    assert!(report.contains("repo-path:guarded") && report.contains(FILE), "{report}");
+    let slip = "autonomous_merge: {human_review_path: []}\n";
+    let report = ends(&[(FILE, slip)], "autonomous-merge-evidence-unknown", 26);
+    assert!(report.contains("human_review_paths"), "{report}");
+
+    ends(&[(FILE, &guarding("db/**"))], "merged", 0);
+    let own = "drover: {merge: {eligibility: {require_assessment: false}}}\n";
+    ends(&[(FILE, &guarding("**")), ("sdlc.yaml", own)], "merged", 0);
+}

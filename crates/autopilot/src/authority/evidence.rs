@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use drover_facts::{PrFacts, Sha};
 use drover_forge::{ChangeTotals, FileChange, Forge, ForgeError, PullCommit};
+use drover_gate::{Eligibility, InvalidWorkflowFile, WORKFLOW_FILE};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -29,6 +30,8 @@ pub struct Evidence {
     pub gap: Option<EvidenceGap>,
     /// The heads that had this very diff, and that only the loop's own updates have moved on.
     pub earlier_heads: Vec<Sha>,
+    /// The rules in the base's [`WORKFLOW_FILE`], where they stand in for the policy's.
+    pub workflow_rules: Option<Box<Eligibility>>,
     /// How the merge ledger's command failed, if it did.
     pub ledger_refusal: Option<Arc<CommandError>>,
 }
@@ -50,6 +53,8 @@ pub struct Update {
 pub enum EvidenceGap {
     #[error("the change could not be read: {0}")]
     Unread(#[from] ForgeError),
+    #[error(transparent)]
+    InvalidRules(#[from] InvalidWorkflowFile),
     #[error("the pull request changed while it was read")]
     Moved,
     #[error("{files} files and {commits} commits are more than can be listed in full")]
@@ -64,7 +69,7 @@ impl EvidenceGap {
         match self {
             Self::Unread(error) => error.is_transient(),
             Self::Moved | Self::Miscounted { .. } => true,
-            Self::TooLarge { .. } => false,
+            Self::TooLarge { .. } | Self::InvalidRules(_) => false,
         }
     }
 }
@@ -81,6 +86,18 @@ impl Evidence {
             evidence.writers.entry(login.to_owned()).or_insert_with(|| forge.may_write(login));
         }
         evidence
+    }
+
+    /// Adds the rules of a repository that keeps them where pr-monitoring does.
+    pub(crate) fn add_workflow_rules(&mut self, forge: &dyn Forge, facts: &PrFacts) {
+        let read = |base| match forge.file_at(base, WORKFLOW_FILE)? {
+            Some(bytes) => Ok(Eligibility::in_workflow_file(&bytes)?),
+            None => Ok(None),
+        };
+        match facts.base_sha.as_ref().map_or(Ok(None), read) {
+            Ok(rules) => self.workflow_rules = rules.map(Box::new),
+            Err(gap) => _ = self.gap.get_or_insert(gap),
+        }
     }
 
     /// Stands for what the diff adds and how much it removes, wherever in each file.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use drover_config::PathPattern;
 use drover_facts::{ActivityKind, PrFacts, Sha, one_line};
-use drover_gate::{EligibilityRules, Judgement};
+use drover_gate::{EligibilityRules, Judgement, WORKFLOW_FILE};
 use drover_review::{Finding, Policy, findings, is_ci_config};
 
 use super::assessment::{Assessment, InvalidAssessment, SafeClass};
@@ -45,7 +46,8 @@ impl Grants {
 impl EligibilityReport {
     pub(super) fn of(judgement: &Judgement, evidence: &Evidence, grants: &Grants) -> Self {
         let Judgement { facts, readiness, settings, .. } = judgement;
-        let (rules, policy) = (settings.merge.eligibility.rules(), judgement.review_policy());
+        let (own, policy) = (&settings.merge.eligibility, judgement.review_policy());
+        let rules = evidence.workflow_rules.as_deref().unwrap_or(own).rules();
         let mut report = Self {
             head_sha: facts.head_sha.clone(),
             helper_provenance: concat!("drover ", env!("CARGO_PKG_VERSION")),
@@ -53,8 +55,11 @@ impl EligibilityReport {
             ..Self::default()
         };
         report.trace_policy(facts);
+        if evidence.workflow_rules.is_some() {
+            report.policy_provenance = one_line(&format!("{WORKFLOW_FILE} on {}", facts.trunk()));
+        }
         report.measure(facts, rules, evidence);
-        report.match_paths(rules, evidence);
+        report.match_paths(rules, &own.rules().policy_paths, evidence);
         report.apply_assessment(rules, evidence, grants);
         let dropped = readiness.dropped_reviewers();
         report.triggered_gates.extend(dropped.map(|it| format!("reviewer-dropped:{}", it.name)));
@@ -138,13 +143,19 @@ impl EligibilityReport {
         self.metrics = Some(metrics);
     }
 
-    fn match_paths(&mut self, rules: &EligibilityRules, evidence: &Evidence) {
+    fn match_paths(
+        &mut self,
+        rules: &EligibilityRules,
+        linked: &[PathPattern],
+        evidence: &Evidence,
+    ) {
         for path in evidence.files.iter().flat_map(|file| file.names()) {
             let mut add = |gate: Option<String>, reason: String| {
                 self.triggered_gates.extend(gate.clone());
                 self.path_matches.push(PathMatch { path: path.to_owned(), gate, reason });
             };
-            if is_policy(path) || rules.policy_paths.iter().any(|it| it.matches(path)) {
+            if is_policy(path) || rules.policy_paths.iter().chain(linked).any(|it| it.matches(path))
+            {
                 add(Some(POLICY_CHANGE.to_owned()), "policy".to_owned());
             }
             if is_ci_config(path) {
@@ -220,5 +231,6 @@ fn is_grave_deferral(finding: &Finding, facts: &PrFacts) -> bool {
 /// Case is ignored, since some file systems ignore it.
 fn is_policy(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    path.eq_ignore_ascii_case(drover_config::FILE_NAME) || name.eq_ignore_ascii_case("AGENTS.md")
+    [drover_config::FILE_NAME, WORKFLOW_FILE].iter().any(|it| path.eq_ignore_ascii_case(it))
+        || name.eq_ignore_ascii_case("AGENTS.md")
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use drover_facts::{Actor, PrFacts, Sha};
 use drover_forge::ForgeError;
+use drover_gate::Authority;
 use drover_respond::RespondError;
 use drover_review::{Disposition, Retrigger, inert};
 use serde_json::json;
@@ -146,17 +147,14 @@ impl<'a> PrDriver<'a> {
             Effect::Gather(updates) => {
                 let gather = |updates: Vec<_>| Evidence::gather(gate.forge(), facts, &updates);
                 let mut evidence = updates.map(gather).unwrap_or_default();
+                if self.autopilot.options.authority_under(&reading.settings) == Authority::Auto
+                    && !reading.settings.merge.eligibility.is_given()
+                {
+                    evidence.add_workflow_rules(gate.forge(), facts);
+                }
                 let ask = |ledger: &UserCommand| {
-                    ledger
-                        .run(
-                            &format!(
-                                "{}
-",
-                                json!(reading.readiness)
-                            ),
-                            &variables(facts),
-                        )
-                        .err()
+                    let line = format!("{}\n", json!(reading.readiness));
+                    ledger.run(&line, &variables(facts)).err()
                 };
                 evidence.ledger_refusal =
                     self.autopilot.merge_ledger.as_ref().and_then(ask).map(Arc::new);
