@@ -101,7 +101,15 @@ fn calm(stage: &Arc<Stage>) {
         if idle_runs > 1 || is_over(&stage.state().world) {
             return;
         }
+        let was_broken = stage.state().world.time_to_mend().is_some();
         let is_idle = !run_and_tend(stage);
+        // Nobody mends a branch against a red trunk, so that too is waited out.
+        if is_idle && was_broken {
+            let mut state = stage.state();
+            let time = state.world.time_to_mend().unwrap_or_default();
+            state.pass(time);
+            continue;
+        }
         idle_runs += u32::from(is_idle && (idle_runs == 0 || !settle_forgotten_threads(stage)));
     }
 }

@@ -8,8 +8,9 @@ use super::memory::{Oracle, Runner};
 use super::verdicts::{Promise, Race};
 
 pub(crate) const LEASE_TERM: Duration = Duration::from_mins(20);
-/// The seconds, which are requests, in which a loop that has stood still must notice its loss.
-const TIME_TO_NOTICE: u64 = 12;
+/// The seconds, which are requests, in which a loop that has stood still must notice its loss: one
+/// step, with one repeat of a write that timed out.
+const TIME_TO_NOTICE: u64 = 16;
 
 impl Oracle {
     /// A lease is taken or renewed until `until`, or else given up.

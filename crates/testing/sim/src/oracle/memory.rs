@@ -8,7 +8,7 @@ use drover_facts::Time;
 
 use super::verdicts::{Promise, Race, Violation};
 use crate::history::Gap;
-use crate::world::{Departure, Id, Pull, points};
+use crate::world::{Departure, Id, Pull, World, points};
 
 /// One run of one program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +59,7 @@ pub(crate) struct Oracle {
     pub(super) shown_red_base: BTreeSet<Runner>,
     /// The trunk's tip, as git last showed it to each train.
     pub(super) shown_trunk: BTreeMap<Runner, Id>,
-    /// The pull requests that a batch merged between a reading and the update that was made on it.
+    /// The pull requests whose update crossed their batch's merge, so that neither writer saw the other.
     pub(super) emptied: BTreeSet<u32>,
     /// Who made each of Drover's posts, and whether the reply reached them.
     pub(super) posts: BTreeMap<Id, (Runner, bool)>,
@@ -94,9 +94,12 @@ impl Oracle {
         knowledge.departures.clone_from(&pull.departures);
     }
 
-    pub(crate) fn show_base(&mut self, runner: Runner, is_red: bool) {
-        self.shown_red_base.remove(&runner);
-        self.shown_red_base.extend(is_red.then_some(runner));
+    /// The runner has read the checks of a commit, which may be the trunk's.
+    pub(crate) fn show_base(&mut self, runner: Runner, world: &World, commit: Id) {
+        if world.trunk.contains(&commit) {
+            self.shown_red_base.remove(&runner);
+            self.shown_red_base.extend(world.has_failed_on_trunk(commit).then_some(runner));
+        }
     }
 
     /// Adds to the time that a runner has spent, and gives the whole.

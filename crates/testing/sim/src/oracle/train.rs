@@ -59,6 +59,10 @@ impl Oracle {
                 self.on_landing(runner, pull, world.setting);
             } else {
                 self.races.push(Race::MergeAfterLateChange);
+                let changes = |commit: Id| &world.graph[commit].changes;
+                if changes(pull.head()).is_subset(changes(batch.head())) {
+                    self.emptied.insert(number);
+                }
             }
         }
     }

@@ -124,17 +124,21 @@ impl ReadForge for Process {
     fn checks_of(&self, commit: &Sha) -> Reply<Checks> {
         self.ask("checks of a commit", |state| {
             let (world, commit) = (&state.world, commit_of(commit));
-            state.oracle.show_base(self.runner, world.has_failed_on_trunk(commit));
+            state.oracle.show_base(self.runner, world, commit);
             world.commit_checks(commit).checks
         })
     }
 
     fn recent_commits(&self, tip: &Sha, count: usize) -> Reply<Vec<CommitChecks>> {
         self.ask("recent commits", |state| {
-            state.oracle.show_base(self.runner, state.world.has_failed_on_trunk(commit_of(tip)));
-            let earlier = state.world.trunk.iter().rev().skip_while(|it| **it != commit_of(tip));
-            earlier.take(count).map(|commit| state.world.commit_checks(*commit)).collect()
+            state.oracle.show_base(self.runner, &state.world, commit_of(tip));
+            let earlier = state.world.history(commit_of(tip)).into_iter().take(count);
+            earlier.map(|commit| state.world.commit_checks(commit)).collect()
         })
+    }
+
+    fn file_at(&self, _: &Sha, _: &str) -> Reply<Option<Vec<u8>>> {
+        Ok(None)
     }
 
     fn ci_signs(&self, _: &PrFacts) -> Reply<CiSigns> {
@@ -162,7 +166,6 @@ impl ReadForge for Process {
         review_extras(&PrFacts) -> Reply<ReviewExtras>;
         variable(&str) -> Reply<Option<String>>;
         team_members(&str) -> Reply<Vec<String>>;
-        file_at(&Sha, &str) -> Reply<Option<Vec<u8>>>;
         job(&Sha, &Check) -> Reply<Option<Job>>;
         jobs(u64) -> Reply<Vec<Job>>;
         job_log(u64) -> Reply<Option<Box<dyn std::io::Read + Send>>>;

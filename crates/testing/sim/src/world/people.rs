@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use drover_facts::PrState;
 
-use super::pull::{Author, Departure, Id, Place, Pull, Thread, Workflow, tag};
+use super::pull::{Author, Departure, Entry, Id, Place, Pull, Thread, Workflow, tag};
 use super::repository::World;
 use super::truth;
 use crate::event::{Conclusion, Event, Hold, Reviewer};
@@ -122,10 +122,14 @@ impl World {
         };
         let is_unclear = matches!(pull.conclusion(), Conclusion::Stale | Conclusion::Novel)
             || lacks_a_run(&pull);
-        // No event records a change of title, so Drover cannot tell its removal for one from a
-        // person's, and leaves the pull request out of the queue.
-        let is_left_out = pull.departures.iter().any(|it| matches!(it, Departure::Withdrawn(..)))
-            && pull.title_mark.is_some();
+        // No event dates a hold in the title, or one that stands again since its `/unhold` was edited
+        // away. Drover cannot tell its removal for those from a person's, and leaves it out.
+        let is_undated = |from, to| {
+            let is_edited = |it: &Entry| it.edited_at.is_some_and(|at| (from..=to).contains(&at));
+            pull.title_mark.is_some() || pull.entries.iter().any(is_edited)
+        };
+        let is_left_out = (pull.departures.iter())
+            .any(|it| matches!(*it, Departure::Withdrawn(from, to) if is_undated(from, to)));
         let wants_push = is_out_of_rounds || is_left_out || truth::is_barred(&pull.departures);
         let chores = [
             (!truth::holds(&pull).is_empty(), Event::Lift),

@@ -208,6 +208,11 @@ impl World {
         }
     }
 
+    /// How long the trunk will stay red, if it is.
+    pub(crate) fn time_to_mend(&self) -> Option<Duration> {
+        self.mended_at.map(|at| (at - self.now).to_std().unwrap_or_default())
+    }
+
     fn mend_trunk(&mut self) {
         let (commit, tree) = (self.new_id(), self.graph[self.trunk_tip()].changes.clone());
         let own = self.breaks.iter_mut().filter(|(pair, mend)| {

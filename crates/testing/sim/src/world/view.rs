@@ -30,15 +30,15 @@ impl World {
             merge_methods: vec![MergeMethod::Squash, MergeMethod::Merge],
         });
         let required_approvals = self.setting.needs_approval.into();
-        let trunk_tip = pull.parent.is_none().then_some(pull.trunk_tip);
+        let base = pull.parent.map_or(pull.trunk_tip, |parent| self.pull(parent).head());
         let mark = if pull.title_mark.is_some() { "[DO NOT MERGE] " } else { "" };
         let mut facts = build!(PrFacts {
             number: PrNumber(pull.number),
             title: format!("{mark}Tidy the worker"),
             labels: Vec::from_iter(pull.label.map(|_| LABEL.to_owned())).into(),
             timeline: timeline(pull).into(),
-            base_sha: trunk_tip.map(sha),
-            base_committed_at: trunk_tip.map(|tip| self.graph[tip].at),
+            base_sha: Some(sha(base)),
+            base_committed_at: Some(self.graph[base].at),
             head_committed_at: Some(self.graph[pull.head()].at),
             body: pull.body.clone(),
             state: pull.state,
@@ -63,7 +63,7 @@ impl World {
             review_decision: self.setting.needs_approval.then(|| decision(pull)),
             activity: pull.entries.iter().map(|it| activity(pull, it)).collect::<Vec<_>>().into(),
             threads: pull.threads.iter().map(thread).collect::<Vec<_>>().into(),
-            behind: Some(pull.behind),
+            behind: Some(pull.behind + self.behind_parent(pull)),
             ahead: Some(if pull.is_in_trunk { 0 } else { pull.commits.len() as u32 }),
             has_merge_queue: self.has_queue(pull),
             queue_entry: pull.queued_until.map(|_| QueueEntry::default()),
@@ -77,6 +77,19 @@ impl World {
     }
 
     /// A commit with what has reported on it.
+    fn behind_parent(&self, pull: &Pull) -> u32 {
+        let commits = pull.parent.iter().flat_map(|parent| &self.pull(*parent).commits);
+        commits.filter(|(commit, _)| !self.graph.contains(pull.head(), *commit)).count() as u32
+    }
+
+    /// `tip` and the commits before it on its branch, newest first.
+    pub(crate) fn history(&self, tip: Id) -> Vec<Id> {
+        let branches = self.pulls.iter().map(|it| it.commits.iter().map(|it| it.0).collect());
+        let mut lines = std::iter::once(self.trunk.clone()).chain(branches);
+        let line = lines.find(|line| line.contains(&tip)).unwrap_or_default();
+        line.into_iter().rev().skip_while(|it| *it != tip).collect()
+    }
+
     pub(crate) fn commit_checks(&self, commit: Id) -> CommitChecks {
         let pull = self.pulls.iter().find(|pull| pull.runs.iter().any(|run| run.commit == commit));
         let mut runs = pull.map_or_else(|| self.trunk_runs(commit), |pull| pull.runs.clone());
