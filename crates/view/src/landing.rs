@@ -11,12 +11,10 @@ use crate::terminal::Reader;
 pub fn line(repository: &str, landing: &Landing, reader: Reader) -> String {
     let commit = landing.merge_commit_sha.as_ref().map(|commit| format!(" as {}", commit.short()));
     let word = reader.word(landing.group(), landing.status);
-    format!(
-        "{repository}#{} {word}{}: {}",
-        landing.number,
-        commit.unwrap_or_default(),
-        landing.particulars()
-    )
+    let particulars = landing.particulars();
+    // A blocker may have the same name as the status.
+    let rest = particulars.strip_prefix(&format!("{word}: ")).unwrap_or(&particulars);
+    format!("{repository}#{} {word}{}: {rest}", landing.number, commit.unwrap_or_default())
 }
 
 /// What became of the local branches, worktrees and checkout, each thing once.
