@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::blocking::Client;
+use rustls::crypto::CryptoProvider;
+use rustls::crypto::ring::kx_group;
 use rustls::{ClientConfig, RootCertStore};
 use url::{Host, Url};
 
@@ -51,7 +53,10 @@ impl Route {
         reason = "ring has no post-quantum key exchange, but AWS-LC costs each process 40 ms"
     )]
     fn tls(self) -> Result<ClientConfig, rustls::Error> {
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        // The first is offered at once. Servers prefer it, and it takes a twentieth of P-384's work.
+        let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
+        let provider =
+            Arc::new(CryptoProvider { kx_groups, ..rustls::crypto::ring::default_provider() });
         let builder = ClientConfig::builder_with_provider(Arc::clone(&provider))
             .with_safe_default_protocol_versions()?;
         // Loading the system's roots takes milliseconds, and fails where there are none.

@@ -111,7 +111,10 @@ pub const VIEWER: &str = "octocat";
 /// The cryptography of [`FakeGitHub::listen_tls`], for the clients of tests too.
 #[expect(deprecated, reason = "a second provider would double the time of a cold build")]
 pub fn tls_provider() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
+    let mut provider = rustls::crypto::ring::default_provider();
+    // The benchmark's floor must not pay for a dearer exchange than Drover does.
+    provider.kx_groups.sort_by_key(|group| group.name() != rustls::NamedGroup::X25519);
+    provider
 }
 
 /// A failed assertion inside an edit must not hide itself behind a poisoned lock.
