@@ -17,12 +17,15 @@ const ACRONYMS: [&str; 2] = ["wip", "dnm"];
 const SUBJECTS: [&str; 8] =
     ["limit", "count", "counter", "column", "label", "badge", "prefix", "marker"];
 
-/// A tag after one of these is part of the title's sentence.
-#[rustfmt::skip]
-const LEADS: [&str; 24] = [
-    "a", "the", "with", "without", "in", "of", "for", "to", "as", "on", "and", "or", "like", "contain",
-    "containing", "marked", "tagged", "titled", "tag", "prefix", "suffix", "label", "strip", "ignore",
-];
+/// A mark after one of these is part of the title's sentence.
+const LEADS: &str = "a an the with without of for to as and or like is are contain contains containing \
+                     has have say says marked tagged titled labelled labeled strip ignore allow block";
+/// So is one after `in` or `on`, if one of these comes first.
+const PLACINGS: &str = "end ends ending fail fails match matches";
+/// In words.
+const LONGEST_MARK: usize = 6;
+const OPENERS: [char; 3] = ['[', '(', '【'];
+const CLOSERS: [char; 3] = [']', ')', '】'];
 
 /// `drover.holds`.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -61,12 +64,39 @@ impl HoldPolicy {
         self.opening_mark(title).or_else(|| self.closing_mark(title))
     }
 
-    /// A last tag, unless the sentence leads up to it, or it may be a state of the product: `(blocked)`.
+    /// One among its last tags or after its last dash, unless the sentence leads up to it.
     fn closing_mark<'a>(&self, title: &'a str) -> Option<&'a str> {
-        let (before, tag) = title.trim_end().strip_suffix([']', ')'])?.rsplit_once(['[', '('])?;
-        let is_object = words(before).last().is_some_and(|it| LEADS.contains(&it.as_str()));
-        let is_plain = is_among(&words(tag), &ACRONYMS) || words(tag).contains(&"merge".to_owned());
-        (is_plain && !is_object && before.ends_with(' ') && self.holds_label(tag)).then_some(tag)
+        let mut rest = title;
+        loop {
+            rest =
+                rest.trim_end_matches(|it: char| !it.is_alphanumeric() && !CLOSERS.contains(&it));
+            let Some((before, tag)) =
+                rest.strip_suffix(CLOSERS).and_then(|it| it.rsplit_once(OPENERS))
+            else {
+                return self.closing_words(rest).filter(|_| !title.contains(['"', '`', '“']));
+            };
+            // A single word in round brackets may be a state of the product, or an argument.
+            let is_state = !is_plain(tag) && words(tag).len() == 1;
+            let is_argument = !before.ends_with(' ') && !is_shouted(tag);
+            let is_aside = rest.ends_with(')') && (is_state || is_argument);
+            if !is_aside && !leads_up(before) && self.holds_label(tag) {
+                return Some(tag);
+            }
+            rest = before;
+        }
+    }
+
+    /// With no brackets, only a mark that can mean nothing else counts.
+    fn closing_words<'a>(&self, title: &'a str) -> Option<&'a str> {
+        let starts = title.match_indices([' ', '*']).map(|(at, _)| title.split_at(at + 1));
+        let is_set_off = |before: &str| before.trim_end().ends_with(['-', '–', '—', '|', ':', '*']);
+        let holds = |(before, mark): &(&str, &str)| {
+            let is_order = is_shouted(mark) && words(mark).len() > 1 && !is_shouted(before);
+            (is_set_off(before) || is_order && !leads_up(before))
+                && is_plain(mark)
+                && self.holds_label(mark)
+        };
+        starts.rev().take(LONGEST_MARK).find(holds).map(|(_, mark)| mark)
     }
 
     fn opening_mark<'a>(&self, title: &'a str) -> Option<&'a str> {
@@ -109,7 +139,7 @@ impl HoldPolicy {
         let rest = self.after_mark(&all)?;
         let mark = &all[..all.len() - rest.len()];
         let is_acronym = is_among(mark, &ACRONYMS);
-        let is_shouted = opening
+        let is_loud = opening
             .chars()
             .filter(|it| it.is_alphabetic())
             .take(mark.concat().len())
@@ -121,7 +151,7 @@ impl HoldPolicy {
             && ["this", "thisone", "thispr", "thisyet", "me", "it"]
                 .contains(&rest.concat().as_str());
         let stands_out =
-            is_acronym || (is_shouted && (mark.len() > 1 || title.contains(char::is_lowercase)));
+            is_acronym || (is_loud && (mark.len() > 1 || title.contains(char::is_lowercase)));
         (rest.is_empty() || is_a_time || is_of_itself || (stands_out && !is_subject))
             .then_some(opening)
     }
@@ -137,6 +167,26 @@ impl HoldPolicy {
             .rev()
             .find(|end| marks.contains(&text[..*end].concat()))
             .map(|end| &text[end..])
+    }
+}
+
+/// Whether a mark is one that no product has as a state.
+fn is_plain(mark: &str) -> bool {
+    let words = words(mark);
+    is_among(&words, &ACRONYMS) || words.iter().any(|it| it == "merge" || it == "progress")
+}
+
+fn is_shouted(text: &str) -> bool {
+    !text.contains(char::is_lowercase)
+}
+
+/// Whether what comes next is what the sentence is about.
+fn leads_up(before: &str) -> bool {
+    let has = |list: &str, word: &str| list.split(' ').any(|it| it == word);
+    match &words(before)[..] {
+        [.., verb, last] if last == "in" || last == "on" => has(PLACINGS, verb),
+        [.., last] => has(LEADS, last),
+        [] => false,
     }
 }
 

@@ -20,9 +20,12 @@ const PARTS: &[(&str, &str)] = &[
     ),
     (
         "<MERGE>",
-        "(?:(?:approve|review|deploy|release|squash)(?: or | and |/))?(?:(?:try|attempt) to )?(?:auto ?)?(?:merge|merging|land|landing|ship|shipping)(?:(?: or | and |/)(?:approve|review|deploy|release))?",
+        "(?:(?:approve|review|deploy|release|squash)(?: or | and |/))?(?:(?:try|attempt) to )?(?:auto ?)?(?:(?:(?:hit|press|click) )?merge|merging|land|landing|ship|shipping)(?:(?: or | and |/)(?:approve|review|deploy|release))?",
     ),
-    ("<GOES_IN>", "<IT> (?:goes in|lands|ships|merges|(?:is|gets) merged|can <MERGED>)"),
+    (
+        "<GOES_IN>",
+        "<IT> (?:goes in|lands|ships|merges|(?:is|gets) merged|can <MERGED>)|(?:any|some)(?:one|body) (?:merges|lands)(?: <IT>)?",
+    ),
     ("<MERGED>", "(?:be|get) (?:auto ?)?(?:merged|landed|shipped)|merge|land|ship|go in"),
     (
         "<IT>",
@@ -38,7 +41,7 @@ const PARTS: &[(&str, &str)] = &[
     ),
     (
         "<REASON>",
-        r"(?:please|without|with (?:the |these |those )?(?:failing|red|broken|unresolved)|because|since|as|cause|due|if|even|under any|at all|ever|alone|on its own|by itself|like this|in (?:its|this|the) (?:current|present|state|form)|for|a (?:bit|little|moment|day)|we|i|it|this (?:is|will|would|breaks|needs|has)|there|still|ok|okay|thanks|thx|sorry|folks|though|either|link)\b",
+        r"(?:please|without|with (?:the |these |those )?(?:failing|red|broken|unresolved)|because|since|as|cause|due|if|even|under any|at all|ever|alone|on its own|by itself|like this|in (?:its|this|the) (?:current|present|state|form)|for|a (?:bit|little|moment|day)|we|i|it (?:[a-z]+(?:s|ed)|will|would|still|can|could|may|might|broke)|this (?:is|will|would|breaks|needs|has)|there|still|ok|okay|thanks|thx|sorry|folks|though|either|link)\b",
     ),
     ("<WE>", "we|you|one|anyone|anybody"),
     (
@@ -47,14 +50,19 @@ const PARTS: &[(&str, &str)] = &[
     ),
 ];
 
-const COURTESY: &str = r"(?:(?:please|just|but|so|and|also|ok|okay|hey|hi|all|team|folks|everyone|oh|oops|ah|no|wait|stop|actually|again|still|now|then|for now|until then|meanwhile|in the meantime|definitely|really|absolutely|seriously|maybe|probably|perhaps|sorry|note|nb|fyi|imo|imho|edit|update|warning|important|lgtm|approved|looks good|i think|i guess|i believe|i feel|i would say|i (?:would )?(?:suggest|recommend|propose|vote)(?: that)?(?: we| you| to)?|\d+) )*";
+const COURTESY: &str = r"(?:(?:please|just|but|so|and|also|ok|okay|hey|hi|all|team|folks|everyone|oh|oops|ah|no|wait|stop|actually|again|still|now|then|for now|until then|meanwhile|in the meantime|definitely|really|absolutely|seriously|maybe|probably|perhaps|sorry|unfortunately|sadly|honestly|ideally|i am afraid|heads up|note|nb|fyi|imo|imho|edit|update|warning|important|lgtm|approved|looks good|i think|i guess|i believe|i feel|i would say|i (?:would )?(?:suggest|recommend|propose|vote)(?: that)?(?: we| you| to)?|\d+) )*";
 
 const STOPS: &[&str] = &[
     // Orders.
     "/hold(?: .*)?",
     "(?:do<QUITE> not|let us<QUITE> not|(?:(?:we|you) (?:had |would )?)?(?:better|best) not(?: to)?|no|(?:nobody|no one)(?: should| must| may)?)<QUITE> <MERGE_IT>",
     "(?:never|avoid|refrain from|stop) <MERGE> <IT><END>|(?:avoid|refrain from|stop) merging<END>",
-    "(?:dnm|donotmerge)<END>|nack",
+    "(?:dnm|donotmerge)<END>|nack(?: (?:on|for|to) <MERGE_IT>)?",
+    "(?:i (?:am )?)?veto(?:ing)?(?: from me| <IT>)?(?:$| <WHEN>.*)",
+    "do not (?:submit|take|accept|integrate)(?: <IT>)? (?:yet|until|before)(?: .*)?|do not submit",
+    "(?:under no circumstances|in no case|on no account) (?:(?:should|must|may|can) <IT> <MERGED><END>|(?:should <WE> )?<MERGE_IT>)",
+    "<URGE>?(?:delay|postpone|defer|pause) (?:merging|landing)(?: <IT>)?<END>",
+    "<URGE>?(?:park|parking|shelve|shelving|sit on) <IT>(?:$| (?:<WHEN>|for a).*)",
     "<URGE>?(?:(?:stop|block|pause|delay|postpone) (?:the|this) merge|(?:block|pause) (?:the|this) (?:pr|pull request))<END>",
     "<URGE>?(?:leave|keep) <IT> unmerged<END>",
     "<URGE>?(?:mark|marking|flagging)(?: <IT>)?(?: as)? (?:do not merge|dnm|on hold)<END>",
@@ -63,6 +71,8 @@ const STOPS: &[&str] = &[
     "<WE><QUITE> (?:should|must|can|may|ought)<QUITE> not(?: to| be)?<QUITE> <MERGE_IT>",
     "i (?:am asking|would ask|ask) (?:that )?<WE>(?: to| do)? not(?: to)? <MERGE_IT>",
     "(?:i|we) (?:already |just )?(?:told you|asked you|agreed|decided) not to <MERGE_IT>",
+    "(?:i|we) can not<QUITE> (?:take|accept|merge|land) <IT> (?:yet|until|before|as is|in its current)(?: .*)?",
+    "(?:i am|we are)<QUITE> (?:not<QUITE> (?:comfortable|happy|ok|okay|ready|willing)|against|opposed to)(?: with| to)? <MERGE_IT>",
     "we are not (?:going to |ready to )?<MERGE_IT>",
     "(?:i|we) would<QUITE> (?:(?:rather|prefer)(?: that| if)?(?: <WE>)?(?: to| do| did)? )?(?:not|didn't)(?: to)? <MERGE_IT>",
     "i do not (?:think|believe) (?:that )?<WE> (?:should|can) <MERGE_IT>",
@@ -79,9 +89,10 @@ const STOPS: &[&str] = &[
     "(?:i am )?blocking (?:<IT>|merge)(?:$| (?:from|<WHEN>|on).*)",
     "<URGE>block <IT> (?:until|pending|for now).*",
     "<URGE>?(?:put|putting|place|placing|keep|keeping) (?:(?:<IT> )?on hold|a hold on <IT>)<END>",
-    "(?:<IT> is<QUITE> )?on hold<END>",
+    "(?:(?:<IT>|merge|merging) is<QUITE> )?on hold<END>",
+    "(?:(?:this|the) (?:pr|pull request|merge)|merge|merging) is<QUITE> blocked (?:on|until|pending) .*",
     "<IT><QUITE> (?:should|must|needs to|has to|will have to) wait(?:$| (?:for|<WHEN>).*)",
-    "<URGE>?wait (?:to|with|on|before) <MERGE_IT>",
+    "<URGE>?wait (?:to|with|on|before) (?:<MERGE_IT>|the merge<END>)",
     "<URGE>?(?:wait|hold on) .* (?:before|prior to|to) (?:(?:we|you) )?<MERGE_IT>",
     // Something that a person must do first.
     "<URGE>?(?:wait|hold on) .* before <GOES_IN>",
@@ -117,13 +128,14 @@ static OTHER_THING: LazyLock<Regex> = LazyLock::new(|| {
     ];
     pattern(&format!("not (?:merge|land) (?:{})(?: |$)", signs.join("|")))
 });
-/// A clause that only says how to merge, or asks for the green checks that any merge needs.
+/// A clause that denies a hold, only says how to merge, or asks for the green checks that any merge needs.
 static NO_OBSTACLE: LazyLock<Regex> = LazyLock::new(|| {
     let merge = "merg(?:e|ing)(?: this| it)?(?: pr)?";
     let how = "(?:as|with|by|via|using) (?:a )?(?:squash|rebase|merge commit|fast forward)(?: merge| commit)?";
     let ci = "(?:all )?(?:the )?(?:ci(?: checks| run)?|checks|build|pipeline)";
     let green = "(?:(?:is|are|has|have|to|to be|to go|goes|turns) )?(?:green|pass|passes|passed|passing|finish|finishes|finished)";
     let forms = [
+        "no (?:veto|nack|hold)(?: from me)?".to_owned(),
         format!("do not {merge} (?:{how}|if {ci} (?:is red|are red|fails?))"),
         format!("(?:do not {merge}|hold off(?: on {merge})?) (?:until|unless|before) {ci} {green}"),
         format!("(?:only {merge}|{merge} only) (?:after|once) {ci} {green}"),
@@ -178,7 +190,25 @@ pub(super) fn last_word(body: &str, own: PrNumber) -> Option<Word> {
     // Most comments have none of these, and then no pattern need be compiled.
     let lower = body.to_lowercase();
     let stems = [
-        "merg", "hold", "land", "ship", "dnm", "block", "go in", "goes in", "wait", "nack", "pause",
+        "merg",
+        "hold",
+        "land",
+        "ship",
+        "dnm",
+        "block",
+        "go in",
+        "goes in",
+        "wait",
+        "nack",
+        "pause",
+        "veto",
+        "t submit",
+        "park",
+        "shelv",
+        "sit on",
+        "t take",
+        "t accept",
+        "t integrate",
     ];
     if !stems.iter().any(|stem| lower.contains(stem)) {
         return None;

@@ -35,6 +35,7 @@ static REWRITES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"\b(we|you)'re\b", "$1 are"),
         (r"\b(?:pls|plz|kindly)\b", "please"),
         (r"\b(?:till?|untill)\b", "until"),
+        (r"(?m)^-1 (on|for|to) (merg|land)", "nack $1 $2"),
         (r"\b-\b", " "),
         // A line may be wrapped in the middle of an order, or the order put back to front.
         (r"\b(not|before) ?\r?\n ?(merg|be merged)", "$1 $2"),

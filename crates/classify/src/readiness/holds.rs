@@ -25,7 +25,7 @@ impl Assessment<'_> {
             ));
         }
         if let Some(mark) = policy.mark_in_title(&facts.title) {
-            let detail = format!("its title opens with `{mark}`");
+            let detail = format!("its title is marked `{mark}`");
             self.blockers.push(Blocker::person(
                 Code::Held,
                 detail,

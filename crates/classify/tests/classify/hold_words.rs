@@ -6,6 +6,20 @@ use drover_classify::{Code, ReadinessOptions, assess};
 use crate::pull::{comment, green_but, now};
 
 const HOLDS: &[&str] = &[
+    "Approved, but please don't hit merge until the docs PR is up.",
+    "Under no circumstances should this be merged before the backup completes.",
+    "Merge is on hold until the audit wraps up.",
+    "@olive wait with the merge please, I want Sam to see it first",
+    "Let's delay merging this until after the holidays.",
+    "Thanks for the PR! Unfortunately we can't merge this until you've signed the CLA.",
+    "-1 on merging this in its current form.",
+    "I'm not comfortable merging this without a rollback plan.",
+    "Let me test this locally first before anyone merges it.",
+    "Veto from me until the regression is explained.",
+    "We can't take this until 2.0, it's a breaking change.",
+    "This PR is blocked on the tokio upgrade.",
+    "Let's park this until we've agreed on the API.",
+    "Do not submit until the design doc is approved.",
     "/hold",
     "/HOLD\r\n",
     "/lgtm\r\n/hold for the release notes",
@@ -103,6 +117,15 @@ const HOLDS: &[&str] = &[
 ];
 
 const LOOK_ALIKES: &[&str] = &[
+    "Don't submit the form until the field is valid.",
+    "It is blocked on the mutex until the writer ends.",
+    "We can't take this lock twice.",
+    "Return -1 on failure.",
+    "No veto from me.",
+    "Let's park this discussion for now and merge.",
+    "Let's not delay merging this.",
+    "I'm comfortable merging this without a second review.",
+    "Don't merge it with the other map.",
     "I don't think we need to hold this.",
     "No need to hold off on merging.",
     "There's no reason not to merge this.",
@@ -225,6 +248,10 @@ fn a_title_holds_when_such_a_mark_opens_or_closes_it() {
         "Don't merge: an experiment", "DO NOT MERGE testing hooks", "Do not merge until Friday", "Blocked: bump tokio",
         "**WIP** paging", "Don't merge this one", "Work in progress - paging", "HOLD bump the pool size",
         "Try the new runner [DO NOT MERGE]", "Paging (WIP)", "Bump tokio (don't merge yet) ", "Test CI [dnm]",
+        "Add sign in [DO NOT MERGE]", "Drop the old prefix [WIP]", "Turn caching on [WIP]", "Add cache - DO NOT MERGE",
+        "Add cache: do not merge", "Add cache DO NOT MERGE", "Add cache **DO NOT MERGE**", "Add cache — WIP", "Add cache | WIP",
+        "Add cache [DO NOT MERGE] (#123)", "Add cache [WIP] [skip ci]", "Add cache (WIP).", "Add cache (WIP) 🚧", "Add cache(WIP)",
+        "Add cache【WIP】", "Add cache (work in progress)", "Add cache (on hold)", "Add cache [HOLD]", "Add cache [blocked]",
     ];
     #[rustfmt::skip]
     let look_alikes = [
@@ -233,7 +260,9 @@ fn a_title_holds_when_such_a_mark_opens_or_closes_it() {
         "On-hold orders are hidden", "fix: hold the lock", "Strip the [WIP] prefix", "[threshold] Raise it",
         "`hold`: rename the field", "Revert \"WIP: paging\"", "HOLD THE LOCK LONGER", "[", "",
         "Skip titles that end in [WIP]", "Show the order's state (blocked)", "Rename count(wip)", "Join cells (merge)",
-        "Keep two rows (do not merge cells)", "Paging (#12)",
+        "Keep two rows (do not merge cells)", "Paging (#12)", "Fail CI when the title contains [DO NOT MERGE]",
+        "Show a banner for WIP", "Count the board's WIP", "Orders: blocked", "Refuse commits that say DO NOT MERGE",
+        "Revert \"Add cache - WIP\"", "Explain `git merge`: `do not merge`", "Fix sorting - do not merge equal keys",
     ];
     sorts(&holds, &look_alikes, |title| is_held(|it| it.title = title.into()));
 }
