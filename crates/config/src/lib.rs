@@ -81,3 +81,25 @@ fn typed<T: DeserializeOwned + Default>(
         Mistake::at(text, &path, &error.into_inner().to_string())
     })
 }
+
+/// Reads the block under a top-level `key` of another tool's file. One of the `telling` keys
+/// anywhere else shows that the block was misplaced or misnamed.
+pub fn foreign_block<T: DeserializeOwned>(
+    text: &str,
+    key: &str,
+    telling: &[&str],
+) -> Result<Option<T>, Mistake> {
+    let block = typed::<Option<T>>(text, Some(key), yaml::block(text, key)?)?;
+    let mut beside = yaml::whole(text)?.unwrap_or_default();
+    beside
+        .as_mapping_mut()
+        .into_iter()
+        .for_each(|keys| keys.retain(|it, _| !strays::is_named(it, key)));
+    match strays::path_to(&beside, telling) {
+        Some(path) => {
+            let cure = format!("it would not be read there; indent it under a top-level `{key}:`");
+            Err(Mistake::at(text, &path, &cure))
+        }
+        None => Ok(block),
+    }
+}

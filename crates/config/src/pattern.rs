@@ -45,6 +45,9 @@ impl TryFrom<String> for PathPattern {
         if line.starts_with('!') {
             return Err(invalid("`!` is not supported; name the paths that are meant".to_owned()));
         }
+        if line.starts_with(['“', '”', '‘', '’', '„', '«']) {
+            return Err(invalid("it is in curly quotes; type straight ones".to_owned()));
+        }
         if line.trim_matches('/').split('/').any(|part| matches!(part, "" | "." | "..")) {
             return Err(invalid("it names no path; write one such as migrations/".to_owned()));
         }

@@ -140,6 +140,19 @@ impl Search<'_> {
     }
 }
 
+pub(crate) fn is_named(key: &Value, name: &str) -> bool {
+    text_of(key).is_some_and(|key| folded(&key) == folded(name))
+}
+
+/// The keys that lead to the first with one of these names, at any depth.
+pub(crate) fn path_to(value: &Value, names: &[&str]) -> Option<Vec<String>> {
+    pairs(value).find_map(|(key, inner)| {
+        let is_it = names.iter().any(|name| folded(name) == folded(&key));
+        let rest = if is_it { Vec::new() } else { path_to(inner, names)? };
+        Some([vec![key], rest].concat())
+    })
+}
+
 fn pair(key: &str, value: Value) -> Value {
     Mapping::from_iter([(key.into(), value)]).into()
 }

@@ -193,14 +193,16 @@ impl Eligibility {
 
     /// The rules in the bytes of a [`WORKFLOW_FILE`], if it has any. Its other keys are other tools'.
     pub fn in_workflow_file(bytes: &[u8]) -> Result<Option<Self>, InvalidWorkflowFile> {
-        #[derive(Default, Deserialize)]
-        #[serde(default)]
-        struct File {
-            autonomous_merge: Option<Eligibility>,
-        }
+        const TELLING: [&str; 5] = [
+            "human_review_paths",
+            "policy_paths",
+            "max_changed_files",
+            "max_changed_lines",
+            "max_commits",
+        ];
         let text = decode_text(bytes).map_err(|error| InvalidWorkflowFile(error.to_string()))?;
-        let file = drover_config::whole_file::<File>(&text);
-        Ok(file.map_err(|mistake| InvalidWorkflowFile(mistake.unnamed()))?.autonomous_merge)
+        let block = drover_config::foreign_block(&text, "autonomous_merge", &TELLING);
+        block.map_err(|mistake| InvalidWorkflowFile(mistake.unnamed()))
     }
 }
 

@@ -103,7 +103,7 @@ fn what_arrives_before_the_merge_is_judged_whichever_request_it_precedes() {
 }
 
 #[test]
-fn with_no_eligibility_of_its_own_it_obeys_pr_monitorings_file_on_the_base() {
+fn under_auto_it_obeys_pr_monitorings_file_on_the_base() {
     const FILE: &str = ".agents/agent-workflow.yml";
     let guarding = |pattern: &str| {
         let rule = format!("{{id: guarded, pattern: '{pattern}', reason: security}}");
@@ -114,11 +114,14 @@ fn with_no_eligibility_of_its_own_it_obeys_pr_monitorings_file_on_the_base() {
     };
     let report = ends(&[(FILE, &guarding("**"))], "ready-human-review-required", 26);
     assert!(report.contains("repo-path:guarded") && report.contains(FILE), "{report}");
+    let own = "drover: {merge: {eligibility: {require_assessment: false}}}\n";
+    ends(&[(FILE, &guarding("**")), ("sdlc.yaml", own)], "ready-human-review-required", 26);
     let slip = "autonomous_merge: {human_review_path: []}\n";
     let report = ends(&[(FILE, slip)], "autonomous-merge-evidence-unknown", 26);
     assert!(report.contains("human_review_paths"), "{report}");
 
     ends(&[(FILE, &guarding("db/**"))], "merged", 0);
-    let own = "drover: {merge: {eligibility: {require_assessment: false}}}\n";
-    ends(&[(FILE, &guarding("**")), ("sdlc.yaml", own)], "merged", 0);
+    let strict = "autonomous_merge: {thresholds: {max_changed_lines: 1}}\n";
+    ends(&[(FILE, strict)], "ready-human-review-required", 26);
+    ends(&[(FILE, strict), ("sdlc.yaml", own)], "merged", 0);
 }

@@ -30,7 +30,7 @@ pub struct Evidence {
     pub gap: Option<EvidenceGap>,
     /// The heads that had this very diff, and that only the loop's own updates have moved on.
     pub earlier_heads: Vec<Sha>,
-    /// The rules in the base's [`WORKFLOW_FILE`], where they stand in for the policy's.
+    /// The rules in the base's [`WORKFLOW_FILE`], which is read only under `auto`.
     pub workflow_rules: Option<Box<Eligibility>>,
     /// How the merge ledger's command failed, if it did.
     pub ledger_refusal: Option<Arc<CommandError>>,

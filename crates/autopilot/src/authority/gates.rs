@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use drover_config::PathPattern;
 use drover_facts::{ActivityKind, PrFacts, Sha, one_line};
-use drover_gate::{EligibilityRules, Judgement, WORKFLOW_FILE};
+use drover_gate::{Eligibility, EligibilityRules, Judgement, WORKFLOW_FILE};
 use drover_review::{Finding, Policy, findings, is_ci_config};
 
 use super::assessment::{Assessment, InvalidAssessment, SafeClass};
@@ -47,7 +46,9 @@ impl EligibilityReport {
     pub(super) fn of(judgement: &Judgement, evidence: &Evidence, grants: &Grants) -> Self {
         let Judgement { facts, readiness, settings, .. } = judgement;
         let (own, policy) = (&settings.merge.eligibility, judgement.review_policy());
-        let rules = evidence.workflow_rules.as_deref().unwrap_or(own).rules();
+        let shared = evidence.workflow_rules.as_deref();
+        let ruling = shared.filter(|_| !own.is_given());
+        let rules = ruling.unwrap_or(own).rules();
         let mut report = Self {
             head_sha: facts.head_sha.clone(),
             helper_provenance: concat!("drover ", env!("CARGO_PKG_VERSION")),
@@ -55,11 +56,13 @@ impl EligibilityReport {
             ..Self::default()
         };
         report.trace_policy(facts);
-        if evidence.workflow_rules.is_some() {
+        if ruling.is_some() {
             report.policy_provenance = one_line(&format!("{WORKFLOW_FILE} on {}", facts.trunk()));
         }
         report.measure(facts, rules, evidence);
-        report.match_paths(rules, &own.rules().policy_paths, evidence);
+        // A path that either file guards stays guarded.
+        let both = Vec::from_iter([own].into_iter().chain(shared).map(Eligibility::rules));
+        report.match_paths(&both, evidence);
         report.apply_assessment(rules, evidence, grants);
         let dropped = readiness.dropped_reviewers();
         report.triggered_gates.extend(dropped.map(|it| format!("reviewer-dropped:{}", it.name)));
@@ -143,28 +146,28 @@ impl EligibilityReport {
         self.metrics = Some(metrics);
     }
 
-    fn match_paths(
-        &mut self,
-        rules: &EligibilityRules,
-        linked: &[PathPattern],
-        evidence: &Evidence,
-    ) {
+    fn match_paths(&mut self, rules: &[&EligibilityRules], evidence: &Evidence) {
         for path in evidence.files.iter().flat_map(|file| file.names()) {
             let mut add = |gate: Option<String>, reason: String| {
                 self.triggered_gates.extend(gate.clone());
                 self.path_matches.push(PathMatch { path: path.to_owned(), gate, reason });
             };
-            if is_policy(path) || rules.policy_paths.iter().chain(linked).any(|it| it.matches(path))
+            if is_policy(path)
+                || rules.iter().flat_map(|it| &it.policy_paths).any(|it| it.matches(path))
             {
                 add(Some(POLICY_CHANGE.to_owned()), "policy".to_owned());
             }
             if is_ci_config(path) {
                 add(Some(CI_CHANGE.to_owned()), "infrastructure".to_owned());
             }
-            for rule in rules.human_review_paths.iter().filter(|it| it.pattern.matches(path)) {
+            for rule in rules
+                .iter()
+                .flat_map(|it| &it.human_review_paths)
+                .filter(|it| it.pattern.matches(path))
+            {
                 add(Some(format!("repo-path:{}", rule.id)), rule.reason());
             }
-            if rules.generated_paths.iter().any(|it| it.matches(path)) {
+            if rules.iter().flat_map(|it| &it.generated_paths).any(|it| it.matches(path)) {
                 add(None, "generated".to_owned());
             }
         }

@@ -147,9 +147,7 @@ impl<'a> PrDriver<'a> {
             Effect::Gather(updates) => {
                 let gather = |updates: Vec<_>| Evidence::gather(gate.forge(), facts, &updates);
                 let mut evidence = updates.map(gather).unwrap_or_default();
-                if self.autopilot.options.authority_under(&reading.settings) == Authority::Auto
-                    && !reading.settings.merge.eligibility.is_given()
-                {
+                if self.autopilot.options.authority_under(&reading.settings) == Authority::Auto {
                     evidence.add_workflow_rules(gate.forge(), facts);
                 }
                 let ask = |ledger: &UserCommand| {

@@ -94,3 +94,24 @@ fn settings_in_sdlc_yml_hold_everything_but_their_renaming_or_removal() {
         assert_eq!(readiness(&ours).ready, is_ready, "{text}");
     }
 }
+
+#[test]
+fn a_slip_in_pr_monitorings_file_is_never_read_as_no_policy() {
+    let read = |text: &str| drover_gate::Eligibility::in_workflow_file(text.as_bytes());
+    let slips = [
+        ("autonomous_merge:\npolicy_paths: [db]", "line 2"),
+        ("autonomous_merge:\n  generated_paths: [x]\npolicy_paths: [db]", "line 3"),
+        ("autonomus_merge:\n  thresholds: {max_commits: 2}", "`autonomous_merge:`"),
+        ("workflow:\n  autonomous_merge:\n    policy_paths: [db]", "top-level"),
+        ("autonomous_merge:\n  policy_paths: [“db”]", "curly quotes"),
+    ];
+    for (text, cause) in slips {
+        let error = read(text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+    for text in ["", "autonomous_merge:", "base_branch: main\ncoverage: {thresholds: {lines: 80}}"]
+    {
+        assert!(read(text).unwrap().is_none(), "{text}");
+    }
+    assert!(read("autonomousMerge: {policyPaths: [db]}").unwrap().is_some());
+}
