@@ -107,8 +107,8 @@ impl Shepherd<'_> {
             detail += &format!(", but without {}, which was pushed meanwhile", shown.short());
         }
         let mut landing = Landing::of(after, status, detail);
-        // Pushes are read only where a label is the authority.
-        if status == Status::Updated && !view.judgement.facts.pushes.seen().is_empty() {
+        if status == Status::Updated && view.judgement.settings.readiness.authority_label.is_some()
+        {
             let failure = landing.facts.as_ref().and_then(|after| self.own_update(after).err());
             landing.notes.extend(failure.map(|error| {
                 format!("it must be labelled again, since the update could not be noted: {error}")

@@ -20,6 +20,8 @@ pub(crate) struct Progress<'a> {
     standings: BTreeMap<PrNumber, (String, Standing)>,
     /// Those seen in the queue: the head, and how often it had left the queue by then.
     queued: BTreeMap<PrNumber, (Option<Sha>, usize)>,
+    /// Whether the next round reads those in line too.
+    is_calling_all: bool,
 }
 
 impl<'a> Progress<'a> {
@@ -30,6 +32,7 @@ impl<'a> Progress<'a> {
             landings: BTreeMap::new(),
             standings: BTreeMap::new(),
             queued: BTreeMap::new(),
+            is_calling_all: false,
         }
     }
 
@@ -61,7 +64,16 @@ impl<'a> Progress<'a> {
         numbers.filter(|it| self.landings.get(it).is_none_or(can_move)).collect()
     }
 
-    /// Those to read now. One that waits in line is not read again before its turn.
+    pub(crate) fn call_all(&mut self) {
+        self.is_calling_all = true;
+    }
+
+    /// Those to read now.
+    pub(crate) fn take_due(&mut self) -> Vec<PrNumber> {
+        if std::mem::take(&mut self.is_calling_all) { self.unfinished() } else { self.due() }
+    }
+
+    /// Those that can move, and do not wait in line.
     pub(crate) fn due(&self) -> Vec<PrNumber> {
         let (turns, mut due) = (self.turns(), self.unfinished());
         due.retain(|number| !matches!(turns.get(number), Some(Turn::After(_))));

@@ -14,6 +14,10 @@ use crate::status::Status;
 use crate::step::MergeStep;
 use crate::view::View;
 
+/// One that waits in line is read only so often, which keeps a long line cheap.
+const PAUSES_IN_LINE: u32 = 10;
+const SHORTEST_IN_LINE: Duration = Duration::from_mins(2);
+
 impl Shepherd<'_> {
     /// Takes each pull request as far as it can go now. The answers are in the order given.
     pub fn advance(&self, numbers: &[PrNumber]) -> Vec<Landing> {
@@ -24,6 +28,7 @@ impl Shepherd<'_> {
     pub fn watch(&self, numbers: &[PrNumber], limit: Duration, interval: Duration) -> Vec<Landing> {
         let (clock, tell) = (self.gate.clock(), |landing: &Landing| self.tell(landing));
         let (started, mut progress) = (clock.now(), Progress::new(numbers, &tell));
+        let mut surveyed = started;
         loop {
             // Each round but the last merges, retargets or calls up a pull request.
             for _ in 0..=numbers.len() * 3 {
@@ -35,14 +40,21 @@ impl Shepherd<'_> {
             if self.options.dry_run || time_left.is_zero() || progress.unfinished().is_empty() {
                 return progress.finish();
             }
-            clock.sleep(self.forge.next_look(interval).min(time_left));
+            let pause = self.forge.next_look(interval).min(time_left);
+            clock.sleep(pause);
+            // Somebody may have pushed to one that waits in line, and the last answers must be true.
+            let period = (interval * PAUSES_IN_LINE).max(SHORTEST_IN_LINE);
+            if clock.since(surveyed) >= if pause == time_left { interval } else { period } {
+                progress.call_all();
+                surveyed = clock.now();
+            }
         }
     }
 
     /// Merges whatever is ready. Only if that moved nothing is a branch updated, since a merge
     /// would put it behind again. Says whether there is more to do at once.
     fn round(&self, progress: &mut Progress<'_>) -> bool {
-        let (due, mut behind, mut has_moved) = (progress.due(), Vec::new(), false);
+        let (due, mut behind, mut has_moved) = (progress.take_due(), Vec::new(), false);
         for mut view in self.survey(&due, progress) {
             progress.follow_queue(&mut view);
             match (&view.step, view.standing()) {

@@ -103,3 +103,14 @@ fn a_front_that_cannot_be_read_for_a_moment_keeps_its_place() {
     expect(&stage, &format!("1 2 {WATCH}"), 0, "#2 merged");
     assert_eq!(updates(&stage), ["1/update-branch", "2/update-branch"]);
 }
+
+#[test]
+fn a_watch_that_runs_out_reads_the_line_once_more() {
+    let stage = all_behind(2);
+    stage.repo(|repo| repo.ci = None);
+    stage.github.before(When::containing("1/update-branch"), |world| {
+        world.repo(REPO).pr(2).check("build", Failure);
+    });
+    expect(&stage, "1 2 --watch 8 --interval 100ms", 20, "#2 red");
+    assert_eq!(updates(&stage), ["1/update-branch"]);
+}
