@@ -177,6 +177,21 @@ fn a_batch_is_removed_although_no_pull_request_is_left_open() {
 }
 
 #[test]
+fn a_member_that_merged_just_before_a_kill_loses_its_branch_although_it_is_not_listed() {
+    for merged in [1..=1, 1..=2] {
+        let site = on_github(&files(2, &[]));
+        site.run(ALL);
+        site.run_ci();
+        for number in merged {
+            site.run(&format!("pr-merge {number} --allow-behind --keep-branch")).success();
+        }
+        site.to_the_end(ALL).success();
+        site.assert_landed_all_but(&[]);
+        assert_eq!((site.runs(), edit(&site, |repo| repo.branches.len())), (1, 1));
+    }
+}
+
+#[test]
 fn a_red_base_pauses_the_train_and_blames_nobody() {
     let site = on_github(&files(3, &[]));
     site.clones[0].commit("bad", "");
@@ -211,7 +226,7 @@ fn an_ejected_one_gets_one_comment_with_the_log_and_its_partner_and_rides_again_
 #[test]
 fn a_second_train_waits_and_after_a_kill_the_first_goes_on_to_the_end() {
     let site = on_github(&files(3, &[]));
-    let line = "pr-train --all --watch 60 --interval 200ms";
+    let line = "pr-train --all --watch 3m --interval 200ms";
     let start =
         || site.command(0, line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let mut first = start();

@@ -68,6 +68,7 @@ impl Train<'_> {
                 if self.has_ended(&batch)? {
                     board.memory(base);
                     self.hold(base)?;
+                    self.record_merges(board, base, batch.members(), &batch.branch.tip.id)?;
                     self.remove(board, base, &batch)?;
                 }
             }

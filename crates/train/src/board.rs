@@ -16,9 +16,14 @@ use crate::search::Member;
 use crate::train::Train;
 use crate::verdict::has_checks;
 
+/// How many landed members an ejection's comment may name.
+const REMEMBERED: usize = 25;
+
 /// What one run has found out. The forge holds all that a later run needs.
 #[derive(Default)]
 pub(crate) struct Board {
+    /// Those that this run is to land.
+    pub(crate) asked: Vec<PrNumber>,
     pub(crate) landings: BTreeMap<PrNumber, Landing>,
     pub(crate) batches: Vec<BatchReport>,
     /// By base.
@@ -65,6 +70,18 @@ impl Board {
 
     pub(crate) fn can_move(&self, number: PrNumber) -> bool {
         self.landings.get(&number).is_none_or(|landing| landing.status.may_move())
+    }
+
+    pub(crate) fn of(numbers: &[PrNumber]) -> Self {
+        Self { asked: numbers.to_vec(), ..Self::default() }
+    }
+
+    pub(crate) fn arrive(&mut self, base: &str, member: &Member, landing: Landing) {
+        self.landings.insert(member.number, landing);
+        let memory = self.memory(base);
+        memory.search.landed(std::slice::from_ref(member));
+        memory.landed.insert(0, member.number);
+        memory.landed.truncate(REMEMBERED);
     }
 
     pub(crate) fn has_merged(&self, number: PrNumber) -> bool {

@@ -6,7 +6,7 @@ use drover_classify::Code;
 use drover_facts::{MergeMethod, PrState, Sha};
 use drover_forge::{Scope, WritePolicy, Written, write_and_confirm};
 use drover_gate::Judgement;
-use drover_shepherd::{Difference, Landing, MergeOptions, Status};
+use drover_shepherd::{Difference, Landing, MergeOptions, Shepherd, Status};
 
 use crate::board::{Board, Fleet};
 use crate::error::TrainError;
@@ -20,8 +20,6 @@ const MERGE_TERM: Duration = Duration::from_mins(2);
 /// After each merge the forge works out again whether the next can merge.
 const PATIENCE: Duration = Duration::from_mins(1);
 const LOOK_AGAIN: Duration = Duration::from_millis(500);
-/// How many landed members an ejection's comment may name.
-const REMEMBERED: usize = 25;
 
 /// How a landing ended.
 pub(crate) enum Landed {
@@ -68,7 +66,7 @@ impl Train<'_> {
     pub(crate) fn record_merges(
         &self,
         board: &mut Board,
-        fleet: &Fleet<'_>,
+        base: &str,
         members: &[Member],
         commit: &Sha,
     ) -> Result<(), TrainError> {
@@ -98,11 +96,16 @@ impl Train<'_> {
             } else if facts.state != PrState::Merged {
                 continue;
             }
-            for mut landing in self.lane.advance(&[member.number]) {
+            for mut landing in self.quiet_lane().advance(&[member.number]) {
                 if landing.status == Status::Merged {
                     landing.detail = format!("merged {} in a batch", member.head.short());
                 }
-                self.arrived(board, fleet, member, landing);
+                match board.asked.contains(&member.number) {
+                    true => self.lane.tell(&landing),
+                    false if landing.notes.is_empty() => {}
+                    false => self.say(&format!("#{}: {}", member.number, landing.particulars())),
+                }
+                board.arrive(base, member, landing);
             }
         }
         Ok(())
@@ -125,7 +128,10 @@ impl Train<'_> {
                 ));
             };
             match landing.status {
-                Status::Merged => self.arrived(board, fleet, member, landing),
+                Status::Merged => {
+                    self.lane.tell(&landing);
+                    board.arrive(fleet.base, member, landing);
+                }
                 _ if landing.changed == Some(Difference::Behind) => {
                     board.memory(fleet.base).is_strict = true;
                     return Ok(self.cut_short(
@@ -223,20 +229,17 @@ impl Train<'_> {
         match (landing.status, &landing.merge_commit_sha) {
             (Status::Merged, commit) => {
                 let commit = commit.clone().unwrap_or_else(|| built.top().id.clone());
-                self.record_merges(board, fleet, &built.members(), &commit).map(|()| Landed::Whole)
+                self.record_merges(board, fleet.base, &built.members(), &commit)
+                    .map(|()| Landed::Whole)
             }
             _ if landing.changed == Some(Difference::Behind) => Ok(Landed::CutShort),
             (status, _) => Ok(Landed::Later(status, landing.detail)),
         }
     }
 
-    fn arrived(&self, board: &mut Board, fleet: &Fleet<'_>, member: &Member, landing: Landing) {
-        self.lane.tell(&landing);
-        board.landings.insert(member.number, landing);
-        let memory = board.memory(fleet.base);
-        memory.search.landed(std::slice::from_ref(member));
-        memory.landed.insert(0, member.number);
-        memory.landed.truncate(REMEMBERED);
+    /// The lane, with no listener.
+    pub(crate) fn quiet_lane(&self) -> Shepherd<'_> {
+        self.lane.through(self.lane.gate(), self.lane.options().clone())
     }
 
     /// Says so on each member that did merge, since the base's tree is not one that was tested.

@@ -28,7 +28,7 @@ type Awaited = (String, Sha, Vec<(PrNumber, Sha)>);
 impl Train<'_> {
     /// Takes the pull requests as far as they can go within the time allowed.
     pub fn run(&self, numbers: &[PrNumber]) -> TrainReport {
-        let (clock, mut board) = (self.member_gate.clock(), Board::default());
+        let (clock, mut board) = (self.member_gate.clock(), Board::of(numbers));
         let started = clock.now();
         let time_left = || self.options.watch.saturating_sub(clock.since(started));
         loop {
@@ -159,8 +159,7 @@ impl Train<'_> {
                 board.report(pinned, Status::Blocked, format!("{why}; next: merge it by itself"));
             }
         }
-        let quiet = self.lane.through(self.lane.gate(), self.lane.options().clone());
-        for mut landing in quiet.advance(&left) {
+        for mut landing in self.quiet_lane().advance(&left) {
             landing.notes.extend(reason(landing.number));
             self.lane.tell(&landing);
             has_merged |= landing.status == Status::Merged && !self.is_dry_run();

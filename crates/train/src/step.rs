@@ -87,16 +87,14 @@ impl Train<'_> {
                 batch.pull.as_ref().filter(|pull| pull.facts.state == PrState::Merged)
             {
                 let commit = merged.facts.merge_commit_sha.as_ref().unwrap_or(&batch.branch.tip.id);
-                self.record_merges(board, fleet, batch.members(), commit)?;
+                self.record_merges(board, base, batch.members(), commit)?;
                 board.memory(base).green_tree = Some(batch.branch.tip.tree.clone());
                 board.spent.push(batch.branch.tip.id.clone());
                 return Ok(Some(Next::Again));
             }
             let mut absent = batch.members().to_vec();
-            absent.retain(|it| {
-                !board.landings.contains_key(&it.number) && fleet.judgement(it.number).is_none()
-            });
-            self.record_merges(board, fleet, &absent, &fleet.tip.id)?;
+            absent.retain(|it| !board.asked.contains(&it.number));
+            self.record_merges(board, base, &absent, &fleet.tip.id)?;
             // The tree tells whether a member that is missing has merged, or has dropped out.
             let left: Vec<_> =
                 batch.members().iter().filter(|it| fleet.queue.contains(it)).cloned().collect();

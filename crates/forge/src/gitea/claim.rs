@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use drover_facts::PrNumber;
+use drover_facts::{PrNumber, PrState};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -23,6 +23,7 @@ const HEARTBEAT: Duration = Duration::from_secs(2);
 const ABANDONED_AFTER: Duration = Duration::from_secs(10);
 const GIVE_UP_AFTER: Duration = Duration::from_secs(12);
 const INTERVAL: Duration = Duration::from_millis(250);
+const PREFIX: &str = "drover: merging #";
 const BUSY: &str = "another process is merging it";
 
 #[derive(Deserialize)]
@@ -40,7 +41,7 @@ impl Gitea {
         number: PrNumber,
         merge: impl FnOnce() -> Result<(), WriteError>,
     ) -> Result<(), WriteError> {
-        let name = format!("drover: merging #{number}");
+        let name = format!("{PREFIX}{number}");
         let reply =
             self.change_label(Method::POST, None, json!({ "name": name, "color": "#ededed" }))?;
         if matches!(reply.status, 403 | 404) {
@@ -85,6 +86,7 @@ impl Gitea {
         let (started, mut first_seen) = (Instant::now(), HashMap::new());
         loop {
             let mut rivals = self.list::<Label>(|| self.get(&["labels"])).whole()?;
+            rivals.iter().filter(|it| it.name != name).for_each(|it| self.clear_if_spent(it));
             rivals.retain(|label| label.name == name && label.id != own);
             if rivals.is_empty() {
                 return Ok(());
@@ -100,6 +102,16 @@ impl Gitea {
                 }
             }
             thread::sleep(INTERVAL);
+        }
+    }
+
+    /// A kill just after a merge leaves its claim, for which nobody else would ask again.
+    fn clear_if_spent(&self, label: &Label) {
+        let number = label.name.strip_prefix(PREFIX).and_then(|number| number.parse().ok());
+        if number
+            .is_some_and(|it| self.pull(PrNumber(it)).is_ok_and(|it| it.state() == PrState::Merged))
+        {
+            _ = self.change_label(Method::DELETE, Some(label.id), json!({}));
         }
     }
 

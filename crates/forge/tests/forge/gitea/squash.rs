@@ -137,3 +137,19 @@ fn one_that_landed_and_left_the_pull_request_open_is_not_made_again() {
         "{outcome:?}"
     );
 }
+
+#[test]
+fn a_claim_that_a_kill_left_on_a_merged_one_goes_and_one_on_an_open_one_stays() {
+    let Some(gitea) = Gitea::shared() else { return };
+    let (repo, forge) = fresh(gitea);
+    let [merged, _open, next] = ["merged", "open", "next"].map(|branch| repo.pr(branch));
+    merged.wait_until_mergeable();
+    merged.merge();
+    for name in ["drover: merging #1", "drover: merging #2"] {
+        repo.call("POST", "/labels", json!({"name": name, "color": "#ededed"}));
+    }
+    drover_testkit::eventually("it merges", || squash(&forge, &read(&forge, &next)).is_ok());
+    let labels = repo.get("/labels");
+    let names: Vec<_> = labels.as_array().unwrap().iter().map(|it| &it["name"]).collect();
+    assert_eq!(names, ["drover: merging #2"]);
+}
