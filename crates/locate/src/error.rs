@@ -10,6 +10,8 @@ pub enum LocateError {
     NotARepository(String),
     #[error("`{0}` is not an owner; write it as [HOST/]OWNER")]
     NotAnOwner(String),
+    #[error("the repositories of {0} cannot be listed: {1}; check the name given to --owner")]
+    NoOwner(String, String),
     #[error("`{0}` is not a pull request; give a number, a URL, owner/repo#12 or a branch")]
     NotAPull(String),
     #[error("with several --repo a number is ambiguous; write each pull request as owner/repo#12")]

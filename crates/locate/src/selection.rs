@@ -1,7 +1,7 @@
 //! Chooses many pull requests, across repositories.
 
 use drover_facts::Actor;
-use drover_forge::PrSummary;
+use drover_forge::{ForgeError, PrSummary};
 
 use crate::error::LocateError;
 use crate::locator::Locator;
@@ -149,7 +149,11 @@ impl Selection {
         let any = format!("{}/any", owner.trim().trim_end_matches('/')).parse();
         let origin = locator
             .connect(locator.place(any.map_err(|_| LocateError::NotAnOwner(owner.to_owned()))?)?)?;
-        let mut names = origin.forge.busy_repositories(self.login(&origin)?.as_deref())?;
+        let names = origin.forge.busy_repositories(self.login(&origin)?.as_deref());
+        let mut names = names.map_err(|error| match error {
+            ForgeError::Rejected(cause) => LocateError::NoOwner(owner.to_owned(), cause),
+            error => error.into(),
+        })?;
         names.sort_by_key(ToString::to_string);
         Ok(names.into_iter().map(|name| Repo { host: origin.repo.host.clone(), name }).collect())
     }
