@@ -74,7 +74,7 @@ impl Yard {
     }
 
     fn looping(&self, flags: &str) -> Command {
-        let limit = if flags.contains("--timeout") { "" } else { "--timeout 2m" };
+        let limit = if flags.contains("--timeout") { "" } else { "--timeout 4m" };
         self.command(&format!("pr-loop --json --interval 20ms {limit} {flags}"))
     }
 

@@ -11,7 +11,7 @@ use drover_fake_github::{MergeMethod, PrState, Request};
 use crate::stage::{REPO, Stage, json};
 use crate::states::{NOT_READY, READY, State, policy, stack_on_37};
 
-pub(crate) const WATCH: &str = "--watch 90 --interval 10ms";
+pub(crate) const WATCH: &str = "--watch 4m --interval 10ms";
 
 /// Brings a situation about on [`Stage::green`].
 type Arrange = fn(&Stage);

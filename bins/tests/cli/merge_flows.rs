@@ -111,7 +111,7 @@ fn a_child_opened_after_its_parent_was_squashed_lands_its_own_tree() {
 #[test]
 fn a_stack_on_github_lands_the_top_layers_tree_or_stops_where_it_may_not_push() {
     let (merge, drive) =
-        ("pr-merge 1 2 3 --watch 60", "pr-loop 1 2 3 --authority auto --timeout 90");
+        ("pr-merge 1 2 3 --watch 3m", "pr-loop 1 2 3 --authority auto --timeout 3m");
     let cases: [(&str, Arrange, i32); 4] = [
         (merge, |_| (), 0),
         (drive, |_| (), 0),

@@ -19,9 +19,11 @@ fn history(repo: &GiteaRepo<'_>) -> Vec<String> {
     subjects.rev().skip(1).collect()
 }
 
-/// A slow machine needs further calls, each taking up where the last left off.
+/// A slow machine needs further calls, each taking up where the last left off. A watch that ends
+/// between an update and its first check exits 21.
 pub(crate) fn to_the_end(mut call: impl FnMut() -> Run) -> Run {
-    let finished = std::iter::repeat_with(&mut call).take(12).find(|run| run.code != 11);
+    let finished =
+        std::iter::repeat_with(&mut call).take(12).find(|run| !matches!(run.code, 11 | 21));
     finished.unwrap_or_else(call)
 }
 

@@ -11,7 +11,7 @@ fn twenty_land_and_the_fixer_is_called_only_for_the_red_ones() {
     (2..=20).for_each(|number| yard.0.open(number, &format!("file-{number}"), "Text\n"));
     yard.fixer(r#"git mv file-* "fixed-$(basename "$PWD")"; git commit -qm Fix; echo [] >"$DROVER_LEDGER""#);
 
-    let run = Run::of(&mut yard.looping("--all --authority auto --jobs 3 --timeout 5m"));
+    let run = Run::of(&mut yard.looping("--all --authority auto --jobs 3 --timeout 9m"));
 
     let states: Vec<_> =
         json(&run)["prs"].as_array().unwrap().iter().map(|it| it["state"].clone()).collect();

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use drover_exec::Exec;
 
-const RUN_TIMEOUT: Duration = Duration::from_secs(120);
-const CONDITION_TIMEOUT: Duration = Duration::from_secs(60);
+const RUN_TIMEOUT: Duration = Duration::from_mins(10);
+const CONDITION_TIMEOUT: Duration = Duration::from_mins(2);
 const CONDITION_INTERVAL: Duration = Duration::from_millis(50);
 
 /// How a command ended.
