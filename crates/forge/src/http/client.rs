@@ -59,11 +59,9 @@ impl Route {
             Arc::new(CryptoProvider { kx_groups, ..rustls::crypto::ring::default_provider() });
         let builder = ClientConfig::builder_with_provider(Arc::clone(&provider))
             .with_safe_default_protocol_versions()?;
-        // Loading the system's roots takes milliseconds, and fails where there are none.
+        // Loading the system's roots takes milliseconds.
         let builder = match self.is_secure {
-            true => {
-                builder.dangerous().with_custom_certificate_verifier(roots::verifier(provider)?)
-            }
+            true => builder.dangerous().with_custom_certificate_verifier(roots::verifier(provider)),
             false => builder.with_root_certificates(RootCertStore::empty()),
         };
         Ok(builder.with_no_client_auth())

@@ -4,22 +4,23 @@
 //! a short command's work.
 
 use std::sync::{Arc, OnceLock};
+use std::thread;
 
 use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::CryptoProvider;
+use rustls::crypto::{CryptoProvider, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 use rustls_platform_verifier::Verifier;
 
-/// Accepts what the platform's verifier accepts.
-pub(super) fn verifier(
-    provider: Arc<CryptoProvider>,
-) -> Result<Arc<dyn ServerCertVerifier>, Error> {
-    Ok(match bundle(&provider) {
-        Some(bundle) => Arc::new(BundleFirst { bundle, all: OnceLock::new(), provider }),
-        None => Arc::new(Verifier::new(provider)?),
-    })
+/// Accepts what the platform's verifier accepts. The bundle is read while the connection is made.
+pub(super) fn verifier(provider: Arc<CryptoProvider>) -> Arc<dyn ServerCertVerifier> {
+    let verifier =
+        Arc::new(BundleFirst { bundle: OnceLock::new(), all: OnceLock::new(), provider });
+    let early = Arc::clone(&verifier);
+    // With no thread to be had, the handshake reads it.
+    _ = thread::Builder::new().spawn(move || early.bundle().is_some());
+    verifier
 }
 
 /// `None` where the platform would not read the bundle.
@@ -39,9 +40,15 @@ fn bundle(provider: &Arc<CryptoProvider>) -> Option<Arc<WebPkiServerVerifier>> {
 
 #[derive(Debug)]
 struct BundleFirst {
-    bundle: Arc<WebPkiServerVerifier>,
+    bundle: OnceLock<Option<Arc<WebPkiServerVerifier>>>,
     all: OnceLock<Result<Verifier, Error>>,
     provider: Arc<CryptoProvider>,
+}
+
+impl BundleFirst {
+    fn bundle(&self) -> Option<&WebPkiServerVerifier> {
+        self.bundle.get_or_init(|| bundle(&self.provider)).as_deref()
+    }
 }
 
 impl ServerCertVerifier for BundleFirst {
@@ -53,10 +60,13 @@ impl ServerCertVerifier for BundleFirst {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        self.bundle.verify_server_cert(leaf, chain, name, ocsp, now).or_else(|_| {
-            let all = self.all.get_or_init(|| Verifier::new(Arc::clone(&self.provider)));
-            all.as_ref().map_err(Clone::clone)?.verify_server_cert(leaf, chain, name, ocsp, now)
-        })
+        let verify =
+            |roots: &dyn ServerCertVerifier| roots.verify_server_cert(leaf, chain, name, ocsp, now);
+        if let Some(verified) = self.bundle().and_then(|bundle| verify(bundle).ok()) {
+            return Ok(verified);
+        }
+        let all = self.all.get_or_init(|| Verifier::new(Arc::clone(&self.provider)));
+        verify(all.as_ref().map_err(Clone::clone)?)
     }
 
     fn verify_tls12_signature(
@@ -65,7 +75,12 @@ impl ServerCertVerifier for BundleFirst {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.bundle.verify_tls12_signature(message, certificate, signature)
+        verify_tls12_signature(
+            message,
+            certificate,
+            signature,
+            &self.provider.signature_verification_algorithms,
+        )
     }
 
     fn verify_tls13_signature(
@@ -74,10 +89,15 @@ impl ServerCertVerifier for BundleFirst {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.bundle.verify_tls13_signature(message, certificate, signature)
+        verify_tls13_signature(
+            message,
+            certificate,
+            signature,
+            &self.provider.signature_verification_algorithms,
+        )
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.bundle.supported_verify_schemes()
+        self.provider.signature_verification_algorithms.supported_schemes()
     }
 }

@@ -1,8 +1,10 @@
 //! The phrases by which a review in prose is read, and the plain clauses that they match.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
 
+use regex_automata::meta::Regex;
 use serde::Deserialize;
 
 use crate::registry::Pattern;
@@ -69,13 +71,28 @@ struct Lists {
     lists: BTreeMap<Phrase, Vec<String>>,
 }
 
-static PATTERNS: LazyLock<BTreeMap<Phrase, Pattern>> = LazyLock::new(|| {
+/// One list, compiled on first use.
+struct AnyOf {
+    source: String,
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl AnyOf {
+    fn find(&self, words: &str) -> Option<Range<usize>> {
+        // Clauses are short, so tables for skipping ahead would cost more to build than they save.
+        let lean = || Regex::config().auto_prefilter(false).onepass(false);
+        let compile = || Regex::builder().configure(lean()).build(&self.source).ok();
+        Some(self.compiled.get_or_init(compile).as_ref()?.find(words)?.range())
+    }
+}
+
+static PATTERNS: LazyLock<BTreeMap<Phrase, AnyOf>> = LazyLock::new(|| {
     // The table of notices and findings fails if the file, or any pattern in it, does not load.
     let Lists { terms, lists } =
         serde_json::from_str(include_str!("phrases.json")).unwrap_or_default();
     let compile = |list: Vec<String>| {
         let any = terms.iter().fold(list.join("|"), |any, (term, it)| any.replace(term, it));
-        Pattern::from(format!("(?:^| )(?:{any})(?: |$)"))
+        AnyOf { source: format!("(?:^| )(?:{any})(?: |$)"), compiled: OnceLock::new() }
     };
     lists.into_iter().map(|(phrase, list)| (phrase, compile(list))).collect()
 });
@@ -160,7 +177,7 @@ impl Clause {
     }
 
     pub(super) fn has(&self, phrase: Phrase) -> bool {
-        PATTERNS.get(&phrase).is_some_and(|pattern| pattern.is_match(&self.words))
+        self.place(phrase).is_some()
     }
 
     pub(super) fn opens_with(&self, phrase: Phrase) -> bool {
@@ -176,14 +193,14 @@ impl Clause {
 
     /// The clause without its first match of the phrase.
     pub(super) fn less(&self, phrase: Phrase) -> Self {
-        let found = PATTERNS.get(&phrase).and_then(|pattern| pattern.captures(&self.words));
+        let found = PATTERNS.get(&phrase).and_then(|pattern| pattern.find(&self.words));
         let mut words = self.words.clone();
-        words.replace_range(found.map_or(0..1, |it| it.get_match().range()), " ");
+        words.replace_range(found.unwrap_or(0..1), " ");
         Self { words, ..*self }
     }
 
     fn place(&self, phrase: Phrase) -> Option<usize> {
-        Some(PATTERNS.get(&phrase)?.captures(&self.words)?.get_match().start())
+        Some(PATTERNS.get(&phrase)?.find(&self.words)?.start)
     }
 }
 
