@@ -8,8 +8,8 @@ use super::cargo::{self, cargo, succeed};
 
 pub(super) fn check() -> Result<()> {
     let mut command = cargo("package");
-    // Verifying would compile every crate again.
-    command.args(["--locked", "--quiet", "--no-verify", "--allow-dirty"]);
+    // Verifying would compile every crate again, and a lock file for each takes a second.
+    command.args(["--locked", "--quiet", "--no-verify", "--exclude-lockfile", "--allow-dirty"]);
     let metadata = cargo::metadata(&["--no-deps"])?;
     for package in cargo::packages(&metadata).filter(|package| package["publish"].is_null()) {
         let name = package["name"].as_str().context("a package has no name")?;

@@ -114,7 +114,7 @@ impl Installation {
         for name in ["pre-receive", "post-receive", "proc-receive"] {
             let path = self.folder.join("hooks").join(name);
             let script = format!(
-                "#!/bin/sh\n[ \"$GITEA_INTERNAL_PUSH\" = true ] || exec '{program}' hook --config='{folder}/app.ini' {name}\n"
+                "#!/bin/sh\n[ \"$GITEA_INTERNAL_PUSH\" = true ] || GOGC=off exec '{program}' hook --config='{folder}/app.ini' {name}\n"
             );
             fs::write(&path, script).expect("the folder is writable");
             fs::set_permissions(path, Permissions::from_mode(0o755)).expect("it is ours");
@@ -137,6 +137,8 @@ impl Installation {
             .env("TMPDIR", &self.folder)
             // Gitea writes times in its own zone; an odd one catches code that assumes UTC.
             .env("TZ", "Asia/Kolkata")
+            // Memory is cheaper here than Go's time in collecting it.
+            .env("GOGC", "800")
             .stdin(Stdio::null())
             .stdout(log.try_clone().expect("a second handle"))
             .stderr(log);
