@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::comments::says_hold;
+
 const DEFAULT_LABELS: [&str; 7] =
     ["do-not-merge", "dnm", "hold", "on-hold", "wip", "work-in-progress", "blocked"];
 /// Words that may stand before a mark with no punctuation between, as in `S-blocked`.
@@ -64,6 +66,12 @@ impl HoldPolicy {
         self.opening_mark(title).or_else(|| self.closing_mark(title))
     }
 
+    /// Where "do not merge" is a mark, so are other words for it: `[NOT FOR MERGE]`.
+    fn holds_tag(&self, tag: &str) -> bool {
+        let is_of_merging = words(tag).iter().any(|it| it.starts_with("merg"));
+        self.holds_label(tag) || (is_of_merging && self.is_mark("do not merge") && says_hold(tag))
+    }
+
     /// One among its last tags or after its last dash, unless the sentence leads up to it.
     fn closing_mark<'a>(&self, title: &'a str) -> Option<&'a str> {
         let mut rest = title;
@@ -76,10 +84,10 @@ impl HoldPolicy {
                 return self.closing_words(rest).filter(|_| !title.contains(['"', '`', '“']));
             };
             // A single word in round brackets may be a state of the product, or an argument.
-            let is_state = !is_plain(tag) && words(tag).len() == 1;
+            let is_state = !is_plain(tag) && (words(tag).len() == 1 || tag.contains(','));
             let is_argument = !before.ends_with(' ') && !is_shouted(tag);
             let is_aside = rest.ends_with(')') && (is_state || is_argument);
-            if !is_aside && !leads_up(before) && self.holds_label(tag) {
+            if !is_aside && !leads_up(before) && self.holds_tag(tag) {
                 return Some(tag);
             }
             rest = before;
@@ -89,7 +97,8 @@ impl HoldPolicy {
     /// With no brackets, only a mark that can mean nothing else counts.
     fn closing_words<'a>(&self, title: &'a str) -> Option<&'a str> {
         let starts = title.match_indices([' ', '*']).map(|(at, _)| title.split_at(at + 1));
-        let is_set_off = |before: &str| before.trim_end().ends_with(['-', '–', '—', '|', ':', '*']);
+        let is_set_off =
+            |before: &str| before.trim_end().ends_with(['-', '–', '—', '|', ':', '*', ',']);
         let holds = |(before, mark): &(&str, &str)| {
             let is_order = is_shouted(mark) && words(mark).len() > 1 && !is_shouted(before);
             (is_set_off(before) || is_order && !leads_up(before))
@@ -110,7 +119,7 @@ impl HoldPolicy {
                 .strip_prefix(['[', '(', '{', '<', '【'])
                 .and_then(|it| it.split_once([']', ')', '}', '>', '】']))
             {
-                if self.holds_label(tag) {
+                if self.holds_tag(tag) {
                     return Some(tag);
                 }
                 rest = after;

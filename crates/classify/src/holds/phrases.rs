@@ -20,7 +20,7 @@ const PARTS: &[(&str, &str)] = &[
     ),
     (
         "<MERGE>",
-        "(?:(?:approve|review|deploy|release|squash)(?: or | and |/))?(?:(?:try|attempt) to )?(?:auto ?)?(?:(?:(?:hit|press|click) )?merge|merging|land|landing|ship|shipping)(?:(?: or | and |/)(?:approve|review|deploy|release))?",
+        "(?:(?:approve|review|deploy|release|squash)(?: or | and |/))?(?:(?:try|attempt) to )?(?:auto ?)?(?:merge|merging|land|landing|ship|shipping)(?:(?: or | and |/)(?:approve|review|deploy|release))?",
     ),
     (
         "<GOES_IN>",
@@ -50,7 +50,7 @@ const PARTS: &[(&str, &str)] = &[
     ),
 ];
 
-const COURTESY: &str = r"(?:(?:please|just|but|so|and|also|ok|okay|hey|hi|all|team|folks|everyone|oh|oops|ah|no|wait|stop|actually|again|still|now|then|for now|until then|meanwhile|in the meantime|definitely|really|absolutely|seriously|maybe|probably|perhaps|sorry|unfortunately|sadly|honestly|ideally|i am afraid|heads up|note|nb|fyi|imo|imho|edit|update|warning|important|lgtm|approved|looks good|i think|i guess|i believe|i feel|i would say|i (?:would )?(?:suggest|recommend|propose|vote)(?: that)?(?: we| you| to)?|\d+) )*";
+const COURTESY: &str = r"(?:(?:please|just|but|so|and|also|ok|okay|hey|hi|all|team|folks|everyone|oh|oops|ah|no|wait|stop|actually|again|still|now|then|for now|until then|meanwhile|in the meantime|definitely|really|absolutely|seriously|maybe|probably|perhaps|sorry|unfortunately|sadly|honestly|ideally|i am afraid|heads up|just to be clear|to be clear|for the record|both|note|nb|fyi|imo|imho|edit|update|warning|important|lgtm|approved|looks good|i think|i guess|i believe|i feel|i would say|i (?:would )?(?:suggest|recommend|propose|vote)(?: that)?(?: we| you| to)?|\d+) )*";
 
 const STOPS: &[&str] = &[
     // Orders.
@@ -58,20 +58,23 @@ const STOPS: &[&str] = &[
     "(?:do<QUITE> not|let us<QUITE> not|(?:(?:we|you) (?:had |would )?)?(?:better|best) not(?: to)?|no|(?:nobody|no one)(?: should| must| may)?)<QUITE> <MERGE_IT>",
     "(?:never|avoid|refrain from|stop) <MERGE> <IT><END>|(?:avoid|refrain from|stop) merging<END>",
     "(?:dnm|donotmerge)<END>|nack(?: (?:on|for|to) <MERGE_IT>)?",
-    "(?:i (?:am )?)?veto(?:ing)?(?: from me| <IT>)?(?:$| <WHEN>.*)",
+    "(?:<URGE>|i )?veto(?:ing)?(?: from me| <IT>)?(?:$| <WHEN>.*)",
     "do not (?:submit|take|accept|integrate)(?: <IT>)? (?:yet|until|before)(?: .*)?|do not submit",
     "(?:under no circumstances|in no case|on no account) (?:(?:should|must|may|can) <IT> <MERGED><END>|(?:should <WE> )?<MERGE_IT>)",
     "<URGE>?(?:delay|postpone|defer|pause) (?:merging|landing)(?: <IT>)?<END>",
     "<URGE>?(?:park|parking|shelve|shelving|sit on) <IT>(?:$| (?:<WHEN>|for a).*)",
     "<URGE>?(?:(?:stop|block|pause|delay|postpone) (?:the|this) merge|(?:block|pause) (?:the|this) (?:pr|pull request))<END>",
-    "<URGE>?(?:leave|keep) <IT> unmerged<END>",
+    "<URGE>?(?:leave|keep) <IT> unmerged<END>|<URGE>?keep (?:this|this pr|the pr) open (?:for now|until .*)",
     "<URGE>?(?:mark|marking|flagging)(?: <IT>)?(?: as)? (?:do not merge|dnm|on hold)<END>",
     "(?:only merge(?: <IT>)?|merge(?: <IT>)? only|<IT> (?:should|must|can) only <MERGED>) (?:after|once) .*",
     // Opinions.
     "<WE><QUITE> (?:should|must|can|may|ought)<QUITE> not(?: to| be)?<QUITE> <MERGE_IT>",
     "i (?:am asking|would ask|ask) (?:that )?<WE>(?: to| do)? not(?: to)? <MERGE_IT>",
     "(?:i|we) (?:already |just )?(?:told you|asked you|agreed|decided) not to <MERGE_IT>",
-    "(?:i|we) can not<QUITE> (?:take|accept|merge|land) <IT> (?:yet|until|before|as is|in its current)(?: .*)?",
+    "(?:i|we) (?:can not|will not|(?:am|are) not going to)<QUITE> (?:take|accept|merge|land) <IT> (?:yet|until|before|right now|for now|as is|as it (?:is|stands)|in its current)(?: .*)?",
+    "we will not (?:be )?<MERGE_IT>",
+    "(?:i|we) (?:strongly )?(?:object to|oppose) <MERGE_IT>",
+    "(?:it is )?(?:way |far |still )?too (?:early|soon|risky) to <MERGE_IT>",
     "(?:i am|we are)<QUITE> (?:not<QUITE> (?:comfortable|happy|ok|okay|ready|willing)|against|opposed to)(?: with| to)? <MERGE_IT>",
     "we are not (?:going to |ready to )?<MERGE_IT>",
     "(?:i|we) would<QUITE> (?:(?:rather|prefer)(?: that| if)?(?: <WE>)?(?: to| do| did)? )?(?:not|didn't)(?: to)? <MERGE_IT>",
@@ -90,17 +93,19 @@ const STOPS: &[&str] = &[
     "<URGE>block <IT> (?:until|pending|for now).*",
     "<URGE>?(?:put|putting|place|placing|keep|keeping) (?:(?:<IT> )?on hold|a hold on <IT>)<END>",
     "(?:(?:<IT>|merge|merging) is<QUITE> )?on hold<END>",
-    "(?:(?:this|the) (?:pr|pull request|merge)|merge|merging) is<QUITE> blocked (?:on|until|pending) .*",
+    "(?:(?:this|the) (?:pr|pull request|merge)|merge|merging(?: <IT>)?) is<QUITE> blocked (?:on|until|pending) .*",
     "<IT><QUITE> (?:should|must|needs to|has to|will have to) wait(?:$| (?:for|<WHEN>).*)",
     "<URGE>?wait (?:to|with|on|before) (?:<MERGE_IT>|the merge<END>)",
     "<URGE>?(?:wait|hold on) .* (?:before|prior to|to) (?:(?:we|you) )?<MERGE_IT>",
     // Something that a person must do first.
     "<URGE>?(?:wait|hold on) .* before <GOES_IN>",
     "(?:hold on |hang on )?(?:(?:i|we)<QUITE> (?:want|need|would like)|let me|give me) (?:.* )?(?:check|look|review|test|verify|confirm|try|discuss|read|run|talk|ask|see) (?:.* )?before (?:<GOES_IN>|(?:(?:we|you) )?<MERGE>(?: <IT>)?)",
+    "before <GOES_IN> (?:i|we)<QUITE> (?:want|need|would like) to (?:check|look|review|test|verify|confirm|discuss|talk|ask).*",
+    "i<QUITE> need (?:another|a|one more|some|more|a few|a couple of) (?:more )?(?:days?|hours?|week|time|look) (?:.* )?before <GOES_IN>",
     "<IT><QUITE> (?:needs|requires) (?:.* )?(?:sign ?off|(?:approval|review) (?:from|by)) (?:.* )?before (?:<GOES_IN>|merging)",
 ];
 
-const URGE: &str = "(?:(?:let us|i am(?: going to)?|i'll|i will|i would(?: like to| rather)?|(?:we|you)<QUITE> (?:should|must|need to|have to|are)|better to|best to)<QUITE> )";
+const URGE: &str = "(?:(?:let us|i am(?: going to)?(?: have to)?|i(?:'ll| will)(?: have to)?|i have to|i would(?: like to| rather)?|(?:we|you)<QUITE> (?:should|must|need to|have to|are)|better to|best to)<QUITE> )";
 
 static STOP: LazyLock<Regex> = LazyLock::new(|| {
     let stops = STOPS.join("|").replace("<URGE>", URGE);
@@ -191,6 +196,10 @@ pub(super) fn last_word(body: &str, own: PrNumber) -> Option<Word> {
     let lower = body.to_lowercase();
     let stems = [
         "merg",
+        "mreg",
+        "mege",
+        "megr",
+        "mereg",
         "hold",
         "land",
         "ship",
@@ -209,6 +218,9 @@ pub(super) fn last_word(body: &str, own: PrNumber) -> Option<Word> {
         "t take",
         "t accept",
         "t integrate",
+        "to take",
+        "to accept",
+        " open ",
     ];
     if !stems.iter().any(|stem| lower.contains(stem)) {
         return None;

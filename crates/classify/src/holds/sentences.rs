@@ -25,6 +25,11 @@ static REWRITES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
             "$1 them",
         ),
         (r"\B@[\w/-]+", ","),
+        // Slips of the fingers, in the words that matter most.
+        (r"\b(?:mrege|merg|mege|megre|mergee|merege)(d?)\b", "merge$1"),
+        (r"\b(?:shoud|shold|shoul|shuold)(n'?t)?\b", "should$1"),
+        (r"\b(?:do no|do nto|donot|dnot|don;t) merge\b", "do not merge"),
+        (r"\b(?:hit|press|click|push) (?:the )?merge(?: button)?\b", "merge"),
         (r"\b(?:can'?t|cannot)\b", "can not"),
         (r"\bwon'?t\b", "will not"),
         (r"\b(do|does|should|must|would|is|are)(?:n'?t| n't|'nt)\b", "$1 not"),

@@ -6,6 +6,21 @@ use drover_classify::{Code, ReadinessOptions, assess};
 use crate::pull::{comment, green_but, now};
 
 const HOLDS: &[&str] = &[
+    "I object to merging this.",
+    "I'm going to have to veto this one.",
+    "We won't be merging this; it's out of scope.",
+    "We can't accept this PR as it stands, sorry.",
+    "We're not going to take this change right now.",
+    "It's too early to merge this.",
+    "Don't hit the merge button yet, I'm rebasing the release branch.",
+    "Merging this is blocked on the upstream fix.",
+    "Before this is merged I need to check the licence, so please wait.",
+    "Keep this open for now, we'll merge it after the freeze.",
+    "Hang on, I need another day with this before it goes in.",
+    "Pls do not mrege this yet",
+    "Do no merge this yet, still testing on staging.",
+    "don't merg yet, need to check with ops",
+    "Hi both, just to be clear this shoudn't be merged untill we've heard from Priya.",
     "Approved, but please don't hit merge until the docs PR is up.",
     "Under no circumstances should this be merged before the backup completes.",
     "Merge is on hold until the audit wraps up.",
@@ -117,6 +132,11 @@ const HOLDS: &[&str] = &[
 ];
 
 const LOOK_ALIKES: &[&str] = &[
+    "I don't object to merging this.",
+    "It's too early to merge the two caches.",
+    "Keep the socket open until the reply is read.",
+    "We won't be merging the lists here.",
+    "Feel free to hit the merge button.",
     "Don't submit the form until the field is valid.",
     "It is blocked on the mutex until the writer ends.",
     "We can't take this lock twice.",
@@ -252,6 +272,7 @@ fn a_title_holds_when_such_a_mark_opens_or_closes_it() {
         "Add cache: do not merge", "Add cache DO NOT MERGE", "Add cache **DO NOT MERGE**", "Add cache — WIP", "Add cache | WIP",
         "Add cache [DO NOT MERGE] (#123)", "Add cache [WIP] [skip ci]", "Add cache (WIP).", "Add cache (WIP) 🚧", "Add cache(WIP)",
         "Add cache【WIP】", "Add cache (work in progress)", "Add cache (on hold)", "Add cache [HOLD]", "Add cache [blocked]",
+        "Test CI, do not merge yet", "[NOT FOR MERGE] perf experiment", "Perf experiment (not ready to merge)",
     ];
     #[rustfmt::skip]
     let look_alikes = [
@@ -263,6 +284,7 @@ fn a_title_holds_when_such_a_mark_opens_or_closes_it() {
         "Keep two rows (do not merge cells)", "Paging (#12)", "Fail CI when the title contains [DO NOT MERGE]",
         "Show a banner for WIP", "Count the board's WIP", "Orders: blocked", "Refuse commits that say DO NOT MERGE",
         "Revert \"Add cache - WIP\"", "Explain `git merge`: `do not merge`", "Fix sorting - do not merge equal keys",
+        "Add task states (open, done, blocked)", "[merge] Keep both parents", "Bump tokio (ready to merge)",
     ];
     sorts(&holds, &look_alikes, |title| is_held(|it| it.title = title.into()));
 }

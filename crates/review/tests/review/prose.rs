@@ -11,6 +11,10 @@ const BOTS: [&str; 8] = [RABBIT, GREPTILE, MACROSCOPE, CODEX, CLAUDE, COPILOT, B
 
 /// A line for each text, with `¶` for a line break. Any bot may write these.
 const FINDINGS: &str = "\
+Nice cleanup! The old code lowercased the address and the new code doesn't, so existing users with capitals can no longer log in.
+This change renames the JSON field to `userId`, while the mobile client still reads `user_id`.
+Summary: adds a size limit to uploads. The limit is checked after the whole body has been read, which defeats its purpose.
+All previous comments have been addressed, but the retry now loops forever on a 404.
 The retry loop never ends.
 `load` reads the tenant from the query string, so one customer can open another's invoices.
 Looks good overall, but the lock is not released when `save` fails.
@@ -52,6 +56,14 @@ I can't approve this: the token goes into the log.
 This doesn't look right to me; both branches return the same value.";
 
 const NOTICES: &str = "\
+You have reached your usage limit. Reviews will resume tomorrow.
+The diff is too large to review automatically.
+All previous comments have been addressed.
+Re-reviewed after the rebase. Nothing new.
+Thanks for clarifying, you're right. I withdraw my earlier comment.
+This is a straightforward dependency bump with no breaking changes.
+The refactor preserves behaviour; I traced each call site and they all still pass the same arguments.
+This PR adds a session check, so expired users can no longer read reports.
 No issues found.
 Good change. It removes the race condition between flush and close.
 This is a safe, mechanical rename. Behaviour is unchanged.
