@@ -20,8 +20,6 @@ pub(crate) struct Progress<'a> {
     standings: BTreeMap<PrNumber, (String, Standing)>,
     /// Those seen in the queue: the head, and how often it had left the queue by then.
     queued: BTreeMap<PrNumber, (Option<Sha>, usize)>,
-    /// Whether the next round reads those in line too.
-    is_calling_all: bool,
 }
 
 impl<'a> Progress<'a> {
@@ -32,7 +30,6 @@ impl<'a> Progress<'a> {
             landings: BTreeMap::new(),
             standings: BTreeMap::new(),
             queued: BTreeMap::new(),
-            is_calling_all: false,
         }
     }
 
@@ -64,13 +61,11 @@ impl<'a> Progress<'a> {
         numbers.filter(|it| self.landings.get(it).is_none_or(can_move)).collect()
     }
 
-    pub(crate) fn call_all(&mut self) {
-        self.is_calling_all = true;
-    }
-
-    /// Those to read now.
-    pub(crate) fn take_due(&mut self) -> Vec<PrNumber> {
-        if std::mem::take(&mut self.is_calling_all) { self.unfinished() } else { self.due() }
+    /// Those that wait in line.
+    pub(crate) fn in_line(&self) -> Vec<PrNumber> {
+        let (turns, mut line) = (self.turns(), self.unfinished());
+        line.retain(|number| matches!(turns.get(number), Some(Turn::After(_))));
+        line
     }
 
     /// Those that can move, and do not wait in line.

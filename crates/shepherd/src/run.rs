@@ -32,30 +32,35 @@ impl Shepherd<'_> {
         loop {
             // Each round but the last merges, retargets or calls up a pull request.
             for _ in 0..=numbers.len() * 3 {
-                if !self.round(&mut progress) {
+                if !self.round(&progress.due(), &mut progress) {
                     break;
                 }
             }
             let time_left = limit.saturating_sub(clock.since(started));
-            if self.options.dry_run || time_left.is_zero() || progress.unfinished().is_empty() {
+            if self.options.dry_run || limit.is_zero() || progress.unfinished().is_empty() {
                 return progress.finish();
             }
-            let pause = self.forge.next_look(interval).min(time_left);
-            clock.sleep(pause);
             // Somebody may have pushed to one that waits in line, and the last answers must be true.
             let period = (interval * PAUSES_IN_LINE).max(SHORTEST_IN_LINE);
-            if clock.since(surveyed) >= if pause == time_left { interval } else { period } {
-                progress.call_all();
+            if clock.since(surveyed) >= if time_left.is_zero() { interval } else { period } {
+                self.round(&progress.in_line(), &mut progress);
                 surveyed = clock.now();
             }
+            if time_left.is_zero() {
+                return progress.finish();
+            }
+            clock.sleep(self.forge.next_look(interval).min(time_left));
         }
     }
 
     /// Merges whatever is ready. Only if that moved nothing is a branch updated, since a merge
     /// would put it behind again. Says whether there is more to do at once.
-    fn round(&self, progress: &mut Progress<'_>) -> bool {
-        let (due, mut behind, mut has_moved) = (progress.take_due(), Vec::new(), false);
-        for mut view in self.survey(&due, progress) {
+    fn round(&self, due: &[PrNumber], progress: &mut Progress<'_>) -> bool {
+        if due.is_empty() {
+            return false;
+        }
+        let (mut behind, mut has_moved) = (Vec::new(), false);
+        for mut view in self.survey(due, progress) {
             progress.follow_queue(&mut view);
             match (&view.step, view.standing()) {
                 (MergeStep::Stop(Status::Merged, _), _) | (_, Standing::Ready) => {

@@ -49,11 +49,11 @@ fn each_base_merges_what_is_ready_and_updates_one_branch_at_a_time() {
 }
 
 #[test]
-fn one_in_line_is_told_whom_it_waits_for_and_is_read_again_only_as_the_watch_ends() {
+fn one_in_line_is_told_whom_it_waits_for_and_the_fleet_is_surveyed_once() {
     let story = Scene::of(3).behind(ALL).watch(&[2, 1, 3], 1);
     assert_eq!(story.statuses(), "merged, updated, waiting");
     assert_eq!(story.ending(), "waiting: behind main, and #1 is ahead of it in line");
-    assert_eq!(story.requests(&["survey"]), "survey, survey");
+    assert_eq!(story.requests(&["survey"]), "survey");
 }
 
 #[test]
