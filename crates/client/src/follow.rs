@@ -98,7 +98,7 @@ impl Client {
                 .filter(|_| is_due && is_filtered && selection.prs.is_empty())
             {
                 // A failure here is the next tick's too.
-                _ = selection.list(origin, &mut |page| {
+                _ = selection.list_open(origin, &mut |page| {
                     page.iter().for_each(|it| watch.include(source, it.number))
                 });
             }
@@ -112,21 +112,13 @@ impl Client {
         tell: &dyn Fn(FleetNews<'_>) -> bool,
     ) -> Result<Vec<(RepoClient, Vec<PrSummary>)>, Error> {
         let mut fleets = Vec::new();
-        if !selection.prs.is_empty() {
-            for group in selection.groups(&self.locator)? {
-                let group = group?;
-                tell(FleetNews::Listed(&group.origin, &group.pulls));
-                fleets.push((group.origin, group.pulls));
-            }
-            return Ok(fleets);
-        }
-        for repo in selection.repositories(&self.locator)? {
-            let (origin, mut pulls) = (self.locator.connect(repo)?, Vec::new());
-            selection.list(&origin, &mut |page| {
-                tell(FleetNews::Listed(&origin, &page));
+        for source in selection.sources(&self.locator)? {
+            let (source, mut pulls) = (source?, Vec::new());
+            selection.list(&source, &mut |page| {
+                tell(FleetNews::Listed(&source.origin, &page));
                 pulls.extend(page);
             })?;
-            fleets.push((origin, pulls));
+            fleets.push((source.origin, pulls));
         }
         Ok(fleets)
     }

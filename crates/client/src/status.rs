@@ -9,7 +9,7 @@ use drover_classify::Readiness;
 use drover_facts::{PrFacts, build};
 use drover_forge::{PrSummary, parallel};
 use drover_gate::GateError;
-use drover_locate::{LocateError, RepoClient, Selection};
+use drover_locate::{LocateError, Selection, Source};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -36,9 +36,6 @@ pub struct StatusAnswer {
     pub unread: Vec<GateError>,
 }
 
-/// A repository, and the pull requests that were named in it, if any were.
-type Source = (RepoClient, Option<Vec<PrSummary>>);
-
 /// How many pull requests have been read, of how many that are known.
 struct Tally<'a> {
     done: AtomicUsize,
@@ -54,18 +51,11 @@ impl Client {
         selection: &Selection,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<StatusAnswer, Error> {
-        let sources: Vec<Result<Source, LocateError>> = match selection.prs.is_empty() {
-            true => (selection.repositories(&self.locator)?.into_iter())
-                .map(|repo| Ok((self.locator.connect(repo)?, None)))
-                .collect(),
-            false => (selection.groups(&self.locator)?.into_iter())
-                .map(|group| group.map(|it| (it.origin, Some(it.pulls))))
-                .collect(),
-        };
+        let sources = selection.sources(&self.locator)?;
         let (tally, mut parts) =
             (Tally { done: 0.into(), known: 0.into(), show: progress }, Vec::new());
         let read = |(place, source): (usize, Result<Source, LocateError>)| match source {
-            Ok(source) => (place, self.read_source(selection, source, &tally)),
+            Ok(source) => (place, self.read_source(selection, &source, &tally)),
             Err(error) => (
                 place,
                 Ok(StatusAnswer { unlisted: vec![error.into()], ..StatusAnswer::default() }),
@@ -80,11 +70,12 @@ impl Client {
     fn read_source(
         &self,
         selection: &Selection,
-        (origin, named): Source,
+        source: &Source,
         tally: &Tally<'_>,
     ) -> Result<StatusAnswer, Error> {
-        let (gate, (sender, pages)) = (self.gate(&origin)?, mpsc::channel());
-        let (mut answer, mut failures, origin) = (StatusAnswer::default(), Vec::new(), &origin);
+        let (origin, (sender, pages)) = (&source.origin, mpsc::channel());
+        let (gate, mut answer, mut failures) =
+            (self.gate(origin)?, StatusAnswer::default(), Vec::new());
         let (listed, listing) = thread::scope(|scope| {
             let lister = scope.spawn(move || {
                 let mut listed = HashMap::new();
@@ -93,8 +84,7 @@ impl Client {
                     listed.extend(page.iter().map(|pull| (pull.number, pull.clone())));
                     _ = sender.send(page);
                 };
-                let listing =
-                    named.map(&mut send).map_or_else(|| selection.list(origin, &mut send), Ok);
+                let listing = selection.list(source, &mut send);
                 (listed, listing)
             });
             origin.forge.read_pages(&mut pages.into_iter(), &mut |number, facts| {

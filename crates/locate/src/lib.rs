@@ -21,4 +21,4 @@ pub use locator::Locator;
 pub use reference::{PrReference, RepoReference};
 pub use remotes::ForgeRemote;
 pub use repo::{Pull, Repo, RepoClient};
-pub use selection::{Group, Selection};
+pub use selection::{Group, Selection, Source};

@@ -15,6 +15,13 @@ pub struct Group {
     pub pulls: Vec<PrSummary>,
 }
 
+/// A repository whose pull requests are yet to be [listed](Selection::list).
+pub struct Source {
+    /// The repository.
+    pub origin: RepoClient,
+    named: Option<Vec<PrSummary>>,
+}
+
 /// Which pull requests are meant. The default is every open one of the usual repository.
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
@@ -40,11 +47,26 @@ impl Selection {
         &self,
         locator: &Locator,
     ) -> Result<Vec<Result<Group, LocateError>>, LocateError> {
-        if self.prs.is_empty() {
-            let repos = self.repositories(locator)?.into_iter();
-            return Ok(repos.map(|repo| self.open_pulls(locator.connect(repo)?)).collect());
-        }
+        let list = |source: Source| {
+            let mut pulls = Vec::new();
+            self.list(&source, &mut |page| pulls.extend(page))?;
+            if source.named.is_none() {
+                pulls.sort_by_key(|pull| pull.number);
+            }
+            Ok(Group { origin: source.origin, pulls })
+        };
+        Ok(self.sources(locator)?.into_iter().map(|source| list(source?)).collect())
+    }
 
+    /// Each repository that is meant, or why it cannot be reached. None is listed yet.
+    pub fn sources(
+        &self,
+        locator: &Locator,
+    ) -> Result<Vec<Result<Source, LocateError>>, LocateError> {
+        if self.prs.is_empty() {
+            let whole = |repo| Ok(Source { origin: locator.connect(repo)?, named: None });
+            return Ok(self.repositories(locator)?.into_iter().map(whole).collect());
+        }
         if self.repos.len() > 1 {
             return Err(LocateError::AmbiguousNumber);
         }
@@ -57,7 +79,10 @@ impl Selection {
                 None => groups.push(Group { origin: pull.origin, pulls: vec![pull.number.into()] }),
             }
         }
-        let groups = groups.into_iter().map(|named| self.narrow(named));
+        let groups = groups.into_iter().map(|named| {
+            let Group { origin, pulls } = self.narrow(named)?;
+            Ok(Source { origin, named: Some(pulls) })
+        });
         Ok(groups.chain(misses.into_iter().map(Err)).collect())
     }
 
@@ -115,8 +140,21 @@ impl Selection {
         Ok(matching)
     }
 
-    /// Hands over the open pull requests that pass the filters, a page at a time.
+    /// Hands over the chosen pull requests of one repository, a page at a time.
     pub fn list(
+        &self,
+        source: &Source,
+        each: &mut dyn FnMut(Vec<PrSummary>),
+    ) -> Result<(), LocateError> {
+        source
+            .named
+            .clone()
+            .map(&mut *each)
+            .map_or_else(|| self.list_open(&source.origin, each), Ok)
+    }
+
+    /// The same for the open ones that pass the filters, whichever were named.
+    pub fn list_open(
         &self,
         origin: &RepoClient,
         each: &mut dyn FnMut(Vec<PrSummary>),
@@ -139,7 +177,7 @@ impl Selection {
 
     fn open_pulls(&self, origin: RepoClient) -> Result<Group, LocateError> {
         let mut pulls = Vec::new();
-        self.list(&origin, &mut |page| pulls.extend(page))?;
+        self.list_open(&origin, &mut |page| pulls.extend(page))?;
         pulls.sort_by_key(|pull| pull.number);
         Ok(Group { origin, pulls })
     }
