@@ -7,6 +7,7 @@ use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 use std::{io, thread};
 
+use crossterm::event::{self, KeyEventKind};
 use drover_client::{
     Client, Error, FleetNews, MergeOptions, MergeReport, MergeRequest, News, Pull, Selection,
     Status,
@@ -15,7 +16,6 @@ use drover_facts::{Clock, SystemClock};
 use drover_locate::RepoClient;
 use drover_view::{Reader, fleet, landing};
 use ratatui::DefaultTerminal;
-use ratatui::crossterm::event::{self, KeyEventKind};
 
 use crate::browser;
 use crate::messages::{Action, Event, Key};

@@ -1,8 +1,8 @@
 //! What each key does.
 
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use drover_classify::{Readiness, StateGroup};
 use drover_facts::counted;
-use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use crate::messages::{Action, Key};
 use crate::model::{Board, Detail, Question};

@@ -1,9 +1,9 @@
 //! What the board hears, and what it asks for.
 
+use crossterm::event::KeyEvent;
 use drover_classify::Readiness;
 use drover_facts::{PrNumber, Sha};
 use drover_forge::PrSummary;
-use ratatui::crossterm::event::KeyEvent;
 
 /// A pull request: its repository as `host/owner/name`, and its number.
 pub type Key = (String, PrNumber);

@@ -140,8 +140,9 @@ impl Board {
             Event::Said(message) => self.message = Some(message),
             Event::Finished(message) => {
                 (self.message, self.is_busy) = (Some(message), false);
-                self.question.take_if(|question| question.action == Action::Quit);
-                return Some(Action::Refresh);
+                // Whoever was asked whether to leave the write has nothing more to wait for.
+                let leaving = self.question.take_if(|question| question.action == Action::Quit);
+                return Some(leaving.map_or(Action::Refresh, |question| question.action));
             }
         }
         None

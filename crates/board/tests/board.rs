@@ -3,12 +3,12 @@
 
 use std::time::Duration;
 
+use crossterm::event::KeyCode;
 use drover_board::{Action, Board, Event};
 use drover_classify::{ReadinessOptions, assess};
 use drover_facts::{PrFacts, PrNumber, Time};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use ratatui::crossterm::event::KeyCode;
 use serde_json::json;
 
 const REPO: &str = "github.com/acme/widgets";
@@ -113,5 +113,15 @@ fn a_question_that_does_not_fit_cannot_be_answered_yes() {
         press(&mut board, "t");
         assert_eq!(screen(&mut board, size, 0).contains("#3@ccc"), can_confirm);
         assert_eq!(press(&mut board, "y").len(), usize::from(can_confirm));
+    }
+}
+
+#[test]
+fn a_wish_to_leave_is_granted_once_the_write_ends() {
+    for (keys, expected) in [("jmyq", Action::Quit), ("jmyqn", Action::Refresh)] {
+        let mut board = fleet();
+        assert_eq!(press(&mut board, keys).len(), 1);
+        let ended = board.on(Event::Finished("merged".into()), Default::default());
+        assert_eq!(ended, Some(expected));
     }
 }
