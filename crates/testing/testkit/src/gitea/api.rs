@@ -60,7 +60,7 @@ impl Gitea {
     /// checks every open one after each merge, which takes most of a fleet's time.
     #[track_caller]
     pub fn for_fleets() -> Option<&'static Self> {
-        const SETTINGS: &str = "[repository.pull-request]\nDELAY_CHECK_FOR_INACTIVE_DAYS = 0\n[queue]\nTYPE = channel\n";
+        const SETTINGS: &str = "[repository.pull-request]\nDELAY_CHECK_FOR_INACTIVE_DAYS = 0\n";
         static SHARED: OnceLock<Gitea> = OnceLock::new();
         let program = Tool::Gitea.find_or_skip()?;
         Some(SHARED.get_or_init(|| Self::start(&program, SETTINGS)))
